@@ -1,0 +1,62 @@
+"""Boltzmann machines for the CPU, with scikit-learn's interface."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+__version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from csrbm.core.measures import hoyer_sparseness
+    from csrbm.estimators.base import load
+    from csrbm.estimators.classifier import DeepClassifier
+    from csrbm.estimators.deep import DBM, DBN
+    from csrbm.estimators.likelihood import log_likelihood, log_partition
+    from csrbm.estimators.penalties import Competitive, CrossEntropy, SparseGroup, SquaredError
+    from csrbm.estimators.rbm import RBM
+    from csrbm.estimators.som import SOM
+    from csrbm.estimators.svc import WorkingSetSVC
+
+# Names load on first use, so that `csrbm --help` does not wait for Numba and scikit-learn.
+_MODULES = {
+    "RBM": "estimators.rbm",
+    "DBM": "estimators.deep",
+    "DBN": "estimators.deep",
+    "SOM": "estimators.som",
+    "DeepClassifier": "estimators.classifier",
+    "WorkingSetSVC": "estimators.svc",
+    "Competitive": "estimators.penalties",
+    "CrossEntropy": "estimators.penalties",
+    "SparseGroup": "estimators.penalties",
+    "SquaredError": "estimators.penalties",
+    "load": "estimators.base",
+    "log_likelihood": "estimators.likelihood",
+    "log_partition": "estimators.likelihood",
+    "hoyer_sparseness": "core.measures",
+}
+
+__all__ = [
+    "DBM",
+    "DBN",
+    "RBM",
+    "SOM",
+    "Competitive",
+    "CrossEntropy",
+    "DeepClassifier",
+    "SparseGroup",
+    "SquaredError",
+    "WorkingSetSVC",
+    "hoyer_sparseness",
+    "load",
+    "log_likelihood",
+    "log_partition",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'csrbm' has no attribute {name!r}")
+    return getattr(import_module(f"csrbm.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,1 @@
+"""Sources, checksums, readers and the split."""

@@ -1,0 +1,1 @@
+"""The scikit-learn face of the core: validation, fit and transform, save and load."""

@@ -1,0 +1,1 @@
+"""A data frame or an array in, a Figure out."""

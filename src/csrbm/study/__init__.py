@@ -1,0 +1,1 @@
+"""The config model, the experiments, their statistics and the claims."""
