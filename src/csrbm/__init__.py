@@ -7,11 +7,13 @@ __version__ = "0.1.0"
 
 if TYPE_CHECKING:
     from csrbm.core.measures import hoyer_sparseness
-    from csrbm.estimators.base import load
+    from csrbm.estimators.storage import load
     from csrbm.estimators.classifier import DeepClassifier
     from csrbm.estimators.deep import DBM, DBN
     from csrbm.estimators.likelihood import log_likelihood, log_partition
-    from csrbm.estimators.penalties import Competitive, CrossEntropy, SparseGroup, SquaredError
+    from csrbm.core.penalties import Competitive, CrossEntropy, Penalty, SparseGroup, SquaredError
+    from csrbm.core.distortion import Distortion
+    from csrbm.estimators.checkpoint import fit_with_checkpoints
     from csrbm.estimators.rbm import RBM
     from csrbm.estimators.som import SOM
     from csrbm.estimators.svc import WorkingSetSVC
@@ -24,11 +26,14 @@ _MODULES = {
     "SOM": "estimators.som",
     "DeepClassifier": "estimators.classifier",
     "WorkingSetSVC": "estimators.svc",
-    "Competitive": "estimators.penalties",
-    "CrossEntropy": "estimators.penalties",
-    "SparseGroup": "estimators.penalties",
-    "SquaredError": "estimators.penalties",
-    "load": "estimators.base",
+    "Competitive": "core.penalties",
+    "CrossEntropy": "core.penalties",
+    "SparseGroup": "core.penalties",
+    "SquaredError": "core.penalties",
+    "Penalty": "core.penalties",
+    "Distortion": "core.distortion",
+    "fit_with_checkpoints": "estimators.checkpoint",
+    "load": "estimators.storage",
     "log_likelihood": "estimators.likelihood",
     "log_partition": "estimators.likelihood",
     "hoyer_sparseness": "core.measures",
@@ -42,9 +47,12 @@ __all__ = [
     "Competitive",
     "CrossEntropy",
     "DeepClassifier",
+    "Distortion",
+    "Penalty",
     "SparseGroup",
     "SquaredError",
     "WorkingSetSVC",
+    "fit_with_checkpoints",
     "hoyer_sparseness",
     "load",
     "log_likelihood",

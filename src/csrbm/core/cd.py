@@ -1,0 +1,158 @@
+"""Contrastive divergence: the one learning rule of every RBM and of every pretrained layer."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from csrbm.core import kernels
+from csrbm.core.arrays import Array, Matrix, dense_rows, shuffled_batches
+from csrbm.core.kernels import Batch, Term
+from csrbm.core.layer import Layer, sample_units
+from csrbm.core.penalties import Memory, Penalty, Phase
+
+_OFFSET_RATE = 0.01  # as in Melchior, Fischer and Wiskott 2016
+# A reconstruction error this many times the data's own power means divergence.
+_RUNAWAY = 1e6
+
+
+class DivergenceError(FloatingPointError, ValueError):
+    """Training ran off to infinity."""
+
+    def __init__(self, what: str) -> None:
+        super().__init__(
+            f"Training diverged: {what} became non-finite or huge. Lower learning_rate, and "
+            "standardise the columns (StandardScaler) if the visible units are Gaussian."
+        )
+
+
+@dataclass(frozen=True)
+class Rule:
+    """How to learn. The RBM estimator documents each field."""
+
+    learning_rate: float = 0.01
+    momentum: float = 0.9
+    weight_decay: float = 0.0
+    batch_size: int = 100
+    gibbs_steps: int = 1
+    persistent: bool = False
+    centered: bool = False
+    dropout: float = 0.0
+    corruption: float = 0.0
+    penalty: Penalty | None = None
+
+
+@dataclass
+class Trainer:
+    """A layer, with everything that its training carries from one batch to the next."""
+
+    layer: Layer
+    rng: np.random.Generator
+    steps: list[Array]  # momentum of the weights, the visible bias and the hidden bias
+    visible_offset: Array
+    hidden_offset: Array
+    chains: Array | None = None  # hidden states where the last negative phase ended
+    penalty_memory: Memory = field(default_factory=dict)
+
+    @classmethod
+    def start(cls, layer: Layer, data_mean: Array, rng: np.random.Generator) -> "Trainer":
+        parameters = layer.weights, layer.visible_bias, layer.hidden_bias
+        steps = [np.zeros_like(parameter) for parameter in parameters]
+        return cls(layer, rng, steps, data_mean.copy(), np.full_like(layer.hidden_bias, 0.5))
+
+    def epoch(self, data: Matrix, rule: Rule) -> dict[str, float]:
+        """One shuffled pass. Returns its mean squared reconstruction error and mean activation."""
+        totals = np.zeros(2)
+        with np.errstate(over="ignore", invalid="ignore"):  # reported below, with the remedy
+            for index in shuffled_batches(data.shape[0], rule.batch_size, self.rng):
+                totals += self.update(Batch(dense_rows(data, index)), rule)
+        layer = self.layer
+        for parameter in (layer.weights, layer.visible_bias, layer.hidden_bias):
+            if not np.isfinite(parameter).all():
+                raise DivergenceError("the weights")
+        error, activation = totals / data.shape[0] / layer.weights.shape
+        return {"reconstruction_error": float(error), "mean_activation": float(activation)}
+
+    def update(self, data: Batch, rule: Rule) -> tuple[float, float]:
+        """Learn from one mini-batch. Returns its summed squared error and activation."""
+        layer = self.layer
+        mask: Array | None = None
+        if rule.dropout:
+            keep = np.full(
+                (max(rule.batch_size, len(data)), len(layer.hidden_bias)),
+                1 - rule.dropout,
+                layer.weights.dtype,
+            )
+            mask = kernels.bernoulli(keep, self.rng)
+            # The kept units speak for the dropped ones, so the whole layer needs no rescaling.
+            layer = replace(layer, down_gain=layer.down_gain / (1 - rule.dropout))
+
+        drive = kernels.product(data, layer.weights)
+        q = layer.activate(drive)
+        positive = q
+        if rule.penalty is not None:
+            signal = rule.penalty.signal(Phase(layer.weights, drive, q), self.penalty_memory)
+            positive = np.add(q, signal, dtype=q.dtype)
+
+        start = layer.hidden_means(self._corrupt(data, rule.corruption)) if rule.corruption else q
+        means = layer.visible_means(Batch(kernels.bernoulli(_masked(start, mask), self.rng)))
+        error = kernels.squared_distance(data.values, means)
+        power = float(np.square(data.values).sum()) if layer.gaussian else 0.0
+        if not error < _RUNAWAY * (power + means.size):
+            raise DivergenceError("the reconstruction error")
+
+        fantasy, negative = self._run_chains(layer, means, mask, rule)
+        self._ascend(data, _masked(positive, mask), fantasy, negative, rule)
+        if rule.centered:
+            self.visible_offset += _OFFSET_RATE * (data.values.mean(axis=0) - self.visible_offset)
+            self.hidden_offset += _OFFSET_RATE * (q.mean(axis=0) - self.hidden_offset)
+        return error, float(kernels.column_sums(q).sum())
+
+    def _corrupt(self, data: Batch, level: float) -> Batch:
+        values = data.values
+        if self.layer.gaussian:
+            return Batch(values + level * self.rng.standard_normal(values.shape, values.dtype))
+        return Batch(np.abs(values - kernels.bernoulli(np.full_like(values, level), self.rng)))
+
+    def _run_chains(
+        self, layer: Layer, means: Array, mask: Array | None, rule: Rule
+    ) -> tuple[Batch, Array]:
+        """v_k and q_k, starting from the reconstruction `means` or from the persistent chains."""
+        if rule.persistent:
+            if self.chains is None or len(self.chains) != rule.batch_size:
+                self.chains = np.zeros((rule.batch_size, len(layer.hidden_bias)), means.dtype)
+            means = layer.visible_means(Batch(_masked(self.chains, mask)))
+        for step in range(1, rule.gibbs_steps + 1):
+            visible = Batch(sample_units(means, layer.gaussian, self.rng))
+            q = layer.hidden_means(visible)
+            if step < rule.gibbs_steps:
+                means = layer.visible_means(Batch(kernels.bernoulli(_masked(q, mask), self.rng)))
+        if rule.persistent:
+            self.chains = kernels.bernoulli(q, self.rng)
+        return visible, _masked(q, mask)
+
+    def _ascend(
+        self, data: Batch, positive: Array, fantasy: Batch, negative: Array, rule: Rule
+    ) -> None:
+        """Step along g_W = <v q> - <v_k q_k>, g_b = <v - v_k> and g_c = <q - q_k>."""
+        if rule.centered:
+            positive, negative = positive - self.hidden_offset, negative - self.hidden_offset
+        up, down = 1 / len(data), -1 / len(fantasy)
+        terms: list[Term] = [(data, up * positive), (fantasy, down * negative)]
+        sums = kernels.column_sums
+        visible_gradient = up * sums(data.values) + down * sums(fantasy.values)
+        hidden_gradient = sums(terms[0][1]) + sums(terms[1][1])
+        if rule.centered:
+            # The centred model's step, written in the parameters of the ordinary one.
+            terms.append((Batch(self.visible_offset[None]), -hidden_gradient[None]))
+            for batch, signal in terms:
+                visible_gradient -= (signal @ self.hidden_offset) @ batch.values
+                hidden_gradient -= (batch.values @ self.visible_offset) @ signal
+
+        layer, rate, momentum = self.layer, rule.learning_rate, rule.momentum
+        kernels.ascend_outer(layer.weights, self.steps[0], terms, rate, momentum, rule.weight_decay)
+        kernels.ascend(layer.visible_bias, self.steps[1], visible_gradient, rate, momentum)
+        kernels.ascend(layer.hidden_bias, self.steps[2], hidden_gradient, rate, momentum)
+
+
+def _masked(hidden: Array, mask: Array | None) -> Array:
+    return hidden if mask is None else hidden * mask[: len(hidden)]

@@ -1,0 +1,107 @@
+"""Compiled kernels that each make one pass over C-contiguous arrays."""
+
+from typing import Any
+
+import numpy as np
+
+from csrbm.core import simd
+from csrbm.core.arrays import Array
+from csrbm.jit import kernel
+
+# Denormal numbers slow some CPUs a hundredfold, so values heading there become zero.
+_TINY = np.float32(1e-30)
+_LOGIT_LIMIT = np.float32(69)
+_ZERO, _ONE = np.float32(0), np.float32(1)
+
+
+@kernel
+def flushed(x: Any) -> Any:
+    return _ZERO if abs(x) < _TINY else x
+
+
+@kernel
+def logistic(inputs: Array, scale: float, bias: Array) -> Array:
+    """sigmoid(scale * inputs + bias)"""
+    result = np.empty_like(inputs)
+    factor = inputs.dtype.type(scale)
+    for i in range(inputs.shape[0]):
+        for j in range(inputs.shape[1]):
+            x = factor * inputs[i, j] + bias[j]
+            value = _ONE / (_ONE + simd.exp(-_LOGIT_LIMIT if x > _LOGIT_LIMIT else -x))
+            result[i, j] = _ZERO if x < -_LOGIT_LIMIT else value
+    return result
+
+
+@kernel
+def softplus_sum(inputs: Array) -> Array:
+    """Each row's sum of log(1 + exp(x)), in float64 and without overflow."""
+    result = np.zeros(len(inputs))
+    for i in range(len(inputs)):
+        # One logarithm serves 512 factors, each at most 2.
+        for first in range(0, inputs.shape[1], 512):
+            block = inputs[i, first : first + 512]
+            linear, factors = 0.0, 1.0
+            for j in range(len(block)):
+                x = np.float64(block[j])
+                linear += 0.0 if x < 0 else x
+                factors *= 1.0 + simd.exp(-80.0 if abs(x) > 80 else -abs(x))
+            result[i] += linear + np.log(factors)
+    return result
+
+
+@kernel
+def bernoulli(probabilities: Array, key: np.uint64) -> Array:
+    """0 or 1 for each probability. The uniforms are hashes of the key and the position."""
+    result = np.empty_like(probabilities)
+    source, target = probabilities.ravel(), result.ravel()
+    counter, salt = np.uint32(key), np.uint32(key >> np.uint64(32))
+    for i in range(len(source)):
+        noise = np.float32(simd.scramble(np.uint32(counter + np.uint32(i)), salt))
+        # Just under 1, so that rounding cannot make the uniform reach it.
+        uniform = abs(noise) * np.float32((1 - 2.0**-24) * 2.0**-31)
+        target[i] = _ONE if uniform < source[i] else _ZERO
+    return result
+
+
+@kernel
+def squared_distance(first: Array, second: Array) -> float:
+    total = 0.0
+    for i in range(first.shape[0]):
+        row_total = first.dtype.type(0)
+        for j in range(first.shape[1]):
+            difference = first[i, j] - second[i, j]
+            row_total += difference * difference
+        total += row_total
+    return total
+
+
+@kernel
+def column_norms(matrix: Array) -> Array:
+    total = np.zeros(matrix.shape[1], matrix.dtype)
+    for i in range(matrix.shape[0]):
+        for j in range(matrix.shape[1]):
+            total[j] += matrix[i, j] * matrix[i, j]
+    return np.sqrt(total)
+
+
+@kernel
+def momentum_step(parameter: Array, step: Array, gradient: Array, factors: Array) -> None:
+    """step = momentum * step + rate * gradient - shrink * parameter; parameter += step"""
+    momentum, rate, shrink = factors[0], factors[1], factors[2]
+    values, steps, slopes = parameter.ravel(), step.ravel(), gradient.ravel()
+    for i in range(len(values)):
+        steps[i] = change = flushed(momentum * steps[i] + rate * slopes[i] - shrink * values[i])
+        values[i] = flushed(values[i] + change)
+
+
+@kernel
+def adam_step(parameter: Array, mean: Array, square: Array, gradient: Array, factors: Array) -> None:
+    """One Adam descent step; `rate` holds the bias correction, and `keep` the weight decay."""
+    beta1, beta2, rate, epsilon, keep = factors[0], factors[1], factors[2], factors[3], factors[4]
+    values, means, squares = parameter.ravel(), mean.ravel(), square.ravel()
+    slopes = gradient.ravel()
+    for i in range(len(values)):
+        slope = slopes[i]
+        means[i] = first = flushed(beta1 * means[i] + (_ONE - beta1) * slope)
+        squares[i] = second = flushed(beta2 * squares[i] + (_ONE - beta2) * slope * slope)
+        values[i] = flushed(keep * values[i] - rate * first / (np.sqrt(second) + epsilon))

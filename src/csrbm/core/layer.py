@@ -1,0 +1,123 @@
+"""One restricted Boltzmann machine: its parameters, conditionals and free energy."""
+
+import zlib
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import log_expit, logit
+
+from csrbm.core import kernels
+from csrbm.core.arrays import Array
+from csrbm.core.kernels import Batch
+
+_INITIAL_SPREAD = 0.01
+_PSEUDO_LIKELIHOOD_UNITS = 16
+
+
+def independent_bias(means: Array, gaussian: bool) -> Array:
+    """The biases at which unconnected units have these means."""
+    return means.copy() if gaussian else logit(np.clip(means, 1e-3, 1 - 1e-3))
+
+
+def unit_means(inputs: Array, gain: float, bias: Array, gaussian: bool) -> Array:
+    return gain * inputs + bias if gaussian else kernels.logistic(inputs, gain, bias)
+
+
+def sample_units(means: Array, gaussian: bool, rng: np.random.Generator) -> Array:
+    if gaussian:
+        return means + rng.standard_normal(means.shape, dtype=means.dtype)
+    return kernels.bernoulli(means, rng)
+
+
+@dataclass
+class Layer:
+    """E(v, h) = -b.v - c.h - vWh, plus |v|^2 / 2 if the visible units are Gaussian.
+
+    The gains multiply the input that each side receives. They are 2 where a DBM's
+    pretraining makes up for a neighbour that is not there yet.
+    """
+
+    weights: Array  # (visible, hidden)
+    visible_bias: Array
+    hidden_bias: Array
+    gaussian: bool = False
+    up_gain: float = 1.0
+    down_gain: float = 1.0
+
+    @classmethod
+    def random(
+        cls, data_mean: Array, n_hidden: int, gaussian: bool, rng: np.random.Generator
+    ) -> "Layer":
+        """Small random weights: from zeros, the hidden units would never come to differ."""
+        weights = rng.normal(0, _INITIAL_SPREAD, (len(data_mean), n_hidden))
+        dtype = data_mean.dtype
+        bias = independent_bias(data_mean, gaussian)
+        return cls(weights.astype(dtype), bias, np.zeros(n_hidden, dtype), gaussian)
+
+    def activate(self, drive: Array) -> Array:
+        """P(h = 1 | v), from drive = vW."""
+        return kernels.logistic(drive, self.up_gain, self.hidden_bias)
+
+    def hidden_means(self, visible: Batch) -> Array:
+        return self.activate(kernels.product(visible, self.weights))
+
+    def visible_means(self, hidden: Batch) -> Array:
+        drive = kernels.product(hidden, self.weights, transposed=True)
+        return unit_means(drive, self.down_gain, self.visible_bias, self.gaussian)
+
+    def reconstruct(self, visible: Array) -> Array:
+        return self.visible_means(Batch(self.hidden_means(Batch(visible))))
+
+    def run_chain(self, visible: Array, n_steps: int, rng: np.random.Generator) -> Array:
+        """The visible means at the last of `n_steps` Gibbs steps."""
+        for _ in range(n_steps):
+            hidden = kernels.bernoulli(self.hidden_means(Batch(visible)), rng)
+            means = self.visible_means(Batch(hidden))
+            visible = sample_units(means, self.gaussian, rng)
+        return means
+
+    def gibbs(self, visible: Array, rng: np.random.Generator) -> Array:
+        return sample_units(self.run_chain(visible, 1, rng), self.gaussian, rng)
+
+    def free_energy(self, visible: Array) -> Array:
+        """F(v) = -log sum_h exp(-E(v, h)), in float64."""
+        visible = visible.astype(np.float64)
+        energy = -visible @ self.visible_bias
+        if self.gaussian:
+            energy += 0.5 * np.square(visible).sum(axis=1)
+        return energy - kernels.softplus_sum(visible @ self.weights + self.hidden_bias)
+
+    def pseudo_likelihood(self, visible: Array) -> Array:
+        """sum_i log P(v_i | the rest), estimated from evenly spaced units i.
+
+        A hash of each row picks its first unit, so a row's score ignores the other rows.
+        """
+        n_rows, n_visible = visible.shape
+        n_probes = min(n_visible, _PSEUDO_LIKELIHOOD_UNITS)
+        first = np.array([zlib.crc32(row.tobytes()) for row in visible.astype(np.float32)])
+        inputs = visible.astype(np.float64) @ self.weights + self.hidden_bias
+        unflipped = kernels.softplus_sum(inputs)
+        total = np.zeros(n_rows)
+        for probe in range(n_probes):
+            unit = (first + probe * n_visible // n_probes) % n_visible
+            change = 1 - 2 * visible[np.arange(n_rows), unit]
+            flipped = kernels.softplus_sum(inputs + change[:, None] * self.weights[unit])
+            total += log_expit(unflipped - flipped - change * self.visible_bias[unit])
+        return total * n_visible / n_probes
+
+    def recall(self, damaged: Array, known: Array, max_steps: int) -> tuple[Array, Array]:
+        """Alternate the layers, without noise, until each row stops changing.
+
+        Returns the rows, and which of them settled. Units where `known` is true stay as given.
+        """
+        visible = damaged.copy()
+        moving = np.arange(len(visible))
+        for _ in range(max_steps):
+            before = visible[moving]
+            means = self.reconstruct(before)
+            after = np.where(known[moving], before, means if self.gaussian else means > 0.5)
+            visible[moving] = after
+            moving = moving[np.abs(after - before).max(axis=1) > 1e-4]
+            if not len(moving):
+                break
+        return visible, ~np.isin(np.arange(len(visible)), moving)

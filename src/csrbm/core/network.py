@@ -1,0 +1,115 @@
+"""The feed-forward classifier that a pretrained stack unrolls into, and its training by Adam."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from csrbm.core import kernels
+from csrbm.core.arrays import Array
+from csrbm.core.kernels import Batch
+
+_BETA1, _BETA2, _EPSILON = 0.9, 0.999, 1e-8
+
+
+@dataclass(frozen=True)
+class Noise:
+    """What fine-tuning does against overfitting. DeepClassifier documents each field."""
+
+    dropout: float = 0.0
+    input_dropout: float = 0.0
+    label_smoothing: float = 0.0
+
+
+def _drop(values: Array, rate: float, rng: np.random.Generator) -> Array:
+    if not rate:
+        return values
+    kept = kernels.bernoulli(np.full_like(values, 1 - rate), rng)
+    kept *= values
+    kept *= 1 / (1 - rate)
+    return kept
+
+
+def _log_softmax(scores: Array) -> Array:
+    shifted = scores - scores.max(axis=1, keepdims=True)
+    return shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))
+
+
+@dataclass
+class Network:
+    """Sigmoid layers under a softmax. The first layer may take several inputs.
+
+    A DBM's has two: the data, and the frozen marginals of its second hidden layer.
+    """
+
+    input_weights: list[Array]
+    weights: list[Array]  # weights[i] leaves hidden layer i
+    biases: list[Array]  # of each hidden layer, then of the softmax
+
+    @property
+    def parameters(self) -> list[Array]:
+        return [*self.input_weights, *self.weights, *self.biases]
+
+    def _forward(
+        self, inputs: list[Batch], dropout: float, rng: np.random.Generator | None
+    ) -> tuple[list[Array], list[Array], Array]:
+        """Each hidden layer before dropout and after it, and the log-probabilities."""
+        drive = kernels.product(inputs[0], self.input_weights[0])
+        for batch, weights in zip(inputs[1:], self.input_weights[1:], strict=True):
+            drive += kernels.product(batch, weights)
+        hidden, passed = [], []
+        for weights, bias in zip(self.weights, self.biases, strict=False):
+            hidden.append(kernels.logistic(drive, 1.0, bias))
+            passed.append(hidden[-1] if rng is None else _drop(hidden[-1], dropout, rng))
+            drive = passed[-1] @ weights
+        return hidden, passed, _log_softmax(drive + self.biases[-1])
+
+    def activations(self, inputs: list[Array]) -> tuple[list[Array], Array]:
+        """The hidden layers and the log-probabilities of the classes."""
+        hidden, _, log_probabilities = self._forward([Batch(x) for x in inputs], 0.0, None)
+        return hidden, log_probabilities
+
+    def gradients(
+        self, inputs: list[Array], labels: Array, noise: Noise, rng: np.random.Generator
+    ) -> tuple[float, list[Array]]:
+        """The mean cross-entropy, and its gradient for each of `parameters`."""
+        batches = [Batch(_drop(x, noise.input_dropout, rng)) for x in inputs]
+        hidden, passed, log_probabilities = self._forward(batches, noise.dropout, rng)
+        n_rows, n_classes = log_probabilities.shape
+        targets = np.full_like(log_probabilities, noise.label_smoothing / n_classes)
+        targets[np.arange(n_rows), labels] += 1 - noise.label_smoothing
+        loss = -float((targets * log_probabilities).sum()) / n_rows
+
+        delta = (np.exp(log_probabilities) - targets) / n_rows
+        of_weights, of_biases = [], [kernels.column_sums(delta)]
+        for i in reversed(range(len(hidden))):
+            of_weights.append(passed[i].T @ delta)
+            delta = delta @ self.weights[i].T
+            delta *= passed[i] * (1 - hidden[i])  # the dropout mask times the sigmoid's slope
+            of_biases.append(kernels.column_sums(delta))
+        of_inputs = [kernels.outer([(batch, delta)]) for batch in batches]
+        return loss, [*of_inputs, *of_weights[::-1], *of_biases[::-1]]
+
+
+@dataclass
+class Adam:
+    """Kingma and Ba's optimiser, with weight decay applied apart from the gradient."""
+
+    means: list[Array]
+    squares: list[Array]
+    n_steps: int = 0
+
+    @classmethod
+    def start(cls, parameters: list[Array]) -> "Adam":
+        return cls([np.zeros_like(p) for p in parameters], [np.zeros_like(p) for p in parameters])
+
+    def step(
+        self, parameters: list[Array], gradients: list[Array], rate: float, decay: float
+    ) -> None:
+        self.n_steps += 1
+        corrected = rate * np.sqrt(1 - _BETA2**self.n_steps) / (1 - _BETA1**self.n_steps)
+        for parameter, mean, square, gradient in zip(
+            parameters, self.means, self.squares, gradients, strict=True
+        ):
+            keep = 1 - rate * decay if parameter.ndim == 2 else 1
+            factors = np.array([_BETA1, _BETA2, corrected, _EPSILON, keep], parameter.dtype)
+            kernels.adam_step(parameter, mean, square, gradient, factors)

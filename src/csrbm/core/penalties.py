@@ -1,0 +1,152 @@
+"""Sparsity penalties. Each gives a signal s, which the trainer adds to q in the positive phase."""
+
+from dataclasses import dataclass
+from numbers import Integral
+
+import numpy as np
+
+from csrbm.core import kernels
+from csrbm.core.arrays import Array
+from csrbm.core.measures import cosines
+from csrbm.core.settings import Settings
+
+# What a penalty remembers between batches. The trainer owns it, and saves it with the model.
+Memory = dict[str, Array]
+
+
+@dataclass
+class Phase:
+    """The positive phase of one mini-batch."""
+
+    weights: Array  # (visible, hidden)
+    drive: Array  # vW: (samples, hidden)
+    hidden: Array  # q: (samples, hidden)
+
+
+@dataclass
+class Penalty(Settings):
+    """Subclass this as a dataclass and define `signal` to add a penalty."""
+
+    def signal(self, phase: Phase, memory: Memory) -> Array:
+        """s, as (samples, hidden) or broadcastable to that."""
+        raise NotImplementedError
+
+
+@dataclass
+class _TargetPenalty(Penalty):
+    strength: float
+    target: float = 0.01
+
+    def validate(self) -> None:
+        self._require_range("strength", 0)
+        self._require_range("target", 0, 1)
+
+
+@dataclass
+class SquaredError(_TargetPenalty):
+    """strength * sum_j (target - <q_j>)^2 (Lee, Ekanadham and Ng 2008)."""
+
+    strength: float = 0.1
+
+    def signal(self, phase: Phase, memory: Memory) -> Array:
+        q = phase.hidden
+        return 2 * self.strength * (self.target - q.mean(axis=0)) * q * (1 - q)
+
+
+@dataclass
+class CrossEntropy(_TargetPenalty):
+    """Cross-entropy between the target and a running mean of <q_j> (Nair and Hinton 2009)."""
+
+    strength: float = 0.02
+    decay: float = 0.9
+
+    def validate(self) -> None:
+        super().validate()
+        self._require_range("decay", 0, 1)
+
+    def signal(self, phase: Phase, memory: Memory) -> Array:
+        mean = phase.hidden.mean(axis=0)
+        memory["mean"] = self.decay * memory.get("mean", mean) + (1 - self.decay) * mean
+        return self.strength * (self.target - memory["mean"])
+
+
+@dataclass
+class SparseGroup(Penalty):
+    """strength * <(1 - l1_ratio) * sum of the groups' norms + l1_ratio * sum of q>.
+
+    After Luo et al. 2011. Groups are runs of `group_size` units, or with
+    `grouping="similarity"` units with similar weights, found anew every `regroup_every` batches.
+    """
+
+    strength: float = 0.02
+    group_size: int = 5
+    l1_ratio: float = 0.0
+    grouping: str = "fixed"
+    regroup_every: int = 100
+
+    def validate(self) -> None:
+        self._require_range("strength", 0)
+        self._require_range("l1_ratio", 0, 1)
+        self._require("grouping", self.grouping in ("fixed", "similarity"), "fixed or similarity")
+        for name in ("group_size", "regroup_every"):
+            value = getattr(self, name)
+            self._require(name, isinstance(value, Integral) and int(value) > 0, "a positive integer")
+
+    def signal(self, phase: Phase, memory: Memory) -> Array:
+        q = phase.hidden
+        order = self._order(phase.weights, memory)
+        starts = np.arange(0, len(order), self.group_size)
+        norms = np.sqrt(np.add.reduceat(np.square(q[:, order]), starts, axis=1))
+        share = q / np.maximum(norms[:, np.argsort(order) // self.group_size], 1e-15)
+        return -self.strength * ((1 - self.l1_ratio) * share + self.l1_ratio) * q * (1 - q)
+
+    def _order(self, weights: Array, memory: Memory) -> Array:
+        """The units, listed group by group."""
+        if self.grouping == "fixed":
+            return np.arange(weights.shape[1])
+        batches = memory.get("batches", np.zeros(1, np.int64))
+        if batches[0] % self.regroup_every == 0:
+            similarity = cosines(weights.T)
+            free, groups = np.arange(len(similarity)), []
+            while len(free):
+                free = free[np.argsort(-similarity[free[0], free], kind="stable")]
+                groups.append(free[: self.group_size])
+                free = np.sort(free[self.group_size :])
+            memory["order"] = np.concatenate(groups)
+        memory["batches"] = batches + 1
+        return memory["order"]
+
+
+@dataclass
+class Competitive(Penalty):
+    """The paper's rule: each sample's winner inhibits the units whose weights resemble its own.
+
+    The paper gives the inhibition in words only. `reading` picks our formula for it:
+    "linear", "log" or "absolute" (see docs/method.md).
+    """
+
+    reading: str = "linear"
+
+    def validate(self) -> None:
+        readings = ("linear", "log", "absolute")
+        self._require("reading", self.reading in readings, f"one of {readings}")
+
+    @staticmethod
+    def winners(phase: Phase) -> tuple[Array, Array]:
+        """Each sample's unit of largest cosine, and the inverse norms of all weight columns."""
+        inverse_norms = 1 / np.maximum(kernels.column_norms(phase.weights), 1e-15)
+        return (phase.drive * inverse_norms).argmax(axis=1), inverse_norms
+
+    def inhibition(self, phase: Phase) -> Array:
+        """d_j = q_w max(0, S_j), or q_w |S_j|, with d_w = 0: (samples, hidden)."""
+        winners, inverse_norms = self.winners(phase)
+        distinct, row_of = np.unique(winners, return_inverse=True)
+        similarity = phase.weights[:, distinct].T @ phase.weights
+        similarity *= inverse_norms[distinct, None] * inverse_norms
+        similarity = np.abs(similarity) if self.reading == "absolute" else similarity.clip(min=0)
+        similarity[np.arange(len(distinct)), distinct] = 0
+        return phase.hidden[np.arange(len(winners)), winners, None] * similarity[row_of]
+
+    def signal(self, phase: Phase, memory: Memory) -> Array:
+        q = phase.hidden
+        return self.inhibition(phase) * q * (q - 1 if self.reading == "linear" else -1)

@@ -1,0 +1,176 @@
+"""What the estimators share: input checks, seeding, saving and the epoch loop."""
+
+import copy
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from numbers import Integral, Real
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import BaseEstimator
+from sklearn.utils import Tags, check_random_state
+from sklearn.utils._param_validation import Interval
+from sklearn.utils.validation import check_is_fitted, validate_data
+from tqdm.auto import tqdm
+
+from csrbm.core.arrays import Array, Matrix
+from csrbm.core.cd import DivergenceError
+from csrbm.core.settings import Settings
+from csrbm.estimators import storage
+
+COUNT = Interval(Integral, 0, None, closed="left")
+POSITIVE_COUNT = Interval(Integral, 1, None, closed="left")
+POSITIVE = Interval(Real, 0, None, closed="neither")
+NON_NEGATIVE = Interval(Real, 0, None, closed="left")
+FRACTION = Interval(Real, 0, 1, closed="left")
+
+# Scalers overshoot 1 by rounding.
+_RANGE_SLACK = 1e-5
+
+
+def generator(random_state: Any) -> np.random.Generator:
+    return np.random.default_rng(check_random_state(random_state).randint(2**31, size=4))
+
+
+def split(rng: np.random.Generator) -> np.random.Generator:
+    """A new generator, seeded from the state of `rng`. A model file does not keep `spawn`'s."""
+    return np.random.default_rng(rng.integers(2**63, size=2))
+
+
+def check_values(X: Matrix, gaussian: bool) -> None:
+    low, high = X.min(), X.max()
+    if not (np.isfinite(low) and np.isfinite(high)):
+        values = X.data if sparse.issparse(X) else X
+        finite = values[np.isfinite(values)]
+        span = f" (the rest range from {finite.min():g} to {finite.max():g})" if finite.size else ""
+        raise ValueError(
+            f"X contains {'NaN' if np.isnan(low) else 'infinity'}{span}. Drop or impute those "
+            f"values{'' if gaussian else ', and scale the rest to [0, 1]'}."
+        )
+    if not gaussian and (low < -_RANGE_SLACK or high > 1 + _RANGE_SLACK):
+        raise ValueError(
+            f"Bernoulli units take values in [0, 1], but X ranges from {low:g} to {high:g}. Scale "
+            'it (divide pixels by 255, or use MinMaxScaler with clip=True), or use visible="gaussian".'
+        )
+
+
+class Saveable(BaseEstimator):
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the model, with its training state, to an .npz that `csrbm.load` opens."""
+        check_is_fitted(self)
+        storage.write(self, path)
+
+
+class EpochEstimator(Saveable):
+    """An estimator that learns epoch by epoch, and whose whole state lies in its attributes.
+
+    So a copy saved between two epochs carries on exactly as the original would.
+    """
+
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        "learning_rate": [POSITIVE],
+        "batch_size": [POSITIVE_COUNT],
+        "n_iter": [COUNT],
+        "weight_decay": [NON_NEGATIVE],
+        "verbose": ["verbose"],
+        "random_state": ["random_state"],
+    }
+    history_: list[dict[str, Any]]
+    n_iter: int
+    verbose: int
+
+    @property
+    def _gaussian(self) -> bool:
+        raise NotImplementedError
+
+    def _start(self, X: Matrix, y: Array | None) -> None:
+        """Set up the state of an untrained model."""
+        raise NotImplementedError
+
+    def _epochs(self, X: Matrix, y: Array | None) -> Iterator[dict[str, Any]]:
+        """Run the epochs that remain, and yield each one's record."""
+        raise NotImplementedError
+
+    def _planned_epochs(self) -> int:
+        return self.n_iter
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Train from scratch."""
+        for _ in self.fit_epochs(X, y):
+            pass
+        return self
+
+    def fit_epochs(self, X: Any, y: Any = None, resume: bool = False) -> Iterator[dict[str, Any]]:
+        """`fit` as an iterator, which yields each epoch's record while the model can be used.
+
+        With `resume`, an interrupted model carries on where it stopped.
+        """
+        with self._undone_on_divergence(in_place=resume):
+            X, y = self._check_training_input(X, y, reset=not resume)
+            if not resume:
+                self._start(X, y)
+            bar = tqdm(
+                total=self._planned_epochs(),
+                initial=self.n_iter_,
+                desc=type(self).__name__,
+                unit="epoch",
+                disable=not self.verbose,
+            )
+            with bar:
+                for record in self._epochs(X, y):
+                    bar.set_postfix(record, refresh=False)
+                    bar.update()
+                    yield record
+
+    @property
+    def n_iter_(self) -> int:
+        """Epochs run so far."""
+        return len(self.history_)
+
+    def _record(self, **record: Any) -> dict[str, Any]:
+        self.history_.append({"epoch": self.n_iter_ + 1, **record})
+        return self.history_[-1]
+
+    @contextmanager
+    def _undone_on_divergence(self, in_place: bool) -> Iterator[None]:
+        """Never leave broken weights behind. `in_place`: the present arrays will be written to."""
+        before = dict(vars(self))
+        if in_place:
+            # Records never change, and copying each would slow a long stream of chunks.
+            history = list(before.pop("history_"))
+            before = {**copy.deepcopy(before), "history_": history}
+        try:
+            yield
+        except DivergenceError:
+            self.__dict__ = before
+            raise
+
+    def _check_training_input(self, X: Any, y: Any, reset: bool) -> tuple[Matrix, Array | None]:
+        self._validate_params()
+        for value in self.get_params().values():
+            if isinstance(value, Settings):
+                value.validate()
+        return self._check_input(X, reset), None
+
+    def _check_input(self, X: Any, reset: bool = False) -> Matrix:
+        """Validate, and convert to the model's dtype. Integers train a float32 model."""
+        if not reset:
+            check_is_fitted(self)
+        dtype = (np.float32, np.float64) if reset else self._dtype
+        X = validate_data(
+            self, X, reset=reset, accept_sparse="csr", dtype=dtype, ensure_all_finite=False
+        )
+        check_values(X, self._gaussian)
+        if reset:
+            self._dtype: str = X.dtype.name
+        return X
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "history_")
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags

@@ -1,0 +1,94 @@
+"""Training that survives being killed."""
+
+import hashlib
+import json
+import logging
+import os
+import time
+from collections.abc import Callable
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import clone
+
+from csrbm.core.arrays import Array
+from csrbm.estimators import storage
+from csrbm.estimators.base import EpochEstimator
+
+Model = TypeVar("Model", bound=EpochEstimator)
+_log = logging.getLogger(__name__)
+
+
+def _digest(value: Any) -> str:
+    arrays: dict[str, Array] = {}
+    digest = hashlib.sha256(json.dumps(storage.encode(value, arrays)).encode())
+    for array in arrays.values():
+        digest.update(f"{array.dtype}{array.shape}".encode())
+        digest.update(np.ascontiguousarray(array).data)
+    return digest.hexdigest()
+
+
+def _stamp(model: EpochEstimator, X: Any, y: Any) -> dict[str, str]:
+    package = Path(__file__).parents[1]
+    sources = sorted([*package.glob("core/*.py"), *package.glob("estimators/*.py")])
+    code = [path.read_text("utf-8") for path in (package / "jit.py", *sources)]
+    if sparse.issparse(X):
+        X = X.tocsr()
+        data = [X.shape, X.data, X.indices, X.indptr]
+    else:
+        data = [np.asarray(X)]
+    return {
+        "settings": _digest(model),
+        "data": _digest([*data, None if y is None else np.asarray(y)]),
+        "code": _digest([*code, version("numpy"), version("numba")]),
+    }
+
+
+def _resume(path: Path, stamp: dict[str, str]) -> dict[str, Any] | None:
+    if not path.exists():
+        return None
+    try:
+        saved = storage.load(path)
+    except storage.ModelFileError as error:
+        _log.warning("Ignoring the checkpoint. %s", error)
+        return None
+    saved_stamp = saved.get("stamp", {}) if isinstance(saved, dict) else {}
+    if differences := [key for key in stamp if saved_stamp.get(key) != stamp[key]]:
+        _log.warning("Ignoring the checkpoint %s: other %s", path, ", ".join(differences))
+        return None
+    _log.info("Resuming from %s after epoch %d", path, saved["model"].n_iter_)
+    return saved
+
+
+def fit_with_checkpoints(
+    model: Model,
+    X: Any,
+    y: Any = None,
+    *,
+    path: str | os.PathLike[str],
+    interval: float = 60.0,
+    observe: Callable[[Model, float], Any] | None = None,
+) -> tuple[Model, list[Any]]:
+    """Fit a clone of `model`, and save it to `path` at an epoch's end every `interval` seconds.
+
+    The same call after an interruption carries on from that file, and gives the same model, bit
+    for bit. Delete the file once the result is safe. `observe(model, seconds)` is called after
+    each epoch, and its results are checkpointed too. Returns the fitted model and those results.
+    """
+    path, model = Path(path), clone(model)
+    stamp = _stamp(model, X, y)
+    saved = _resume(path, stamp)
+    state = saved or {"stamp": stamp, "model": model, "observations": []}
+    path.parent.mkdir(parents=True, exist_ok=True)
+    last_save = started = time.perf_counter()
+    for _ in state["model"].fit_epochs(X, y, resume=saved is not None):
+        if observe is not None:
+            state["observations"].append(observe(state["model"], time.perf_counter() - started))
+        if time.perf_counter() - last_save >= interval:
+            storage.write(state, path)
+            last_save = time.perf_counter()
+        started = time.perf_counter()
+    return state["model"], state["observations"]

@@ -1,0 +1,215 @@
+"""A classifier made by fine-tuning a pretrained DBM or DBN."""
+
+import math
+from collections.abc import Iterator
+from typing import Any, ClassVar
+
+import numpy as np
+from sklearn.base import ClassifierMixin, clone
+from sklearn.frozen import FrozenEstimator
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_consistent_length, validate_data
+
+from csrbm.core.arrays import Array, Matrix, dense_rows, map_rows, shuffled_batches
+from csrbm.core.cd import DivergenceError
+from csrbm.core.distortion import Distortion
+from csrbm.core.network import Adam, Network, Noise
+from csrbm.core.stack import Stack
+from csrbm.estimators.base import FRACTION, EpochEstimator, generator
+from csrbm.estimators.deep import DBM, DBN, GreedyStack
+
+
+def _glorot(n_in: int, n_out: int, dtype: str, rng: np.random.Generator) -> Array:
+    limit = math.sqrt(6 / (n_in + n_out))
+    return rng.uniform(-limit, limit, (n_in, n_out)).astype(dtype)
+
+
+class DeepClassifier(ClassifierMixin, EpochEstimator):
+    """Pretrain a stack without labels, put a softmax on it, and fine-tune by backpropagation.
+
+    A DBM's first hidden layer also receives the frozen mean-field marginals of its second.
+
+    Parameters
+    ----------
+    estimator : a `DBM` (the default) or a `DBN`. It is cloned and trained; wrap one that is
+        already trained in scikit-learn's `FrozenEstimator` to use it as it is.
+    pretrain : if False, the same network starts from Glorot's random weights.
+    n_iter, batch_size : epochs of fine-tuning, and rows per update.
+    learning_rate : Adam's first rate, which falls toward zero along a half cosine.
+    weight_decay : shrinks the weights by this times the rate at each update.
+    dropout, input_dropout : the shares of hidden units and of inputs left out for each row.
+    label_smoothing : the share of each target that is spread over all classes.
+    distortion : a `Distortion` for square images, or None.
+    verbose : show a progress bar.
+    random_state : seeds fine-tuning, and also a stack that has no seed of its own.
+
+    Attributes
+    ----------
+    estimator_ : the pretrained stack, which fine-tuning leaves as it is.
+    network_ : the fine-tuned weights.
+    history_ : a dict per epoch: pretraining's records, then `epoch` and `loss`.
+    """
+
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        **EpochEstimator._parameter_constraints,
+        "estimator": [GreedyStack, FrozenEstimator, None],
+        "pretrain": ["boolean"],
+        "dropout": [FRACTION],
+        "input_dropout": [FRACTION],
+        "label_smoothing": [FRACTION],
+        "distortion": [Distortion, None],
+    }
+
+    def __init__(
+        self,
+        estimator: DBM | DBN | FrozenEstimator | None = None,
+        *,
+        pretrain: bool = True,
+        n_iter: int = 30,
+        batch_size: int = 100,
+        learning_rate: float = 0.003,
+        weight_decay: float = 0.0,
+        dropout: float = 0.2,
+        input_dropout: float = 0.2,
+        label_smoothing: float = 0.0,
+        distortion: Distortion | None = None,
+        verbose: int = 0,
+        random_state: Any = None,
+    ) -> None:
+        self.estimator = estimator
+        self.pretrain = pretrain
+        self.n_iter = n_iter
+        self.batch_size = batch_size
+        self.learning_rate = learning_rate
+        self.weight_decay = weight_decay
+        self.dropout = dropout
+        self.input_dropout = input_dropout
+        self.label_smoothing = label_smoothing
+        self.distortion = distortion
+        self.verbose = verbose
+        self.random_state = random_state
+
+    @property
+    def _is_frozen(self) -> bool:
+        return isinstance(self.estimator, FrozenEstimator)
+
+    @property
+    def _template(self) -> Any:
+        stack: Any = DBM() if self.estimator is None else self.estimator
+        return stack.estimator if self._is_frozen else stack
+
+    @property
+    def _gaussian(self) -> bool:
+        return self._template._gaussian
+
+    def _planned_epochs(self) -> int:
+        return self.n_iter + (0 if self._is_frozen else self.estimator_._planned_epochs())
+
+    def _check_training_input(self, X: Any, y: Any, reset: bool) -> tuple[Matrix, Array | None]:
+        y = validate_data(self, y=y, reset=reset)
+        check_classification_targets(y)
+        X, _ = super()._check_training_input(X, y, reset)
+        check_consistent_length(X, y)
+        if self._is_frozen:
+            if not self.pretrain or not isinstance(self._template, GreedyStack):
+                raise ValueError("A FrozenEstimator must hold a DBM or DBN, and needs pretrain=True")
+            if X.shape[1] != (expected := self._template.n_features_in_):
+                raise ValueError(f"X has {X.shape[1]} features, and the stack takes {expected}")
+            self._dtype = self._template._dtype
+        self.classes_, labels = np.unique(y, return_inverse=True)
+        return X.astype(self._dtype, copy=False), labels
+
+    def _start(self, X: Matrix, y: Array | None) -> None:
+        self._rng = generator(self.random_state)
+        self.estimator_ = self._template
+        if not self._is_frozen:
+            self.estimator_ = clone(self._template).set_params(verbose=0)
+            if self.estimator_.random_state is None:
+                self.estimator_.random_state = int(self._rng.integers(2**31))
+            if not self.pretrain:
+                epochs = {"n_iter", "joint_iter"} & self.estimator_.get_params().keys()
+                self.estimator_.set_params(**dict.fromkeys(epochs, 0))
+        self._adam: Adam | None = None
+        self.history_: list[dict[str, Any]] = []
+
+    def _epochs(self, X: Matrix, y: Array | None) -> Iterator[dict[str, Any]]:
+        assert y is not None
+        if self._adam is None:
+            if not self._is_frozen:
+                for record in self.estimator_.fit_epochs(X, resume=bool(self.history_)):
+                    yield self._record(**record)
+            if not self.pretrain:
+                self._randomise_stack()
+            self.network_ = self._unroll()
+            self._adam = Adam.start(self.network_.parameters)
+        # Without distortion the marginals never change, so they are inferred once.
+        cached = self._has_feedback and self.distortion is None
+        marginals = map_rows(lambda rows: self._inputs(rows)[1], X) if cached else None
+        while (done := sum("loss" in record for record in self.history_)) < self.n_iter:
+            rate = self.learning_rate * (1 + math.cos(math.pi * done / self.n_iter)) / 2
+            yield self._record(loss=self._fine_tune(X, y, marginals, rate, self._adam))
+
+    def _fine_tune(
+        self, X: Matrix, y: Array, marginals: Array | None, rate: float, adam: Adam
+    ) -> float:
+        noise = Noise(float(self.dropout), float(self.input_dropout), float(self.label_smoothing))
+        total = 0.0
+        for index in shuffled_batches(len(y), self.batch_size, self._rng):
+            rows = dense_rows(X, index)
+            if self.distortion is not None:
+                rows = self.distortion(rows, self._rng)
+            inputs = self._inputs(rows) if marginals is None else [rows, marginals[index]]
+            loss, gradients = self.network_.gradients(inputs, y[index], noise, self._rng)
+            if not math.isfinite(loss):
+                raise DivergenceError("the loss")
+            adam.step(self.network_.parameters, gradients, rate, self.weight_decay)
+            total += loss * len(index)
+        return total / len(y)
+
+    @property
+    def _has_feedback(self) -> bool:
+        return isinstance(self.estimator_, DBM) and len(self.estimator_.layers_) > 1
+
+    def _inputs(self, visible: Array) -> list[Array]:
+        return [visible, self.estimator_._hidden(visible)[1]] if self._has_feedback else [visible]
+
+    def _randomise_stack(self) -> None:
+        """An RBM's tiny first weights would handicap a network that is not pretrained."""
+        layers = self.estimator_.layers_
+        for layer in layers:
+            n_in, n_out = layer.weights.shape
+            layer.weights = _glorot(n_in, n_out, self._dtype, self._rng)
+            layer.visible_bias[:] = 0
+        if isinstance(self.estimator_, DBM):
+            self.estimator_.stack_ = Stack.compose(layers)
+
+    def _unroll(self) -> Network:
+        if isinstance(self.estimator_, DBM):
+            weights, biases = self.estimator_.stack_.weights, self.estimator_.stack_.biases[1:]
+            feedback = [matrix.T.copy() for matrix in weights[1:2]]
+            # Layers between the first and the top lose their input from above, so they double.
+            gains = [2 if 0 < i < len(weights) - 1 else 1 for i in range(len(weights))]
+            weights = [gain * matrix for gain, matrix in zip(gains, weights, strict=True)]
+        else:
+            weights = [layer.weights.copy() for layer in self.estimator_.layers_]
+            biases, feedback = [layer.hidden_bias for layer in self.estimator_.layers_], []
+        n_classes = len(self.classes_)
+        softmax = _glorot(len(biases[-1]), n_classes, self._dtype, self._rng)
+        biases = [*(bias.copy() for bias in biases), np.zeros(n_classes, self._dtype)]
+        return Network([weights[0], *feedback], [*weights[1:], softmax], biases)
+
+    def predict_log_proba(self, X: Any) -> Array:
+        X = self._check_input(X)
+        return map_rows(lambda rows: self.network_.activations(self._inputs(rows))[1], X)
+
+    def predict_proba(self, X: Any) -> Array:
+        return np.exp(self.predict_log_proba(X))
+
+    def predict(self, X: Any) -> Array:
+        best = self.predict_log_proba(X).argmax(axis=1)
+        return self.classes_[best]
+
+    def hidden_activations(self, X: Any) -> Array:
+        """All hidden units of the fine-tuned network, side by side."""
+        X = self._check_input(X)
+        return map_rows(lambda rows: np.hstack(self.network_.activations(self._inputs(rows))[0]), X)

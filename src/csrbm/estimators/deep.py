@@ -1,0 +1,244 @@
+"""Stacks of RBMs: the deep belief network and the deep Boltzmann machine."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any, ClassVar
+
+import numpy as np
+
+from csrbm.core import kernels
+from csrbm.core.arrays import Array, Matrix, column_means, map_rows
+from csrbm.core.cd import Trainer
+from csrbm.core.joint import JointTrainer
+from csrbm.core.kernels import Batch
+from csrbm.core.layer import Layer
+from csrbm.core.penalties import Penalty
+from csrbm.core.stack import Stack
+from csrbm.estimators.base import COUNT, POSITIVE, POSITIVE_COUNT, generator, split
+from csrbm.estimators.generative import GenerativeModel
+
+
+def _upward(layers: list[Layer], visible: Array) -> list[Array]:
+    states = [visible]
+    for layer in layers:
+        states.append(layer.hidden_means(Batch(states[-1])))
+    return states
+
+
+class GreedyStack(GenerativeModel):
+    """RBMs trained one after another, each on the hidden probabilities of the one below."""
+
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        **GenerativeModel._parameter_constraints,
+        "hidden_layer_sizes": ["array-like"],
+    }
+    hidden_layer_sizes: tuple[int, ...]
+    tol: float
+
+    def _gains(self, level: int) -> tuple[float, float]:
+        """How much the RBM at this level multiplies its upward and its downward input."""
+        return 1.0, 1.0
+
+    def _hidden(self, visible: Array) -> list[Array]:
+        raise NotImplementedError
+
+    def _planned_epochs(self) -> int:
+        return self.n_iter * len(self.hidden_layer_sizes)
+
+    def _start(self, X: Matrix, y: Array | None) -> None:
+        sizes = list(self.hidden_layer_sizes)
+        if not sizes or not all(POSITIVE_COUNT.is_satisfied_by(size) for size in sizes):
+            raise ValueError(f"hidden_layer_sizes must list positive integers, not {sizes}")
+        self.data_mean_ = column_means(X)
+        self._rng = generator(self.random_state)
+        self.layers_: list[Layer] = []
+        self._trainer: Trainer | None = None
+        self.history_: list[dict[str, Any]] = []
+
+    def _epochs(self, X: Matrix, y: Array | None) -> Iterator[dict[str, Any]]:
+        while len(self.layers_) < len(self.hidden_layer_sizes):
+            level = len(self.layers_)
+            data = map_rows(lambda rows: _upward(self.layers_, rows)[-1], X) if level else X
+            if self._trainer is None:
+                mean, size = column_means(data), self.hidden_layer_sizes[level]
+                layer = Layer.random(mean, size, self._gaussian and not level, self._rng)
+                layer.up_gain, layer.down_gain = self._gains(level)
+                self._trainer = Trainer.start(layer, mean, split(self._rng))
+            while not self._layer_is_done(level + 1):
+                yield self._record(layer=level + 1, **self._trainer.epoch(data, self._rule()))
+            self.layers_.append(self._trainer.layer)
+            self._trainer = None
+
+    def _layer_is_done(self, number: int) -> bool:
+        errors = [r["reconstruction_error"] for r in self.history_ if r["layer"] == number]
+        return len(errors) >= self.n_iter or (bool(errors) and errors[-1] < self.tol)
+
+    @property
+    def _n_features_out(self) -> int:
+        return len(self.layers_[-1].hidden_bias)
+
+    def _features(self, visible: Array) -> Array:
+        return self._hidden(visible)[-1]
+
+    def transform_layers(self, X: Any) -> list[Array]:
+        """The probabilities of every hidden layer, from the bottom up."""
+        joined = map_rows(lambda rows: np.hstack(self._hidden(rows)), self._check_input(X))
+        return np.split(joined, np.cumsum(self.hidden_layer_sizes)[:-1], axis=1)
+
+
+class DBN(GreedyStack):
+    """A deep belief network: an RBM on top of directed layers.
+
+    `hidden_layer_sizes` lists the hidden layers from the bottom up. The other parameters are
+    `RBM`'s, and apply to each layer. After `fit`, `layers_` holds each RBM's parameters.
+    """
+
+    def __init__(
+        self,
+        hidden_layer_sizes: tuple[int, ...] = (500, 200),
+        *,
+        penalty: Penalty | None = None,
+        learning_rate: float = 0.01,
+        momentum: float = 0.9,
+        weight_decay: float = 0.0,
+        batch_size: int = 100,
+        n_iter: int = 10,
+        tol: float = 0.0,
+        gibbs_steps: int = 1,
+        persistent: bool = False,
+        centered: bool = False,
+        visible: str = "bernoulli",
+        dropout: float = 0.0,
+        verbose: int = 0,
+        random_state: Any = None,
+    ) -> None:
+        self.hidden_layer_sizes = hidden_layer_sizes
+        self.penalty = penalty
+        self.learning_rate = learning_rate
+        self.momentum = momentum
+        self.weight_decay = weight_decay
+        self.batch_size = batch_size
+        self.n_iter = n_iter
+        self.tol = tol
+        self.gibbs_steps = gibbs_steps
+        self.persistent = persistent
+        self.centered = centered
+        self.visible = visible
+        self.dropout = dropout
+        self.verbose = verbose
+        self.random_state = random_state
+
+    def _hidden(self, visible: Array) -> list[Array]:
+        return _upward(self.layers_, visible)[1:]
+
+    def _generate(self, visible: Array, n_steps: int, rng: np.random.Generator) -> Array:
+        *directed, top = self.layers_
+        means = top.run_chain(_upward(directed, visible)[-1], n_steps, rng)
+        for layer in reversed(directed):
+            means = layer.visible_means(Batch(kernels.bernoulli(means, rng)))
+        return means
+
+
+class DBM(GreedyStack):
+    """A deep Boltzmann machine (Salakhutdinov and Hinton 2009).
+
+    `fit` pretrains the layers as RBMs with doubled inputs, under `RBM`'s parameters, and then
+    trains them together for `joint_iter` epochs. After `fit`, `stack_` holds the parameters.
+
+    Parameters
+    ----------
+    hidden_layer_sizes : the hidden layers, from the bottom up.
+    mean_field_steps : sweeps of mean-field inference after the first upward pass.
+    joint_iter : epochs of joint training, which uses no penalty and no momentum.
+    joint_learning_rate, n_chains, joint_gibbs_steps : its rate, its persistent chains, and their
+        Gibbs steps per update.
+    """
+
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        **GreedyStack._parameter_constraints,
+        "mean_field_steps": [COUNT],
+        "joint_iter": [COUNT],
+        "joint_learning_rate": [POSITIVE],
+        "joint_gibbs_steps": [POSITIVE_COUNT],
+        "n_chains": [POSITIVE_COUNT],
+    }
+
+    def __init__(
+        self,
+        hidden_layer_sizes: tuple[int, ...] = (500, 200),
+        *,
+        penalty: Penalty | None = None,
+        learning_rate: float = 0.01,
+        momentum: float = 0.9,
+        weight_decay: float = 0.0,
+        batch_size: int = 100,
+        n_iter: int = 10,
+        tol: float = 0.0,
+        gibbs_steps: int = 1,
+        persistent: bool = False,
+        centered: bool = False,
+        visible: str = "bernoulli",
+        dropout: float = 0.0,
+        mean_field_steps: int = 10,
+        joint_iter: int = 0,
+        joint_learning_rate: float = 0.001,
+        joint_gibbs_steps: int = 5,
+        n_chains: int = 100,
+        verbose: int = 0,
+        random_state: Any = None,
+    ) -> None:
+        self.hidden_layer_sizes = hidden_layer_sizes
+        self.penalty = penalty
+        self.learning_rate = learning_rate
+        self.momentum = momentum
+        self.weight_decay = weight_decay
+        self.batch_size = batch_size
+        self.n_iter = n_iter
+        self.tol = tol
+        self.gibbs_steps = gibbs_steps
+        self.persistent = persistent
+        self.centered = centered
+        self.visible = visible
+        self.dropout = dropout
+        self.mean_field_steps = mean_field_steps
+        self.joint_iter = joint_iter
+        self.joint_learning_rate = joint_learning_rate
+        self.joint_gibbs_steps = joint_gibbs_steps
+        self.n_chains = n_chains
+        self.verbose = verbose
+        self.random_state = random_state
+
+    def _gains(self, level: int) -> tuple[float, float]:
+        return 2.0 if level < len(self.hidden_layer_sizes) - 1 else 1.0, 2.0 if level else 1.0
+
+    def _planned_epochs(self) -> int:
+        return super()._planned_epochs() + self.joint_iter
+
+    def _start(self, X: Matrix, y: Array | None) -> None:
+        super()._start(X, y)
+        self._joint: JointTrainer | None = None
+
+    def _epochs(self, X: Matrix, y: Array | None) -> Iterator[dict[str, Any]]:
+        yield from super()._epochs(X, y)
+        if self._joint is None:
+            self.stack_ = Stack.compose(self.layers_)
+        rule = replace(
+            self._rule(),
+            learning_rate=self.joint_learning_rate,
+            gibbs_steps=self.joint_gibbs_steps,
+            momentum=0.0,
+        )
+        while sum(record["layer"] == "joint" for record in self.history_) < self.joint_iter:
+            if self._joint is None:
+                self._joint = JointTrainer.start(self.stack_, X, self.n_chains, split(self._rng))
+            record = self._joint.epoch(self.stack_, X, rule, self.mean_field_steps)
+            yield self._record(layer="joint", **record)
+
+    def _hidden(self, visible: Array) -> list[Array]:
+        return self.stack_.mean_field(visible, self.mean_field_steps)
+
+    def _generate(self, visible: Array, n_steps: int, rng: np.random.Generator) -> Array:
+        states = self.stack_.start_chains(visible, rng)
+        for _ in range(n_steps):
+            self.stack_.gibbs(states, rng)
+        return self.stack_.conditional(states, 0)

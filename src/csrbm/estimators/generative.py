@@ -1,0 +1,86 @@
+"""What the RBM, the DBN and the DBM share: their learning parameters, features and samples."""
+
+from dataclasses import fields
+from typing import Any, ClassVar
+
+import numpy as np
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.utils import Tags, check_scalar
+from sklearn.utils._param_validation import StrOptions
+from sklearn.utils.validation import check_is_fitted
+
+from csrbm.core.arrays import Array, map_rows
+from csrbm.core.cd import Rule
+from csrbm.core.layer import sample_units
+from csrbm.core.penalties import Penalty
+from csrbm.estimators.base import FRACTION, NON_NEGATIVE, POSITIVE_COUNT, EpochEstimator, generator
+
+
+class GenerativeModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, EpochEstimator):
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        **EpochEstimator._parameter_constraints,
+        "penalty": [Penalty, None],
+        "momentum": [FRACTION],
+        "gibbs_steps": [POSITIVE_COUNT],
+        "persistent": ["boolean"],
+        "centered": ["boolean"],
+        "dropout": [FRACTION],
+        "visible": [StrOptions({"bernoulli", "gaussian"})],
+        "tol": [NON_NEGATIVE],
+    }
+    visible: str
+    random_state: Any
+    data_mean_: Array
+
+    @property
+    def _gaussian(self) -> bool:
+        return self.visible == "gaussian"
+
+    def _rule(self) -> Rule:
+        params = self.get_params(deep=False)
+        # NumPy's scalars would promote float32 arrays to float64.
+        plain = {k: v.item() if isinstance(v, np.generic) else v for k, v in params.items()}
+        return Rule(**{f.name: plain[f.name] for f in fields(Rule) if f.name in plain})
+
+    def _features(self, visible: Array) -> Array:
+        raise NotImplementedError
+
+    def _generate(self, visible: Array, n_steps: int, rng: np.random.Generator) -> Array:
+        """The visible means after `n_steps` Gibbs steps from `visible`."""
+        raise NotImplementedError
+
+    def transform(self, X: Any) -> Array:
+        """The probabilities of the top hidden layer: (n_samples, its units)."""
+        return map_rows(self._features, self._check_input(X))
+
+    def sample(
+        self,
+        n_samples: int = 1,
+        *,
+        n_steps: int = 1000,
+        start: Any = None,
+        means: bool = False,
+        random_state: Any = None,
+    ) -> Array:
+        """Draw (n_samples, n_features) values, each row from a Gibbs chain of its own.
+
+        Chains begin at the rows of `start` (reused in turn), or else at independent units with the
+        data's means. `means=True` returns the last step's probabilities, which make smoother
+        pictures. `random_state` defaults to the model's. Sampling never disturbs training.
+        """
+        check_is_fitted(self)
+        check_scalar(n_samples, "n_samples", (int, np.integer), min_val=1)
+        check_scalar(n_steps, "n_steps", (int, np.integer), min_val=1)
+        rng = generator(self.random_state if random_state is None else random_state)
+        if start is None:
+            visible = sample_units(np.tile(self.data_mean_, (n_samples, 1)), self._gaussian, rng)
+        else:
+            rows = map_rows(np.asarray, self._check_input(start))
+            visible = np.resize(rows, (n_samples, rows.shape[1]))
+        result = self._generate(visible, n_steps, rng)
+        return result if means else sample_units(result, self._gaussian, rng)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags

@@ -1,0 +1,71 @@
+"""Partition functions and likelihoods of fitted models."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.utils import check_scalar
+from sklearn.utils.validation import check_is_fitted
+
+from csrbm.core.arrays import Array, map_rows
+from csrbm.core.layer import independent_bias
+from csrbm.core.partition import annealed_log_partition, exact_log_partition
+from csrbm.estimators.base import generator
+from csrbm.estimators.deep import DBM
+from csrbm.estimators.rbm import RBM
+
+
+def _check_model(model: Any) -> None:
+    if not isinstance(model, RBM | DBM):
+        raise TypeError(f"Likelihoods need an RBM or a DBM, not a {type(model).__name__}")
+    check_is_fitted(model)
+    if isinstance(model, DBM) and model._gaussian:
+        raise ValueError("A DBM's likelihood needs Bernoulli visible units")
+
+
+def log_partition(
+    model: RBM | DBM,
+    method: str = "exact",
+    *,
+    n_runs: int = 100,
+    n_temperatures: int = 14_500,
+    random_state: Any = None,
+) -> tuple[float, float]:
+    """log Z and its standard error, which is 0 for `method="exact"`.
+
+    "exact" enumerates the smaller layer (of a DBM: the odd layers or the even ones), up to 25
+    units. "ais" anneals from the training data's base rates; its error can be too small, and its
+    value too low, when the runs miss a mode. `random_state` defaults to the model's.
+    """
+    _check_model(model)
+    layer = model.layer_ if isinstance(model, RBM) else model.stack_.as_layer()
+    if method == "exact":
+        return exact_log_partition(layer), 0.0
+    if method != "ais":
+        raise ValueError(f'method must be "exact" or "ais", not {method!r}')
+    check_scalar(n_runs, "n_runs", (int, np.integer), min_val=2)
+    check_scalar(n_temperatures, "n_temperatures", (int, np.integer), min_val=1)
+    base_bias = layer.visible_bias.copy()
+    base_bias[: model.n_features_in_] = independent_bias(model.data_mean_, layer.gaussian)
+    rng = generator(model.random_state if random_state is None else random_state)
+    return annealed_log_partition(layer, base_bias, n_runs, n_temperatures, rng)
+
+
+def log_likelihood(
+    model: RBM | DBM, X: Any, method: str = "exact", *, log_z: float | None = None, **options: Any
+) -> Array:
+    """log p(v) for each row of X, in nats. For a DBM, its variational lower bound.
+
+    `method` and `options` go to `log_partition`, unless `log_z` supplies its value.
+    """
+    _check_model(model)
+    X = model._check_input(X)
+
+    def unnormalised(rows: Array) -> Array:
+        if not model._gaussian and ((rows != 0) & (rows != 1)).any():
+            raise ValueError("Bernoulli units give a likelihood to 0s and 1s only: pass X > 0.5")
+        if isinstance(model, RBM):
+            return -model.layer_.free_energy(rows)
+        return model.stack_.unnormalised_bound(rows, model.mean_field_steps)
+
+    scores = map_rows(unnormalised, X)
+    return scores - (log_partition(model, method, **options)[0] if log_z is None else log_z)

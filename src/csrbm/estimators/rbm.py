@@ -1,0 +1,200 @@
+"""The restricted Boltzmann machine."""
+
+from collections.abc import Iterator
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from sklearn.utils import check_scalar
+
+from csrbm.core.arrays import Array, Matrix, column_means, map_rows
+from csrbm.core.cd import Trainer
+from csrbm.core.kernels import Batch
+from csrbm.core.layer import Layer
+from csrbm.core.penalties import Penalty
+from csrbm.estimators.base import FRACTION, POSITIVE_COUNT, generator, split
+from csrbm.estimators.generative import GenerativeModel
+
+
+class RBM(GenerativeModel):
+    """A restricted Boltzmann machine, with the names of scikit-learn's `BernoulliRBM`.
+
+    Parameters
+    ----------
+    n_components : hidden units.
+    penalty : `SquaredError`, `CrossEntropy`, `SparseGroup`, `Competitive`, your own, or None.
+    learning_rate, momentum, weight_decay :
+        step = momentum * step + learning_rate * (gradient - weight_decay * weights).
+    batch_size : rows per update, and the number of persistent chains.
+    n_iter : the most epochs that `fit` runs.
+    tol : `fit` stops once an epoch's mean squared reconstruction error is under this.
+    gibbs_steps : the k of CD-k.
+    persistent : keep the chains running between updates (PCD).
+    centered : take the gradient on units minus their running means.
+    visible : "bernoulli" for data in [0, 1], or "gaussian" (unit variance) for standardised data.
+    dropout : the share of hidden units left out for each training row.
+    corruption : chains start from rows with this share of units flipped (or Gaussian noise of
+        this spread), which teaches the model to `recall` damaged rows.
+    verbose : show a progress bar.
+    random_state : a seed, a `RandomState` or None.
+
+    Attributes
+    ----------
+    components_ : (n_components, n_features) weights.
+    intercept_hidden_, intercept_visible_ : the biases.
+    h_samples_ : the hidden states of the persistent chains, or None without them.
+    history_ : a dict per epoch, with `epoch`, `reconstruction_error` and `mean_activation`.
+    """
+
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        **GenerativeModel._parameter_constraints,
+        "n_components": [POSITIVE_COUNT],
+        "corruption": [FRACTION],
+    }
+
+    def __init__(
+        self,
+        n_components: int = 256,
+        *,
+        penalty: Penalty | None = None,
+        learning_rate: float = 0.01,
+        momentum: float = 0.9,
+        weight_decay: float = 0.0,
+        batch_size: int = 100,
+        n_iter: int = 10,
+        tol: float = 0.0,
+        gibbs_steps: int = 1,
+        persistent: bool = False,
+        centered: bool = False,
+        visible: str = "bernoulli",
+        dropout: float = 0.0,
+        corruption: float = 0.0,
+        verbose: int = 0,
+        random_state: Any = None,
+    ) -> None:
+        self.n_components = n_components
+        self.penalty = penalty
+        self.learning_rate = learning_rate
+        self.momentum = momentum
+        self.weight_decay = weight_decay
+        self.batch_size = batch_size
+        self.n_iter = n_iter
+        self.tol = tol
+        self.gibbs_steps = gibbs_steps
+        self.persistent = persistent
+        self.centered = centered
+        self.visible = visible
+        self.dropout = dropout
+        self.corruption = corruption
+        self.verbose = verbose
+        self.random_state = random_state
+
+    def _start(self, X: Matrix, y: Array | None) -> None:
+        rng = generator(self.random_state)
+        self.data_mean_ = column_means(X)
+        layer = Layer.random(self.data_mean_, self.n_components, self._gaussian, rng)
+        self._gibbs_rng = split(rng)
+        self._trainer = Trainer.start(layer, self.data_mean_, rng)
+        self.history_: list[dict[str, Any]] = []
+
+    def _epochs(self, X: Matrix, y: Array | None) -> Iterator[dict[str, Any]]:
+        while self.n_iter_ < self.n_iter:
+            if self.history_ and self.history_[-1]["reconstruction_error"] < self.tol:
+                return
+            yield self._record(**self._trainer.epoch(X, self._rule()))
+
+    def partial_fit(self, X: Any, y: Any = None) -> Self:
+        """Run one epoch over X, in mini-batches, from the model's present state."""
+        is_first = not self.__sklearn_is_fitted__()
+        with self._undone_on_divergence(in_place=not is_first):
+            X, _ = self._check_training_input(X, y, reset=is_first)
+            if is_first:
+                self._start(X, None)
+            self._record(**self._trainer.epoch(X, self._rule()))
+        return self
+
+    @property
+    def layer_(self) -> Layer:
+        """The parameters, as the core's functions take them."""
+        return self._trainer.layer
+
+    def _assign(self, name: str, value: Any) -> None:
+        """Copy into a parameter: the kernels rely on its shape, order and dtype."""
+        getattr(self.layer_, name)[...] = value
+
+    @property
+    def components_(self) -> Array:
+        return self.layer_.weights.T
+
+    @components_.setter
+    def components_(self, value: Array) -> None:
+        self._assign("weights", np.transpose(value))
+
+    @property
+    def intercept_hidden_(self) -> Array:
+        return self.layer_.hidden_bias
+
+    @intercept_hidden_.setter
+    def intercept_hidden_(self, value: Array) -> None:
+        self._assign("hidden_bias", value)
+
+    @property
+    def intercept_visible_(self) -> Array:
+        return self.layer_.visible_bias
+
+    @intercept_visible_.setter
+    def intercept_visible_(self, value: Array) -> None:
+        self._assign("visible_bias", value)
+
+    @property
+    def h_samples_(self) -> Array | None:
+        return self._trainer.chains
+
+    @property
+    def _n_features_out(self) -> int:
+        return len(self.intercept_hidden_)
+
+    def _features(self, visible: Array) -> Array:
+        return self.layer_.hidden_means(Batch(visible))
+
+    def _generate(self, visible: Array, n_steps: int, rng: np.random.Generator) -> Array:
+        return self.layer_.run_chain(visible, n_steps, rng)
+
+    def reconstruct(self, X: Any) -> Array:
+        """The visible means after one pass up and down, without sampling."""
+        X = self._check_input(X)
+        return map_rows(self.layer_.reconstruct, X)
+
+    def gibbs(self, v: Any) -> Array:
+        """One Gibbs step from each row, or from a single vector. Each call draws fresh noise."""
+        if np.ndim(v) == 1:
+            return self.gibbs(np.asarray(v)[None])[0]
+        X = self._check_input(v)
+        return map_rows(lambda rows: self.layer_.gibbs(rows, self._gibbs_rng), X)
+
+    def free_energy(self, X: Any) -> Array:
+        """-log p(v) - log Z for each row."""
+        X = self._check_input(X)
+        return map_rows(self.layer_.free_energy, X)
+
+    def score_samples(self, X: Any) -> Array:
+        """Each row's log pseudo-likelihood, or minus its free energy if the units are Gaussian."""
+        if self._gaussian:
+            return -self.free_energy(X)
+        X = self._check_input(X)
+        return map_rows(self.layer_.pseudo_likelihood, X)
+
+    def recall(
+        self, X: Any, *, known: Any = None, max_steps: int = 100, return_settled: bool = False
+    ) -> Any:
+        """Restore damaged rows, by alternating the layers until they stop changing.
+
+        `known` marks units that are right and stay clamped: a boolean mask of X's shape, or of
+        one row's. With `return_settled`, also returns which rows settled within `max_steps`.
+        """
+        damaged = map_rows(np.asarray, self._check_input(X))
+        check_scalar(max_steps, "max_steps", (int, np.integer), min_val=1)
+        mask = np.zeros(damaged.shape, bool) if known is None else np.asarray(known, bool)
+        if mask.shape not in (damaged.shape, damaged.shape[1:]):
+            raise ValueError(f"known has shape {mask.shape}, and X has shape {damaged.shape}")
+        rows, settled = self.layer_.recall(damaged, np.broadcast_to(mask, damaged.shape), max_steps)
+        return (rows, settled) if return_settled else rows

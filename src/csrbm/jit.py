@@ -1,0 +1,50 @@
+"""Numba compilation, with a disk cache that parallel jobs and mixed clusters can share."""
+
+import hashlib
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numba
+from filelock import FileLock
+from numba.core.caching import FunctionCache
+
+
+@cache
+def _source_digest() -> str:
+    """Numba watches only a function's own file, but kernels also inline code from these."""
+    package = Path(__file__).parent
+    sources = [package / "jit.py", package / "core/simd.py", package / "core/elementwise.py"]
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
+
+
+class _SharedCache(FunctionCache):
+    """Numba's cache already keys on the CPU's model and features. This adds a lock.
+
+    Without one, two processes that save different versions of a function at once pick the
+    same file name, and one of them later loads the other's machine code.
+    """
+
+    def _index_key(self, sig: Any, codegen: Any) -> tuple[Any, ...]:
+        return (*super()._index_key(sig, codegen), _source_digest())
+
+    def _lock(self) -> FileLock:
+        return FileLock(Path(self.cache_path) / "csrbm.lock")
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        with self._lock():
+            return super().load_overload(sig, target_context)
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with self._lock():
+            super().save_overload(sig, data)
+
+
+def kernel(function: Callable[..., Any]) -> Any:
+    """Compile on first call. Sums may be reordered; NaN and infinity keep their meaning."""
+    dispatcher = numba.njit(
+        function, nogil=True, error_model="numpy", fastmath={"contract", "reassoc", "nsz"}
+    )
+    dispatcher._cache = _SharedCache(function)
+    return dispatcher
