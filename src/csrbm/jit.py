@@ -13,9 +13,9 @@ from numba.core.caching import FunctionCache
 
 @cache
 def _source_digest() -> str:
-    """Numba watches only a function's own file, but kernels also inline code from these."""
+    """Numba watches only a function's own file, but kernels also hold code from these."""
     package = Path(__file__).parent
-    sources = [package / "jit.py", package / "core/simd.py", package / "core/elementwise.py"]
+    sources = [package / "jit.py", package / "core/simd.py"]
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
 
 
@@ -41,10 +41,21 @@ class _SharedCache(FunctionCache):
             super().save_overload(sig, data)
 
 
+_OPTIONS: dict[str, Any] = {
+    "nogil": True,
+    "error_model": "numpy",
+    # Sums may be reordered, but NaN and infinity keep their meaning.
+    "fastmath": {"contract", "reassoc", "nsz"},
+}
+
+
 def kernel(function: Callable[..., Any]) -> Any:
-    """Compile on first call. Sums may be reordered; NaN and infinity keep their meaning."""
-    dispatcher = numba.njit(
-        function, nogil=True, error_model="numpy", fastmath={"contract", "reassoc", "nsz"}
-    )
+    """Compile on first call, and keep the machine code on disk."""
+    dispatcher: Any = numba.njit(function, **_OPTIONS)
     dispatcher._cache = _SharedCache(function)
     return dispatcher
+
+
+def inlined(function: Callable[..., Any]) -> Any:
+    """A piece of a kernel's inner loop. It cannot allocate, and so counts no references."""
+    return numba.njit(function, forceinline=True, _nrt=False, **_OPTIONS)

@@ -6,29 +6,29 @@ import numpy as np
 
 from csrbm.core import simd
 from csrbm.core.arrays import Array
+from csrbm.core.simd import flushed
 from csrbm.jit import kernel
 
-# Denormal numbers slow some CPUs a hundredfold, so values heading there become zero.
-_TINY = np.float32(1e-30)
-_LOGIT_LIMIT = np.float32(69)
 _ZERO, _ONE = np.float32(0), np.float32(1)
-
-
-@kernel
-def flushed(x: Any) -> Any:
-    return _ZERO if abs(x) < _TINY else x
+_BLOCK = (0,) * 4  # vectors at a time
 
 
 @kernel
 def logistic(inputs: Array, scale: float, bias: Array) -> Array:
     """sigmoid(scale * inputs + bias)"""
     result = np.empty_like(inputs)
+    n_rows, n_columns = inputs.shape
     factor = inputs.dtype.type(scale)
-    for i in range(inputs.shape[0]):
-        for j in range(inputs.shape[1]):
-            x = factor * inputs[i, j] + bias[j]
-            value = _ONE / (_ONE + simd.exp(-_LOGIT_LIMIT if x > _LOGIT_LIMIT else -x))
-            result[i, j] = _ZERO if x < -_LOGIT_LIMIT else value
+    size = simd.LANES * len(_BLOCK)
+    for i in range(n_rows):
+        if n_columns < size:
+            for j in range(n_columns):
+                result[i, j] = simd.sigmoid(factor * inputs[i, j] + bias[j])
+            continue
+        for first in range(0, n_columns, size):
+            j = min(first, n_columns - size)  # the last block overlaps the one before
+            x = factor * simd.load(inputs, i * n_columns + j, _BLOCK) + simd.load(bias, j, _BLOCK)
+            simd.store(result, i * n_columns + j, simd.sigmoid(x))
     return result
 
 
@@ -76,6 +76,15 @@ def squared_distance(first: Array, second: Array) -> float:
 
 
 @kernel
+def column_sums(matrix: Array) -> Array:
+    total = np.zeros(matrix.shape[1], matrix.dtype)
+    for i in range(matrix.shape[0]):
+        for j in range(matrix.shape[1]):
+            total[j] += matrix[i, j]
+    return total
+
+
+@kernel
 def column_norms(matrix: Array) -> Array:
     total = np.zeros(matrix.shape[1], matrix.dtype)
     for i in range(matrix.shape[0]):
@@ -91,7 +100,7 @@ def momentum_step(parameter: Array, step: Array, gradient: Array, factors: Array
     values, steps, slopes = parameter.ravel(), step.ravel(), gradient.ravel()
     for i in range(len(values)):
         steps[i] = change = flushed(momentum * steps[i] + rate * slopes[i] - shrink * values[i])
-        values[i] = flushed(values[i] + change)
+        values[i] += change
 
 
 @kernel
@@ -105,3 +114,23 @@ def adam_step(parameter: Array, mean: Array, square: Array, gradient: Array, fac
         means[i] = first = flushed(beta1 * means[i] + (_ONE - beta1) * slope)
         squares[i] = second = flushed(beta2 * squares[i] + (_ONE - beta2) * slope * slope)
         values[i] = flushed(keep * values[i] - rate * first / (np.sqrt(second) + epsilon))
+
+
+@kernel
+def gaussian_kernel(products: Array, row_squares: Array, column_squares: Array, gamma: float) -> None:
+    """Turn dot products a.b into exp(-gamma |a - b|^2), in place."""
+    scale, floor = products.dtype.type(gamma), products.dtype.type(-69)
+    for i in range(products.shape[0]):
+        own = row_squares[i]
+        for j in range(products.shape[1]):
+            x = scale * (products[i, j] + products[i, j] - own - column_squares[j])
+            products[i, j] = simd.exp(floor if x < floor else min(x, _ZERO))
+
+
+@kernel
+def add_rows(total: Array, matrix: Array, index: Array, weights: Array) -> None:
+    """total += weights @ matrix[index], in float64 and without copying the rows."""
+    for k in range(len(index)):
+        row, weight = matrix[index[k]], weights[k]
+        for j in range(len(total)):
+            total[j] += weight * row[j]

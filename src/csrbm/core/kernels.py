@@ -5,22 +5,24 @@ All arrays in one call share a dtype, float32 or float64.
 """
 
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 
 from csrbm.core import elementwise, sparse
 from csrbm.core.arrays import Array
-from csrbm.core.elementwise import adam_step, column_norms, logistic, softplus_sum, squared_distance
+from csrbm.core.elementwise import adam_step, add_rows, gaussian_kernel, column_norms, column_sums, logistic, softplus_sum, squared_distance
+from csrbm.core.simd import LANES
 
 __all__ = [
     "Batch",
     "adam_step",
+    "add_rows",
     "ascend",
     "ascend_outer",
     "bernoulli",
     "column_norms",
     "column_sums",
+    "gaussian_kernel",
     "logistic",
     "outer",
     "product",
@@ -32,36 +34,41 @@ __all__ = [
 MAX_SPARSE_DENSITY = 0.4
 # The sparse kernels copy the right operand, which fewer rows than this do not repay.
 MIN_SPARSE_ROWS = 4
+# Up to this many columns, a gradient is cheaper to scatter than to gather.
+MAX_SCATTER_COLUMNS = 32
 
 
 class Batch:
     """Rows of unit values, compressed at most once however many products use them."""
 
+    __slots__ = ("_rows", "n_nonzero", "values")
+
     def __init__(self, values: Array) -> None:
         self.values = np.ascontiguousarray(values)
+        self.n_nonzero = sparse.estimate_density(self.values) * values.size
+        self._rows: sparse.Rows | None = None
 
     def __len__(self) -> int:
         return len(self.values)
 
-    @cached_property
-    def n_nonzero(self) -> int:
-        return sparse.count_nonzero(self.values)
-
-    @cached_property
+    @property
     def rows(self) -> sparse.Rows:
-        return sparse.compress(self.values, self.n_nonzero)
+        if self._rows is None:
+            self._rows = sparse.compress(self.values)
+        return self._rows
 
 
 Term = tuple[Batch, Array]
 
 
 def _is_sparse(*batches: Batch) -> bool:
-    size = sum(batch.values.size for batch in batches)
-    return (
-        sum(map(len, batches)) >= MIN_SPARSE_ROWS
-        and size < 2**32  # the compressed form has 32-bit positions
-        and sum(batch.n_nonzero for batch in batches) <= MAX_SPARSE_DENSITY * size
-    )
+    n_rows, n_nonzero = 0, 0.0
+    for batch in batches:
+        n_rows += len(batch.values)
+        n_nonzero += batch.n_nonzero
+    size = n_rows * batches[0].values.shape[1]
+    fits = size < 2**31  # the compressed form has 32-bit positions
+    return fits and n_rows >= MIN_SPARSE_ROWS and n_nonzero <= MAX_SPARSE_DENSITY * size
 
 
 def product(batch: Batch, matrix: Array, transposed: bool = False) -> Array:
@@ -69,23 +76,32 @@ def product(batch: Batch, matrix: Array, transposed: bool = False) -> Array:
     right = matrix.T if transposed else matrix
     if batch.values.shape[1] != len(right) or not _is_sparse(batch):
         return batch.values @ right  # which also reports shapes that do not fit
-    width = sparse.strip_width(right.shape[1], matrix.itemsize)
-    return sparse.product(batch.rows, np.ascontiguousarray(matrix), transposed, width)
+    return _sparse_product(batch.rows, np.ascontiguousarray(matrix), transposed)
 
 
-def _sparse_factors(terms: Sequence[Term]) -> tuple[sparse.Rows, Array, sparse.Width]:
-    rows = sparse.transpose_stack(tuple(b.rows for b, _ in terms), terms[0][0].values.shape[1])
+def _sparse_product(rows: sparse.Rows, matrix: Array, transposed: bool) -> Array:
+    result = np.empty((len(rows[0]) - 1, matrix.shape[not transposed]), matrix.dtype)
+    for strips in sparse.plan_strips(result.shape[1], matrix.itemsize):
+        sparse.product(result, *rows, matrix, transposed, *strips)
+    return result
+
+
+def _stacked(terms: Sequence[Term]) -> tuple[tuple[sparse.Rows, ...], int, Array]:
     signal = np.ascontiguousarray(np.concatenate([signal for _, signal in terms]))
-    return rows, signal, sparse.strip_width(signal.shape[1], signal.itemsize)
+    return tuple([batch.rows for batch, _ in terms]), terms[0][0].values.shape[1], signal
 
 
 def outer(terms: Sequence[Term]) -> Array:
     """The sum of batch.T @ signal over the terms."""
     batches, signals = zip(*terms, strict=True)
-    if _is_sparse(*batches):
-        rows, signal, width = _sparse_factors(terms)
-        return sparse.product(rows, signal, False, width)
-    return np.concatenate([batch.values for batch in batches]).T @ np.concatenate(signals)
+    if not _is_sparse(*batches):
+        return np.concatenate([batch.values for batch in batches]).T @ np.concatenate(signals)
+    blocks, n_units, signal = _stacked(terms)
+    n_columns = signal.shape[1]
+    if n_columns <= MAX_SCATTER_COLUMNS:
+        padded = sparse.scatter_outer(blocks, n_units, signal, (0,) * -(-n_columns // LANES))
+        return np.ascontiguousarray(padded[:, :n_columns])
+    return _sparse_product(sparse.transpose_stack(blocks, n_units), signal, False)
 
 
 def ascend(
@@ -100,10 +116,12 @@ def ascend_outer(
     weights: Array, step: Array, terms: Sequence[Term], rate: float, momentum: float, decay: float
 ) -> None:
     """`ascend` along `outer(terms)`."""
-    if _is_sparse(*(batch for batch, _ in terms)):
-        rows, signal, width = _sparse_factors(terms)
+    if weights.shape[1] > MAX_SCATTER_COLUMNS and _is_sparse(*[batch for batch, _ in terms]):
+        blocks, n_units, signal = _stacked(terms)
+        rows = sparse.transpose_stack(blocks, n_units)
         factors = np.array([momentum, rate, rate * decay], weights.dtype)
-        sparse.momentum_product(weights, step, rows, signal, factors, width)
+        for strips in sparse.plan_strips(weights.shape[1], weights.itemsize):
+            sparse.momentum_product(weights, step, *rows, signal, factors, *strips)
     else:
         ascend(weights, step, outer(terms), rate, momentum, decay)
 
@@ -111,7 +129,3 @@ def ascend_outer(
 def bernoulli(probabilities: Array, rng: np.random.Generator) -> Array:
     """0 or 1 for each probability, at the cost of one draw from the generator."""
     return elementwise.bernoulli(probabilities, np.uint64(rng.bit_generator.random_raw()))
-
-
-def column_sums(matrix: Array) -> Array:
-    return np.ones(len(matrix), matrix.dtype) @ matrix  # BLAS is several times faster than sum()

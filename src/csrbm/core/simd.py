@@ -16,6 +16,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
 LANES = 8
+_TINY = 1e-30
 _INT32 = ir.IntType(32)
 
 
@@ -134,6 +135,28 @@ _define_arithmetic(operator.add, "fadd", "add")
 _define_arithmetic(operator.mul, "fmul", "mul")
 
 
+def _constant(like: Any, value: float) -> Any:
+    return like([value] * like.count if isinstance(like, ir.VectorType) else value)
+
+
+@intrinsic
+def flushed(_: Any, x: Any) -> Any:
+    """A number or a vector, with 0 for what is nearly denormal: that slows some CPUs badly."""
+
+    def flush(builder: Any, value: Any) -> Any:
+        above = builder.fcmp_ordered(">", value, _constant(value.type, -_TINY))
+        below = builder.fcmp_ordered("<", value, _constant(value.type, _TINY))
+        return builder.select(builder.and_(above, below), _constant(value.type, 0.0), value)
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        if not isinstance(x, Vector):
+            return flush(builder, args[0])
+        parts = cgutils.unpack_tuple(builder, args[0])
+        return cgutils.pack_array(builder, [flush(builder, part) for part in parts])
+
+    return x(x), emit
+
+
 @intrinsic
 def nonzero_bits(_: Any, vector: Any) -> Any:
     """An integer whose bit i says whether element i < LANES is non-zero (NaN is)."""
@@ -144,6 +167,21 @@ def nonzero_bits(_: Any, vector: Any) -> Any:
         return builder.zext(builder.bitcast(flags, ir.IntType(LANES)), ir.IntType(64))
 
     return types.uint64(vector), emit
+
+
+@intrinsic
+def permute(_: Any, vector: Any, order: Any) -> Any:
+    """vector[order], for vectors of LANES elements. LLVM folds this into one instruction."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        source, indices = (builder.extract_value(arg, 0) for arg in args)
+        result = source
+        for lane in map(_INT32, range(LANES)):
+            element = builder.extract_element(source, builder.extract_element(indices, lane))
+            result = builder.insert_element(result, element, lane)
+        return cgutils.pack_array(builder, [result])
+
+    return vector(vector, order), emit
 
 
 @intrinsic
@@ -177,26 +215,63 @@ def transpose_block(
     return types.none(source, types.intp, types.intp, target, types.intp, types.intp), emit
 
 
+def _emit_exp(builder: Any, xs: list[Any], bits: int) -> list[Any]:
+    """exp of several numbers or vectors, step by step, so that their latencies overlap."""
+    mantissa, exponent_bias, degree = (23, 127, 6) if bits == 32 else (52, 1023, 12)
+    real, integer = xs[0].type, ir.IntType(bits)
+    suffix = f"f{bits}"
+    if isinstance(real, ir.VectorType):
+        integer, suffix = ir.VectorType(integer, LANES), f"v{LANES}{suffix}"
+    fused, rint = (
+        cgutils.get_or_insert_function(
+            builder.module, ir.FunctionType(real, [real] * arity), f"llvm.{name}.{suffix}"
+        )
+        for name, arity in (("fmuladd", 3), ("rint", 1))
+    )
+
+    def each(value: float) -> list[Any]:
+        return [_constant(real, value)] * len(xs)
+
+    def multiply_add(*operands: list[Any]) -> list[Any]:
+        return [builder.call(fused, triple) for triple in zip(*operands, strict=True)]
+
+    # x = n ln 2 + r. ln 2 comes in two parts, so that r keeps its digits.
+    ns = [builder.call(rint, [x]) for x in map(builder.fmul, xs, each(1 / math.log(2)))]
+    rs = multiply_add(ns, each(2.1219444005469058e-4), multiply_add(ns, each(-0.693359375), xs))
+    series = each(1 / math.factorial(degree))
+    for power in reversed(range(degree)):
+        series = multiply_add(series, rs, each(1 / math.factorial(power)))
+    # Adding 2^mantissa leaves the biased exponent in the low bits.
+    powers = [
+        builder.bitcast(builder.shl(builder.bitcast(n, integer), _constant(integer, mantissa)), real)
+        for n in map(builder.fadd, ns, each(2.0**mantissa + exponent_bias))
+    ]
+    return list(map(builder.fmul, series, powers))
+
+
 @intrinsic
 def exp(_: Any, x: Any) -> Any:
     """exp(x) for |x| <= 80, to a few units in the last place, in a form that LLVM vectorises."""
-    mantissa, exponent_bias, degree = (23, 127, 6) if x.bitwidth == 32 else (52, 1023, 12)
+    return x(x), lambda _, builder, __, args: _emit_exp(builder, list(args), x.bitwidth)[0]
+
+
+@intrinsic
+def sigmoid(_: Any, x: Any) -> Any:
+    """Of a number or a vector. Results that `flushed` would flush are 0, and NaN stays NaN."""
+    is_vector = isinstance(x, Vector)
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        real, integer = args[0].type, ir.IntType(x.bitwidth)
-        kind = ir.FunctionType(real, [real] * 3)
-        fused = builder.module.declare_intrinsic("llvm.fmuladd", [real], kind)
-        rint = builder.module.declare_intrinsic("llvm.rint", [real])
-        # x = n ln 2 + r. ln 2 comes in two parts, so that r keeps its digits.
-        n = builder.call(rint, [builder.fmul(args[0], real(1 / math.log(2)))])
-        r = builder.call(fused, [n, real(-0.693359375), args[0]])
-        r = builder.call(fused, [n, real(2.1219444005469058e-4), r])
-        series = real(1 / math.factorial(degree))
-        for power in reversed(range(degree)):
-            series = builder.call(fused, [series, r, real(1 / math.factorial(power))])
-        # Adding 2^mantissa leaves the biased exponent in the low bits.
-        biased = builder.bitcast(builder.fadd(n, real(2.0**mantissa + exponent_bias)), integer)
-        return builder.fmul(series, builder.bitcast(builder.shl(biased, integer(mantissa)), real))
+        xs = cgutils.unpack_tuple(builder, args[0]) if is_vector else list(args)
+        zero, one, low = (_constant(xs[0].type, v) for v in (0.0, 1.0, math.log(_TINY)))
+        negated = [builder.fneg(value) for value in xs]
+        clamped = [builder.select(builder.fcmp_ordered(">", low, v), low, v) for v in negated]
+        powers = _emit_exp(builder, clamped, (x.dtype if is_vector else x).bitwidth)
+        ratios = [builder.fdiv(one, builder.fadd(one, power)) for power in powers]
+        results = [
+            builder.select(builder.fcmp_ordered("<", value, low), zero, ratio)
+            for value, ratio in zip(xs, ratios, strict=True)
+        ]
+        return cgutils.pack_array(builder, results) if is_vector else results[0]
 
     return x(x), emit
 

@@ -11,11 +11,11 @@ import numpy as np
 
 from csrbm.core import simd
 from csrbm.core.arrays import Array
-from csrbm.core.elementwise import flushed
 from csrbm.core.simd import LANES
-from csrbm.jit import kernel
+from csrbm.jit import inlined, kernel
 
-# Where each row starts, the column of each non-zero, and its value.
+# Where each row starts, the column of each non-zero, and its value. A stored zero pads rows
+# to an even length.
 Rows = tuple[Array, Array, Array]
 Width = tuple[int, ...]
 
@@ -28,67 +28,71 @@ _SET_BITS = np.array(
 
 
 @cache
-def strip_width(n_columns: int, itemsize: int) -> Width:
-    """Equal strips that fit the registers and waste the least padding, as `simd.load` takes."""
+def plan_strips(n_columns: int, itemsize: int) -> list[tuple[int, int, Width]]:
+    """Cover the columns with strips of nearly equal widths: (first, stop, width) for each width."""
     vectors = -(-n_columns // LANES)
-    n_strips = -(-vectors // (_STRIP_BYTES // (LANES * itemsize)))
-    return (0,) * -(-vectors // n_strips)
+    n_strips = max(1, round(vectors * LANES * itemsize / _STRIP_BYTES))
+    narrow, n_wide = divmod(vectors, n_strips)
+    border = (n_strips - n_wide) * narrow * LANES
+    plan = [(0, border, (0,) * narrow)]
+    return [*plan, (border, n_columns, (0,) * (narrow + 1))] if n_wide else plan
 
 
 @kernel
-def count_nonzero(matrix: Array) -> int:
-    values = matrix.ravel()
-    whole = len(values) - len(values) % LANES
-    count = 0
-    for i in range(0, whole, LANES):
-        count += simd.count_bits(simd.nonzero_bits(simd.load(values, i, (0,))))
-    for i in range(whole, len(values)):
-        count += values[i] != 0
-    return count
+def estimate_density(matrix: Array) -> float:
+    """The share of non-zeros in a few evenly spaced rows."""
+    count = seen = 0
+    for i in range(0, len(matrix), 1 + len(matrix) // 8):
+        for j in range(matrix.shape[1]):
+            count += matrix[i, j] != 0
+        seen += matrix.shape[1]
+    return count / seen
 
 
 @kernel
-def compress(matrix: Array, n_nonzero: int) -> Rows:
+def compress(matrix: Array) -> Rows:
     n_rows, n_columns = matrix.shape
     starts = np.zeros(n_rows + 1, np.uint32)
-    columns = np.empty(n_nonzero + LANES, np.uint32)  # the last store may overshoot
-    values = np.empty(n_nonzero, matrix.dtype)
+    room = matrix.size + n_rows + LANES  # for the padding, and for the last store to overshoot
+    columns, values = np.empty(room, np.uint32), np.empty(room, matrix.dtype)
     whole = n_columns - n_columns % LANES
     count = 0
     for i in range(n_rows):
         # A table look-up per LANES elements: a branch per element would mispredict.
         for j in range(0, whole, LANES):
-            bits = simd.nonzero_bits(simd.load(matrix, i * n_columns + j, (0,)))
-            simd.store(columns, count, j + simd.load(_SET_BITS, bits * LANES, (0,)))
+            block = simd.load(matrix, i * n_columns + j, (0,))
+            bits = simd.nonzero_bits(block)
+            order = simd.load(_SET_BITS, bits * LANES, (0,))
+            simd.store(columns, count, j + order)
+            simd.store(values, count, simd.permute(block, order))
             count += simd.count_bits(bits)
         for j in range(whole, n_columns):
-            columns[count] = j
+            columns[count], values[count] = j, matrix[i, j]
             count += matrix[i, j] != 0
+        if count % 2:
+            columns[count], values[count] = columns[count - 1], 0
+            count += 1
         starts[i + 1] = count
-        for k in range(starts[i], starts[i + 1]):
-            values[k] = matrix[i, columns[k]]
-    return starts, columns, values
+    return starts, columns[:count], values[:count]
 
 
 @kernel
 def transpose_stack(blocks: tuple[Rows, ...], n_columns: int) -> Rows:
     """The transpose of the blocks, stacked one above the other."""
-    starts = np.zeros(n_columns + 1, np.uint32)
-    cursor = starts[1:]
-    for _, columns, values in blocks:
-        for k in range(len(values)):
+    cursor = np.zeros(n_columns, np.uint32)
+    for _, columns, _ in blocks:
+        for k in range(len(columns)):
             cursor[columns[k]] += 1
-    total = 0
+    starts = np.zeros(n_columns + 1, np.uint32)
     for j in range(n_columns):
-        count = cursor[j]
-        cursor[j] = total
-        total += count
-    new_columns = np.empty(total, np.uint32)
-    new_values = np.empty(total, blocks[0][2].dtype)
+        starts[j + 1] = starts[j] + cursor[j] + cursor[j] % 2
+        cursor[j] = starts[j]
+    new_columns = np.zeros(starts[-1], np.uint32)
+    new_values = np.zeros(starts[-1], blocks[0][2].dtype)
     row = 0
     for block_starts, columns, values in blocks:
         for i in range(len(block_starts) - 1):
-            for k in range(block_starts[i], block_starts[i + 1]):
+            for k in range(np.uintp(block_starts[i]), np.uintp(block_starts[i + 1])):
                 j = columns[k]
                 place = cursor[j]
                 cursor[j] = place + 1
@@ -96,6 +100,15 @@ def transpose_stack(blocks: tuple[Rows, ...], n_columns: int) -> Rows:
                 new_values[place] = values[k]
             row += 1
     return starts, new_columns, new_values
+
+
+@kernel
+def _new_panel(n_rows: int, like: Array, width: Width) -> Array:
+    """Zeros that start on a cache line, so that no row straddles more lines than it fills."""
+    size = n_rows * LANES * len(width)
+    memory = np.zeros(size + _LINE_BYTES, like.dtype)
+    skip = -np.intp(memory.ctypes.data) % (2 * _LINE_BYTES) // like.itemsize
+    return memory[skip : skip + size].reshape(n_rows, -1)
 
 
 @kernel
@@ -131,70 +144,106 @@ def _pack_transposed(matrix: Array, first: int, panel: Array) -> None:
                 panel[i, lane] = matrix[first + lane, i]
 
 
-@kernel
-def _sum_row(rows: Rows, i: int, panel: Array, width: Width) -> Any:
-    starts, columns, values = rows
-    strip = LANES * len(width)
+@inlined
+def _sum_row(starts: Array, columns: Array, values: Array, i: int, panel: Array, width: Width) -> Any:
+    strip = np.uintp(LANES * len(width))
     # Two sums, so that each addition need not wait for the one before.
     even, odd = simd.zeros(panel, width), simd.zeros(panel, width)
-    k, stop = np.intp(starts[i]), np.intp(starts[i + 1])
-    while k + 1 < stop:
-        first, second = np.uintp(k), np.uintp(k + 1)
+    first, stop = np.uintp(starts[i]), np.uintp(starts[i + 1])
+    while first < stop:
+        second = first + np.uintp(1)
         even = even + values[first] * simd.load(panel, columns[first] * strip, width)
         odd = odd + values[second] * simd.load(panel, columns[second] * strip, width)
-        k += 2
-    if k < stop:
-        even = even + values[k] * simd.load(panel, columns[k] * strip, width)
+        first += np.uintp(2)
     return even + odd
 
 
 @kernel
-def product(rows: Rows, matrix: Array, transposed: bool, width: Width) -> Array:
-    """rows @ matrix, or rows @ matrix.T."""
-    depth, n_columns = matrix.shape[::-1] if transposed else matrix.shape
+def product(
+    result: Array,
+    starts: Array,
+    columns: Array,
+    values: Array,
+    matrix: Array,
+    transposed: bool,
+    first_column: int,
+    stop_column: int,
+    width: Width,
+) -> None:
+    """Some columns of rows @ matrix, or of rows @ matrix.T."""
+    n_rows, n_columns = result.shape
     strip = LANES * len(width)
-    result = np.empty((len(rows[0]) - 1, n_columns), matrix.dtype)
-    panel = np.zeros((depth, strip), matrix.dtype)
+    panel = _new_panel(matrix.shape[1] if transposed else matrix.shape[0], matrix, width)
     last = np.empty(strip, matrix.dtype)
-    for first in range(0, n_columns, strip):
+    for first in range(first_column, stop_column, strip):
         if transposed:
             _pack_transposed(matrix, first, panel)
         else:
             _pack(matrix, first, panel, width)
-        for i in range(len(result)):
-            total = _sum_row(rows, i, panel, width)
+        for i in range(n_rows):
+            total = _sum_row(starts, columns, values, i, panel, width)
             if first + strip <= n_columns:
                 simd.store(result, i * n_columns + first, total)
             else:
                 simd.store(last, 0, total)
-                target = result[i, first:]
-                for j in range(len(target)):
-                    target[j] = last[j]
-    return result
+                for j in range(np.uintp(n_columns - first)):
+                    result[i, np.uintp(first) + j] = last[j]
+
+
+@kernel
+def scatter_outer(blocks: tuple[Rows, ...], n_columns: int, signal: Array, width: Width) -> Array:
+    """transpose_stack(blocks) @ signal, for a signal so narrow that transposing would not pay."""
+    strip = np.uintp(LANES * len(width))
+    panel = _new_panel(len(signal), signal, width)
+    _pack(signal, 0, panel, width)
+    total = _new_panel(n_columns, signal, width)
+    row = 0
+    for starts, columns, values in blocks:
+        for i in range(len(starts) - 1):
+            factor = simd.load(panel, row * LANES * len(width), width)
+            for k in range(np.uintp(starts[i]), np.uintp(starts[i + 1])):
+                place = columns[k] * strip
+                simd.store(total, place, simd.load(total, place, width) + values[k] * factor)
+            row += 1
+    return total
 
 
 @kernel
 def momentum_product(
-    weights: Array, step: Array, rows: Rows, signal: Array, factors: Array, width: Width
+    weights: Array,
+    step: Array,
+    starts: Array,
+    columns: Array,
+    values: Array,
+    signal: Array,
+    factors: Array,
+    first_column: int,
+    stop_column: int,
+    width: Width,
 ) -> None:
-    """`elementwise.momentum_step` along rows @ signal, which never goes to memory."""
+    """`elementwise.momentum_step` along some columns of rows @ signal, which is never stored."""
     n_rows, n_columns = weights.shape
     momentum, rate, shrink = factors[0], factors[1], factors[2]
     strip = LANES * len(width)
-    panel = np.empty((len(signal), strip), signal.dtype)
-    gradient = np.empty(strip, signal.dtype)
-    flat_weights, flat_step = weights.ravel(), step.ravel()
-    for first in range(0, n_columns, strip):
+    panel = _new_panel(len(signal), signal, width)
+    last = np.empty(strip, signal.dtype)
+    for first in range(first_column, stop_column, strip):
         _pack(signal, first, panel, width)
-        used = np.uintp(min(strip, n_columns - first))
         for i in range(n_rows):
             start = i * n_columns + first
-            for j in range(0, strip, _LINE_BYTES // 4):
+            for j in range(0, strip + 1, _LINE_BYTES // 4):
                 simd.prefetch(weights, start + 2 * n_columns + j)
                 simd.prefetch(step, start + 2 * n_columns + j)
-            simd.store(gradient, 0, _sum_row(rows, i, panel, width))
-            for lane in range(used):
-                k = np.uintp(start) + lane
-                change = momentum * flat_step[k] + rate * gradient[lane] - shrink * flat_weights[k]
-                flat_step[k] = change = flushed(change)
-                flat_weights[k] = flushed(flat_weights[k] + change)
+            push = rate * _sum_row(starts, columns, values, i, panel, width)
+            if first + strip <= n_columns:
+                old = simd.load(weights, start, width)
+                change = simd.flushed(momentum * simd.load(step, start, width) + push + -shrink * old)
+                simd.store(step, start, change)
+                simd.store(weights, start, old + change)
+            else:
+                simd.store(last, 0, push)
+                for lane in range(np.uintp(n_columns - first)):
+                    j = np.uintp(first) + lane
+                    one = simd.flushed(momentum * step[i, j] + last[lane] - shrink * weights[i, j])
+                    step[i, j] = one
+                    weights[i, j] += one

@@ -1,0 +1,72 @@
+"""Sequential minimal optimisation on a dense kernel block, with LIBSVM's second-order choice.
+
+A row's `coefficient` is its label times its dual variable, and its `score` is its label minus its
+decision value without the intercept. At the optimum, no row whose coefficient can rise scores
+higher than a row whose coefficient can fall.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from csrbm.core.arrays import Array
+from csrbm.jit import inlined, kernel
+
+MAX_BLOCK = 4096
+
+
+@inlined
+def _tagged(value: Any, index: int) -> Any:
+    """An integer that sorts as `value` does, with `index` in place of its last digits.
+
+    Integer maxima vectorise, and argmax does not.
+    """
+    bits = np.float32(value).view(np.int32)
+    return np.int32(((bits ^ ((bits >> 31) & 0x7FFFFFFF)) & -MAX_BLOCK) | index)
+
+
+@kernel
+def optimise(
+    block: Array, scores: Array, coefficients: Array, low: Array, high: Array, tol: float
+) -> None:
+    """Move `coefficients`, within their bounds, until no pair violates by more than `tol`."""
+    real = block.dtype.type
+    n, zero, barred = len(scores), real(0), real(-1e30)
+    diagonal = np.diag(block).copy()
+    # Less curvature than this is rounding noise, on which two nearly equal rows would cycle.
+    flattest = real(1e-12 + 8 * np.finfo(block.dtype).eps * diagonal.max())
+    threshold = real(tol)
+    can_rise = np.where(coefficients < high, zero, barred)
+    can_fall = np.where(coefficients > low, zero, barred)
+    i = j = 0
+    step = zero
+    level = np.max(scores + can_rise)  # measuring from near the top leaves the tags their precision
+    for _ in range(1000 * n + 100_000):
+        best = np.int32(-(2**31))
+        for k in range(n):
+            scores[k] -= step * (block[i, k] - block[j, k])
+            best = max(best, _tagged(scores[k] - level + can_rise[k], k))
+        i = best & (MAX_BLOCK - 1)
+        level = scores[i]
+
+        best = np.int32(0)
+        own = diagonal[i]
+        for k in range(n):
+            gap = level - scores[k] + can_fall[k]
+            gap = gap if gap > threshold else zero
+            curvature = own + diagonal[k] - block[i, k] - block[i, k]
+            curvature = curvature if curvature > flattest else flattest
+            best = max(best, _tagged(gap * gap / curvature, k))
+        j = best & (MAX_BLOCK - 1)
+        if best < MAX_BLOCK or can_rise[i] < 0:  # no gain is left
+            return
+
+        curvature = max(own + diagonal[j] - block[i, j] - block[i, j], flattest)
+        room_i, room_j = high[i] - coefficients[i], coefficients[j] - low[j]
+        move = min((level - scores[j]) / curvature, room_i, room_j)
+        coefficients[i] = high[i] if move == room_i else coefficients[i] + move
+        coefficients[j] = low[j] if move == room_j else coefficients[j] - move
+        for k in (i, j):
+            can_rise[k] = zero if coefficients[k] < high[k] else barred
+            can_fall[k] = zero if coefficients[k] > low[k] else barred
+        step = real(move)

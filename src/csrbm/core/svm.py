@@ -1,0 +1,117 @@
+"""The two-class SVM dual, solved a working set at a time.
+
+Each round optimises the rows nearest to violating the optimality conditions, and then rescores
+all rows. It ends on LIBSVM's own test, applied to every row.
+"""
+
+import numpy as np
+
+from csrbm.core import kernels, smo
+from csrbm.core.arrays import Array
+
+_CACHE_BYTES = 400 * 2**20
+_CHUNK_ROWS = 256
+_FIRST_SET, _NEW_ROWS = 256, 384
+_MAX_ROUNDS = 5000
+
+
+def rbf(first: Array, second: Array, gamma: float, second_squares: Array) -> Array:
+    """exp(-gamma |a - b|^2) between all rows a of `first` and b of `second`."""
+    products = first @ second.T
+    kernels.gaussian_kernel(products, squares(first), second_squares, gamma)
+    return products
+
+
+def squares(rows: Array) -> Array:
+    return np.einsum("ij,ij->i", rows, rows)
+
+
+class LinearKernel:
+    def __init__(self, rows: Array) -> None:
+        self.rows = rows
+
+    def block(self, index: Array) -> Array:
+        chosen = self.rows[index]
+        return chosen @ chosen.T
+
+    def combine(self, index: Array, weights: Array) -> Array:
+        """K[:, index] @ weights"""
+        return self.rows @ (weights @ self.rows[index]).astype(self.rows.dtype)
+
+
+class RBFKernel:
+    """Keeps the kernel rows that it has computed, while they fit in `cache`."""
+
+    def __init__(self, rows: Array, gamma: float, cache: Array) -> None:
+        self.rows, self.gamma, self.squares = rows, gamma, squares(rows)
+        self.cache = cache[: len(cache) - len(cache) % len(rows)].reshape(-1, len(rows))
+        self.slot = np.full(len(rows), -1)
+        self.n_cached = 0
+
+    @staticmethod
+    def new_cache(n_rows: int, dtype: np.dtype) -> Array:
+        """One cache serves all class pairs, so that its pages are mapped only once."""
+        return np.empty(min(_CACHE_BYTES // dtype.itemsize, n_rows**2), dtype)
+
+    def block(self, index: Array) -> Array:
+        chosen = self.rows[index]
+        return rbf(chosen, chosen, self.gamma, self.squares[index])
+
+    def combine(self, index: Array, weights: Array) -> Array:
+        """K[:, index] @ weights"""
+        total = np.zeros(len(self.rows))
+        is_cached = self.slot[index] >= 0
+        kernels.add_rows(total, self.cache, self.slot[index[is_cached]], weights[is_cached])
+        index, weights = index[~is_cached], weights[~is_cached]
+        for start in range(0, len(index), _CHUNK_ROWS):
+            chunk = index[start : start + _CHUNK_ROWS]
+            slots = self.n_cached + np.arange(len(chunk))
+            fits = slots[-1] < len(self.cache)
+            out = self.cache[slots[0] : slots[-1] + 1] if fits else None
+            values = np.matmul(self.rows[chunk], self.rows.T, out=out)
+            kernels.gaussian_kernel(values, self.squares[chunk], self.squares, self.gamma)
+            kernels.add_rows(total, values, slots - slots[0], weights[start : start + _CHUNK_ROWS])
+            if fits:
+                self.slot[chunk] = slots
+                self.n_cached += len(chunk)
+        return total
+
+
+def _largest(values: Array, count: int) -> Array:
+    index = np.argpartition(-values, min(count, len(values) - 1))[:count]
+    return index[np.isfinite(values[index])]
+
+
+def solve(
+    kernel: LinearKernel | RBFKernel, signs: Array, C: float, tol: float
+) -> tuple[Array, float, bool]:
+    """For labels of +1 and -1: each row's coefficient, the intercept, and whether it converged."""
+    low, high = np.minimum(C * signs, 0), np.maximum(C * signs, 0)
+    coefficients, scores = np.zeros(len(signs)), signs.astype(np.float64)
+    # All rows tie at first, so start from an even spread of each class.
+    classes = np.flatnonzero(signs > 0), np.flatnonzero(signs < 0)
+    working = np.concatenate([rows[:: 1 + 2 * len(rows) // _FIRST_SET] for rows in classes])
+    gap = 2.0
+    for _ in range(_MAX_ROUNDS):
+        block, moved = kernel.block(working), coefficients[working]
+        local = (scores[working] - np.median(scores[working])).astype(block.dtype)
+        # An exact answer is wasted on a set that is still going to change much.
+        smo.optimise(block, local, moved, low[working], high[working], max(0.9 * tol, gap / 30))
+        change = moved - coefficients[working]
+        coefficients[working] = moved
+        scores -= kernel.combine(working[change != 0], change[change != 0])
+
+        rising = np.where(coefficients < high, scores, -np.inf)
+        falling = np.where(coefficients > low, -scores, -np.inf)
+        free = np.isfinite(rising + falling)
+        gap = rising.max() + falling.max()
+        if gap < tol:
+            break
+        # Free rows sit on the margin, so they stay; then come the worst offenders on each side.
+        kept = np.flatnonzero(free)[: smo.MAX_BLOCK - _NEW_ROWS - 2]
+        working = np.concatenate([kept, [rising.argmax(), falling.argmax()]])
+        rising[kept] = falling[kept] = -np.inf
+        offenders = [_largest(side, _NEW_ROWS // 2) for side in (rising, falling)]
+        working = np.unique(np.concatenate([working, *offenders]))
+    bounds = scores[coefficients < high].max(), scores[coefficients > low].min()
+    return coefficients, float(scores[free].mean() if free.any() else np.mean(bounds)), gap < tol
