@@ -1,0 +1,124 @@
+"""A data set scaled to [0, 1] and split once, for every method and seed."""
+
+import hashlib
+import math
+from dataclasses import dataclass, fields
+from pathlib import Path
+
+import numpy as np
+
+from csrbm.atomic import atomic_write
+from csrbm.core.arrays import Array, map_rows
+from csrbm.data.raw import DataError, RawData
+
+Labelled = tuple[Array, Array]
+
+
+@dataclass
+class Dataset:
+    """Rows stand in the order: fitting, validation, test. The first two are the training rows."""
+
+    X: Array  # float32
+    y: Array  # indices into classes
+    classes: Array
+    is_official_test: Array
+    borders: Array  # where the validation rows start, and where the test rows do
+    image_shape: Array  # empty unless the rows are images
+
+    @property
+    def train(self) -> Labelled:
+        return self.X[: self.borders[1]], self.y[: self.borders[1]]
+
+    def parts(self, held_out: str) -> tuple[Labelled, Labelled]:
+        """Rows to learn from and rows to score, for "validation" or "test"."""
+        validation, test = self.borders
+        start, stop = {"validation": (validation, test), "test": (test, None)}[held_out]
+        return (self.X[:start], self.y[:start]), (self.X[start:stop], self.y[start:stop])
+
+    def checksum(self) -> str:
+        digest = hashlib.sha256()
+        for array in (self.X, self.y, self.borders):
+            digest.update(array.data)
+        return digest.hexdigest()
+
+    def save(self, path: str | Path) -> None:
+        with atomic_write(path) as file:
+            np.savez(file, **vars(self))
+
+    @classmethod
+    def load(cls, path: str | Path) -> "Dataset":
+        with np.load(path) as arrays:
+            return cls(*(arrays[field.name] for field in fields(cls)))
+
+
+def _count(size: float, total: int) -> int:
+    """A size below 1 is a share of the total."""
+    return round(size * total) if size < 1 else int(size)
+
+
+def choose_rows(
+    raw: RawData, official: bool, subset: int | None, test_size: float, seed: int
+) -> tuple[Array, int]:
+    """A shuffled order of the rows, and how many of its last are test rows."""
+    n_rows = len(raw.labels)
+    order = np.random.default_rng(seed).permutation(n_rows)[:subset]
+    if not official:
+        return order, _count(test_size, len(order))
+    if not raw.n_official_test:
+        raise DataError("This data has no official test set: set data.split to random")
+    is_test = order >= n_rows - raw.n_official_test
+    return np.concatenate([order[~is_test], order[is_test]]), int(is_test.sum())
+
+
+def scale_to_unit(values: Array, n_train: int, scale: str) -> Array:
+    """Ranges are fitted on the training rows, and the test rows are clipped to them."""
+    if scale in ("none", "pixels"):
+        low, high = 0.0, 1.0 if scale == "none" else 255.0
+        if values.min() < low or values.max() > high:
+            raise DataError(
+                f"data.scale {scale} needs values from 0 to {high:g}, and these range from "
+                f"{values.min():g} to {values.max():g}. Use columns or global."
+            )
+    else:
+        axis = 0 if scale == "columns" else None
+        low = values[:n_train].min(axis=axis).astype(np.float64)
+        high = values[:n_train].max(axis=axis).astype(np.float64)
+    span = np.where(high > low, high - low, np.inf)  # a constant column becomes 0
+    return map_rows(lambda rows: ((rows - low) / span).clip(0, 1).astype(np.float32), values)
+
+
+def prepare(
+    raw: RawData,
+    order: Array,
+    n_test: int,
+    validation_size: float,
+    scale: str,
+    image_shape: tuple[int, int] | None = None,
+) -> Dataset:
+    n_train = len(order) - n_test
+    n_fit = n_train - _count(validation_size, n_train)
+    if not 2 <= n_fit < n_train < len(order):
+        raise DataError(
+            f"{len(order)} rows leave none to fit, validate or test on: see data.test_size and "
+            "data.validation_size"
+        )
+    values = raw.values.reshape(len(raw.values), -1)
+    if not values.shape[1]:
+        raise DataError("The rows have no features")
+    if not (finite := np.isfinite(values)).all():
+        row, column = np.unravel_index(finite.argmin(), finite.shape)
+        raise DataError(f"X[{row}, {column}] is {values[row, column]}. Drop or impute such values.")
+    shape = image_shape or (raw.values.shape[1:] if raw.values.ndim == 3 else ())
+    if shape and math.prod(shape) != values.shape[1]:
+        raise DataError(f"data.image_shape is {list(shape)}, and rows have {values.shape[1]} values")
+    classes, y = np.unique(raw.labels[order], return_inverse=True)
+    if len(np.unique(y[:n_fit])) < 2:
+        raise DataError(f"The training rows have only one class, {str(classes[y[0]])!r}")
+    return Dataset(
+        X=scale_to_unit(values[order], n_train, scale),
+        y=y,
+        classes=classes.astype(str),
+        is_official_test=order >= len(values) - raw.n_official_test,
+        borders=np.array([n_fit, n_train]),
+        image_shape=np.array(shape, int),
+    )
