@@ -18,6 +18,7 @@ class Noise:
     dropout: float = 0.0
     input_dropout: float = 0.0
     label_smoothing: float = 0.0
+    adversarial: float = 0.0
 
 
 def _drop(values: Array, rate: float, rng: np.random.Generator) -> Array:
@@ -72,22 +73,34 @@ class Network:
         self, inputs: list[Array], labels: Array, noise: Noise, rng: np.random.Generator
     ) -> tuple[float, list[Array]]:
         """The mean cross-entropy, and its gradient for each of `parameters`."""
+        if noise.adversarial:
+            # Half of the rows take the step that raises their loss most (Goodfellow et al. 2015).
+            half = slice((len(labels) + 1) // 2)
+            batches = [Batch(x[half]) for x in inputs]
+            _, deltas, _ = self._backward(batches, labels[half], Noise(), rng)
+            inputs = [x.copy() for x in inputs]
+            for x, weights in zip(inputs, self.input_weights, strict=True):
+                x[half] += noise.adversarial * np.sign(deltas[0] @ weights.T)
+                np.clip(x[half], 0, 1, out=x[half])
         batches = [Batch(_drop(x, noise.input_dropout, rng)) for x in inputs]
-        hidden, passed, log_probabilities = self._forward(batches, noise.dropout, rng)
+        loss, deltas, passed = self._backward(batches, labels, noise, rng)
+        of_inputs = [kernels.outer([(batch, deltas[0])]) for batch in batches]
+        of_weights = [below.T @ delta for below, delta in zip(passed, deltas[1:], strict=True)]
+        return loss, [*of_inputs, *of_weights, *map(kernels.column_sums, deltas)]
+
+    def _backward(
+        self, inputs: list[Batch], labels: Array, noise: Noise, rng: np.random.Generator
+    ) -> tuple[float, list[Array], list[Array]]:
+        """The loss, its slope at each layer's summed input, and what each hidden layer passed on."""
+        hidden, passed, log_probabilities = self._forward(inputs, noise.dropout, rng)
         n_rows, n_classes = log_probabilities.shape
         targets = np.full_like(log_probabilities, noise.label_smoothing / n_classes)
         targets[np.arange(n_rows), labels] += 1 - noise.label_smoothing
-        loss = -float((targets * log_probabilities).sum()) / n_rows
-
-        delta = (np.exp(log_probabilities) - targets) / n_rows
-        of_weights, of_biases = [], [kernels.column_sums(delta)]
+        deltas = [(np.exp(log_probabilities) - targets) / n_rows]
         for i in reversed(range(len(hidden))):
-            of_weights.append(passed[i].T @ delta)
-            delta = delta @ self.weights[i].T
-            delta *= passed[i] * (1 - hidden[i])  # the dropout mask times the sigmoid's slope
-            of_biases.append(kernels.column_sums(delta))
-        of_inputs = [kernels.outer([(batch, delta)]) for batch in batches]
-        return loss, [*of_inputs, *of_weights[::-1], *of_biases[::-1]]
+            deltas.insert(0, deltas[0] @ self.weights[i].T)
+            deltas[0] *= passed[i] * (1 - hidden[i])  # the dropout mask times the sigmoid's slope
+        return -float((targets * log_probabilities).sum()) / n_rows, deltas, passed
 
 
 @dataclass

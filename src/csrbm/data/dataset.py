@@ -51,7 +51,7 @@ class Dataset:
             return cls(*(arrays[field.name] for field in fields(cls)))
 
 
-def _count(size: float, total: int) -> int:
+def count(size: float, total: int) -> int:
     """A size below 1 is a share of the total."""
     return round(size * total) if size < 1 else int(size)
 
@@ -63,7 +63,7 @@ def choose_rows(
     n_rows = len(raw.labels)
     order = np.random.default_rng(seed).permutation(n_rows)[:subset]
     if not official:
-        return order, _count(test_size, len(order))
+        return order, count(test_size, len(order))
     if not raw.n_official_test:
         raise DataError("This data has no official test set: set data.split to random")
     is_test = order >= n_rows - raw.n_official_test
@@ -96,7 +96,7 @@ def prepare(
     image_shape: tuple[int, int] | None = None,
 ) -> Dataset:
     n_train = len(order) - n_test
-    n_fit = n_train - _count(validation_size, n_train)
+    n_fit = n_train - count(validation_size, n_train)
     if not 2 <= n_fit < n_train < len(order):
         raise DataError(
             f"{len(order)} rows leave none to fit, validate or test on: see data.test_size and "

@@ -147,11 +147,15 @@ class EpochEstimator(Saveable):
             self.__dict__ = before
             raise
 
-    def _check_training_input(self, X: Any, y: Any, reset: bool) -> tuple[Matrix, Array | None]:
+    def check_parameters(self) -> None:
+        """Raise ValueError for a bad parameter, as `fit` would."""
         self._validate_params()
         for value in self.get_params().values():
             if isinstance(value, Settings):
                 value.validate()
+
+    def _check_training_input(self, X: Any, y: Any, reset: bool) -> tuple[Matrix, Array | None]:
+        self.check_parameters()
         return self._check_input(X, reset), None
 
     def _check_input(self, X: Any, reset: bool = False) -> Matrix:

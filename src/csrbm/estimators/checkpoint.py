@@ -91,4 +91,5 @@ def fit_with_checkpoints(
             storage.write(state, path)
             last_save = time.perf_counter()
         started = time.perf_counter()
+    storage.write(state, path)
     return state["model"], state["observations"]

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import fields
 from typing import Any, ClassVar
 
 import numpy as np
@@ -39,6 +40,8 @@ class DeepClassifier(ClassifierMixin, EpochEstimator):
     weight_decay : shrinks the weights by this times the rate at each update.
     dropout, input_dropout : the shares of hidden units and of inputs left out for each row.
     label_smoothing : the share of each target that is spread over all classes.
+    adversarial : half of each batch has every input moved by this much, within [0, 1], in the
+        direction that raises its loss.
     distortion : a `Distortion` for square images, or None.
     verbose : show a progress bar.
     random_state : seeds fine-tuning, and also a stack that has no seed of its own.
@@ -57,6 +60,7 @@ class DeepClassifier(ClassifierMixin, EpochEstimator):
         "dropout": [FRACTION],
         "input_dropout": [FRACTION],
         "label_smoothing": [FRACTION],
+        "adversarial": [FRACTION],
         "distortion": [Distortion, None],
     }
 
@@ -72,6 +76,7 @@ class DeepClassifier(ClassifierMixin, EpochEstimator):
         dropout: float = 0.2,
         input_dropout: float = 0.2,
         label_smoothing: float = 0.0,
+        adversarial: float = 0.0,
         distortion: Distortion | None = None,
         verbose: int = 0,
         random_state: Any = None,
@@ -85,6 +90,7 @@ class DeepClassifier(ClassifierMixin, EpochEstimator):
         self.dropout = dropout
         self.input_dropout = input_dropout
         self.label_smoothing = label_smoothing
+        self.adversarial = adversarial
         self.distortion = distortion
         self.verbose = verbose
         self.random_state = random_state
@@ -110,6 +116,8 @@ class DeepClassifier(ClassifierMixin, EpochEstimator):
         check_classification_targets(y)
         X, _ = super()._check_training_input(X, y, reset)
         check_consistent_length(X, y)
+        if self.adversarial and self._gaussian:
+            raise ValueError("adversarial steps need Bernoulli visible units")
         if self._is_frozen:
             if not self.pretrain or not isinstance(self._template, GreedyStack):
                 raise ValueError("A FrozenEstimator must hold a DBM or DBN, and needs pretrain=True")
@@ -152,7 +160,7 @@ class DeepClassifier(ClassifierMixin, EpochEstimator):
     def _fine_tune(
         self, X: Matrix, y: Array, marginals: Array | None, rate: float, adam: Adam
     ) -> float:
-        noise = Noise(float(self.dropout), float(self.input_dropout), float(self.label_smoothing))
+        noise = Noise(*(float(getattr(self, field.name)) for field in fields(Noise)))
         total = 0.0
         for index in shuffled_batches(len(y), self.batch_size, self._rng):
             rows = dense_rows(X, index)

@@ -1,0 +1,44 @@
+"""Kohonen's self-organising map, from which the paper borrows competition."""
+
+import math
+
+import numpy as np
+
+from csrbm.core.arrays import Array
+
+
+def distances(rows: Array, units: Array) -> Array:
+    """Euclidean: (rows, units)."""
+    squares = np.square(rows).sum(axis=1)[:, None] + np.square(units).sum(axis=1)
+    return np.sqrt(np.maximum(squares - 2 * rows @ units.T, 0))
+
+
+def neighbourhood(n_units: int, progress: float) -> Array:
+    """How strongly each winner pulls each unit of a square grid, as training goes from 0 to 1."""
+    side = math.ceil(math.sqrt(n_units))
+    places = np.column_stack(np.divmod(np.arange(n_units), side)).astype(np.float64)
+    first, last = max(side / 2, 0.5), 0.3
+    radius = first * (last / first) ** progress
+    pull = np.exp(-0.5 * np.square(distances(places, places) / radius))
+    return np.where(pull > 1e-6, pull, 0)
+
+
+def update(units: Array, rows: Array, pull: Array, rate: float) -> float:
+    """Each row moves its winner and the winner's neighbours by rate * pull * (row - unit).
+
+    A batch's moves are compounded, so that they cannot overshoot. Returns the summed squared
+    distance between the rows and their winners.
+    """
+    gaps = distances(rows, units)
+    shares = rate * pull[gaps.argmin(axis=1)]
+    total = shares.sum(axis=0)
+    moved = total > 0
+    targets = shares[:, moved].T @ rows / total[moved, None]
+    units[moved] += (1 - np.prod(1 - shares[:, moved], axis=0))[:, None] * (targets - units[moved])
+    return float(np.square(gaps.min(axis=1)).sum())
+
+
+def features(rows: Array, units: Array) -> Array:
+    """How much nearer than average each unit is, or 0 (Coates, Lee and Ng 2011)."""
+    gaps = distances(rows, units)
+    return np.maximum(gaps.mean(axis=1, keepdims=True) - gaps, 0)

@@ -1,0 +1,67 @@
+"""The self-organising map, as a baseline feature learner."""
+
+from collections.abc import Iterator
+from typing import Any, ClassVar
+
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
+
+from csrbm.core import som
+from csrbm.core.arrays import Array, Matrix, dense_rows, map_rows, shuffled_batches
+from csrbm.estimators.base import FRACTION, POSITIVE_COUNT, EpochEstimator, generator
+
+
+class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, EpochEstimator):
+    """`n_components` prototypes on a square grid, whose neighbourhood shrinks over the epochs.
+
+    `components_` holds the prototypes. `transform` says how much nearer than average each is.
+    """
+
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        **EpochEstimator._parameter_constraints,
+        "n_components": [POSITIVE_COUNT],
+        "learning_rate": [FRACTION],
+    }
+
+    def __init__(
+        self,
+        n_components: int = 100,
+        *,
+        learning_rate: float = 0.01,
+        batch_size: int = 100,
+        n_iter: int = 10,
+        verbose: int = 0,
+        random_state: Any = None,
+    ) -> None:
+        self.n_components = n_components
+        self.learning_rate = learning_rate
+        self.batch_size = batch_size
+        self.n_iter = n_iter
+        self.verbose = verbose
+        self.random_state = random_state
+
+    @property
+    def _gaussian(self) -> bool:
+        return True  # any real values will do
+
+    @property
+    def _n_features_out(self) -> int:
+        return len(self.components_)
+
+    def _start(self, X: Matrix, y: Array | None) -> None:
+        self._rng = generator(self.random_state)
+        self.components_ = dense_rows(X, self._rng.choice(X.shape[0], self.n_components))
+        self.history_ = []
+
+    def _epochs(self, X: Matrix, y: Array | None) -> Iterator[dict[str, Any]]:
+        while self.n_iter_ < self.n_iter:
+            progress = (self.n_iter_ + 1) / self.n_iter
+            pull = som.neighbourhood(self.n_components, progress).astype(self._dtype)
+            error = sum(
+                som.update(self.components_, dense_rows(X, index), pull, self.learning_rate)
+                for index in shuffled_batches(X.shape[0], self.batch_size, self._rng)
+            )
+            yield self._record(reconstruction_error=error / X.shape[0] / X.shape[1])
+
+    def transform(self, X: Any) -> Array:
+        X = self._check_input(X)
+        return map_rows(lambda rows: som.features(rows, self.components_), X)

@@ -1,0 +1,48 @@
+"""One look for all figures, and one colour and marker for each method."""
+
+import zlib
+from typing import Any
+
+WIDTH = 7.2  # inches: two columns of a journal page
+
+RC: dict[Any, Any] = {
+    "font.size": 8.5,
+    "axes.titlesize": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.grid": True,
+    "grid.color": "0.92",
+    "axes.axisbelow": True,
+    "lines.linewidth": 1.2,
+    "lines.markersize": 4,
+    "legend.frameon": False,
+    "figure.constrained_layout.use": True,
+    "savefig.dpi": 200,
+    "pdf.fonttype": 42,
+    "text.parse_math": False,  # a label with dollar signs stays text
+}
+
+# Okabe and Ito's colours, then Tol's. Markers tell methods apart in grey too.
+_KNOWN = {
+    "plain": ("#000000", "o"),
+    "squared_error": ("#0072B2", "s"),
+    "cross_entropy": ("#009E73", "^"),
+    "competitive": ("#D55E00", "D"),
+    "competitive_log": ("#E69F00", "P"),
+    "competitive_absolute": ("#CC79A7", "X"),
+    "sparse_group": ("#56B4E9", "v"),
+    "dropout": ("#999933", "<"),
+    "som": ("#882255", ">"),
+}
+_SPARE_COLOURS = ("#332288", "#44AA99", "#AA4499", "#117733", "#777777")
+_SPARE_MARKERS = "ph*d"
+
+KERNELS = {"linear": "Linear SVM", "rbf": "RBF SVM"}
+
+
+def look(method: str) -> dict[str, Any]:
+    """It depends on the name alone, so a method looks the same in every figure and run."""
+    code = zlib.crc32(method.encode())
+    spare = _SPARE_COLOURS[code % len(_SPARE_COLOURS)], _SPARE_MARKERS[code % len(_SPARE_MARKERS)]
+    colour, marker = _KNOWN.get(method, spare)
+    return {"color": colour, "marker": marker}

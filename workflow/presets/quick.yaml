@@ -1,0 +1,35 @@
+# Every step on a tenth of MNIST, with small models. A preview, not a verdict.
+run: quick
+seeds: [0, 1]
+data:
+  subset: 7000
+training:
+  epochs: 15
+sweep:
+  hidden_units: [16, 100]
+comparison:
+  frontier:
+    n_seeds: 1
+deep:
+  hidden_layer_sizes: [100, 50]
+  joint:
+    epochs: 2
+  recipes:
+    standard:
+      learning_rate: 0.01
+  arms:
+    - { method: plain }
+    - { method: squared_error }
+    - { method: competitive }
+    - { model: unpretrained, n_seeds: 1 }
+    - { model: dbn, n_seeds: 1 }
+    - { model: joint_dbm, n_seeds: 1 }
+likelihood:
+  epochs: 30
+memory:
+  epochs: 50
+  trials: 20
+samples:
+  hidden_units: 100
+  epochs: 40
+  steps: 500
