@@ -50,13 +50,13 @@ methods:
     penalty: SquaredError
     options: { target: 0.01 } # paper (p)
     tune: strength # lambda
-    grid: [0.03, 0.1, 0.3] # ours
+    grid: [0.01, 0.03, 0.1, 0.3] # ours
   cross_entropy:
     label: Cross-entropy
     penalty: CrossEntropy
     options: { target: 0.01 } # paper (p)
     tune: strength
-    grid: [0.003, 0.01, 0.03] # ours
+    grid: [0.001, 0.003, 0.01, 0.03] # ours
   competitive:
     label: Competitive
     penalty: Competitive
@@ -130,7 +130,7 @@ deep:
     - { method: competitive_absolute }
     - { model: unpretrained }
     - { model: dbn, n_seeds: 3 }
-    - { model: joint_dbm, n_seeds: 3 }
+    - { model: joint_dbm, n_seeds: 2 }
 
 # The setting of Melchior, Fischer and Wiskott 2016, whose values check our trainer.
 likelihood:

@@ -6,16 +6,16 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from csrbm.core.distortion import Distortion
     from csrbm.core.measures import hoyer_sparseness
-    from csrbm.estimators.storage import load
+    from csrbm.core.penalties import Competitive, CrossEntropy, Penalty, SparseGroup, SquaredError
+    from csrbm.estimators.checkpoint import fit_with_checkpoints
     from csrbm.estimators.classifier import DeepClassifier
     from csrbm.estimators.deep import DBM, DBN
     from csrbm.estimators.likelihood import log_likelihood, log_partition
-    from csrbm.core.penalties import Competitive, CrossEntropy, Penalty, SparseGroup, SquaredError
-    from csrbm.core.distortion import Distortion
-    from csrbm.estimators.checkpoint import fit_with_checkpoints
     from csrbm.estimators.rbm import RBM
     from csrbm.estimators.som import SOM
+    from csrbm.estimators.storage import load
     from csrbm.estimators.svc import WorkingSetSVC
 
 # Names load on first use, so that `csrbm --help` does not wait for Numba and scikit-learn.

@@ -58,4 +58,5 @@ def kernel(function: Callable[..., Any]) -> Any:
 
 def inlined(function: Callable[..., Any]) -> Any:
     """A piece of a kernel's inner loop. It cannot allocate, and so counts no references."""
-    return numba.njit(function, forceinline=True, _nrt=False, **_OPTIONS)
+    options: dict[str, Any] = {**_OPTIONS, "forceinline": True, "_nrt": False}
+    return numba.njit(function, **options)

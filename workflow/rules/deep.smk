@@ -13,7 +13,7 @@ def pretraining_work(w):
 
 def fine_tuning_work(w):
     recipe = cfg.deep.recipes[w.recipe]
-    return deep_work(recipe.epochs * (1 + bool(recipe.adversarial) + 2 * bool(recipe.distortion)))
+    return deep_work(recipe.epochs * (1 + 2 * bool(recipe.distortion)))
 
 
 def pretrained_stack(w):

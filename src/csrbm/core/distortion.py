@@ -55,7 +55,9 @@ class Distortion(Settings):
     def __call__(self, rows: Array, rng: np.random.Generator) -> Array:
         n_images, side = len(rows), math.isqrt(rows.shape[1])
         if side * side != rows.shape[1]:
-            raise ValueError(f"Distortion needs square images, and rows have {rows.shape[1]} values")
+            raise ValueError(
+                f"Distortion needs square images, and rows have {rows.shape[1]} values"
+            )
 
         def draw(limit: float, *shape: int) -> Array:
             return limit * (2 * rng.random(shape, np.float32) - 1)

@@ -1,7 +1,5 @@
 """Compiled kernels that each make one pass over C-contiguous arrays."""
 
-from typing import Any
-
 import numpy as np
 
 from csrbm.core import simd
@@ -104,7 +102,9 @@ def momentum_step(parameter: Array, step: Array, gradient: Array, factors: Array
 
 
 @kernel
-def adam_step(parameter: Array, mean: Array, square: Array, gradient: Array, factors: Array) -> None:
+def adam_step(
+    parameter: Array, mean: Array, square: Array, gradient: Array, factors: Array
+) -> None:
     """One Adam descent step; `rate` holds the bias correction, and `keep` the weight decay."""
     beta1, beta2, rate, epsilon, keep = factors[0], factors[1], factors[2], factors[3], factors[4]
     values, means, squares = parameter.ravel(), mean.ravel(), square.ravel()
@@ -117,7 +117,9 @@ def adam_step(parameter: Array, mean: Array, square: Array, gradient: Array, fac
 
 
 @kernel
-def gaussian_kernel(products: Array, row_squares: Array, column_squares: Array, gamma: float) -> None:
+def gaussian_kernel(
+    products: Array, row_squares: Array, column_squares: Array, gamma: float
+) -> None:
     """Turn dot products a.b into exp(-gamma |a - b|^2), in place."""
     scale, floor = products.dtype.type(gamma), products.dtype.type(-69)
     for i in range(products.shape[0]):

@@ -10,7 +10,16 @@ import numpy as np
 
 from csrbm.core import elementwise, sparse
 from csrbm.core.arrays import Array
-from csrbm.core.elementwise import adam_step, add_rows, gaussian_kernel, column_norms, column_sums, logistic, softplus_sum, squared_distance
+from csrbm.core.elementwise import (
+    adam_step,
+    add_rows,
+    column_norms,
+    column_sums,
+    gaussian_kernel,
+    logistic,
+    softplus_sum,
+    squared_distance,
+)
 from csrbm.core.simd import LANES
 
 __all__ = [

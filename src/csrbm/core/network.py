@@ -18,7 +18,6 @@ class Noise:
     dropout: float = 0.0
     input_dropout: float = 0.0
     label_smoothing: float = 0.0
-    adversarial: float = 0.0
 
 
 def _drop(values: Array, rate: float, rng: np.random.Generator) -> Array:
@@ -73,15 +72,6 @@ class Network:
         self, inputs: list[Array], labels: Array, noise: Noise, rng: np.random.Generator
     ) -> tuple[float, list[Array]]:
         """The mean cross-entropy, and its gradient for each of `parameters`."""
-        if noise.adversarial:
-            # Half of the rows take the step that raises their loss most (Goodfellow et al. 2015).
-            half = slice((len(labels) + 1) // 2)
-            batches = [Batch(x[half]) for x in inputs]
-            _, deltas, _ = self._backward(batches, labels[half], Noise(), rng)
-            inputs = [x.copy() for x in inputs]
-            for x, weights in zip(inputs, self.input_weights, strict=True):
-                x[half] += noise.adversarial * np.sign(deltas[0] @ weights.T)
-                np.clip(x[half], 0, 1, out=x[half])
         batches = [Batch(_drop(x, noise.input_dropout, rng)) for x in inputs]
         loss, deltas, passed = self._backward(batches, labels, noise, rng)
         of_inputs = [kernels.outer([(batch, deltas[0])]) for batch in batches]
@@ -91,7 +81,7 @@ class Network:
     def _backward(
         self, inputs: list[Batch], labels: Array, noise: Noise, rng: np.random.Generator
     ) -> tuple[float, list[Array], list[Array]]:
-        """The loss, its slope at each layer's summed input, and what each hidden layer passed on."""
+        """The loss, its slope at each layer's summed input, and each hidden layer's output."""
         hidden, passed, log_probabilities = self._forward(inputs, noise.dropout, rng)
         n_rows, n_classes = log_probabilities.shape
         targets = np.full_like(log_probabilities, noise.label_smoothing / n_classes)

@@ -90,7 +90,9 @@ class SparseGroup(Penalty):
         self._require("grouping", self.grouping in ("fixed", "similarity"), "fixed or similarity")
         for name in ("group_size", "regroup_every"):
             value = getattr(self, name)
-            self._require(name, isinstance(value, Integral) and int(value) > 0, "a positive integer")
+            self._require(
+                name, isinstance(value, Integral) and int(value) > 0, "a positive integer"
+            )
 
     def signal(self, phase: Phase, memory: Memory) -> Array:
         q = phase.hidden

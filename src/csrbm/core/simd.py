@@ -11,9 +11,12 @@ from functools import partial
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import models, overload, register_model
+
+# Callers omit an intrinsic's first parameter, which Numba's annotations do not say.
+intrinsic: Any = extending.intrinsic
 
 LANES = 8
 _TINY = 1e-30
@@ -196,11 +199,12 @@ def transpose_block(
     """Copy a LANES by LANES block, transposed. The steps are the arrays' row lengths."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        def row_address(array_type: Any, array: Any, first: Any, stride: Any, row: int) -> Any:
+        def row_address(array_type: Any, place: Any, row: int) -> Any:
+            array, first, stride = place
             offset = builder.add(first, builder.mul(stride, stride.type(row)))
             return _address(context, builder, array_type, array, offset)
 
-        rows = [_load(builder, row_address(source, *args[:3], i)) for i in range(LANES)]
+        rows = [_load(builder, row_address(source, args[:3], i)) for i in range(LANES)]
         # Swap the off-diagonal quarters of ever smaller squares.
         for half in (4, 2, 1):
             upper = [LANES + j - half if j & half else j for j in range(LANES)]
@@ -210,7 +214,7 @@ def transpose_block(
                 rows[i] = _shuffle(builder, *pair, upper)
                 rows[i + half] = _shuffle(builder, *pair, lower)
         for i, row in enumerate(rows):
-            _store(builder, row_address(target, *args[3:], i), row)
+            _store(builder, row_address(target, args[3:], i), row)
 
     return types.none(source, types.intp, types.intp, target, types.intp, types.intp), emit
 
@@ -243,7 +247,9 @@ def _emit_exp(builder: Any, xs: list[Any], bits: int) -> list[Any]:
         series = multiply_add(series, rs, each(1 / math.factorial(power)))
     # Adding 2^mantissa leaves the biased exponent in the low bits.
     powers = [
-        builder.bitcast(builder.shl(builder.bitcast(n, integer), _constant(integer, mantissa)), real)
+        builder.bitcast(
+            builder.shl(builder.bitcast(n, integer), _constant(integer, mantissa)), real
+        )
         for n in map(builder.fadd, ns, each(2.0**mantissa + exponent_bias))
     ]
     return list(map(builder.fmul, series, powers))

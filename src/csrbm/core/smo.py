@@ -46,7 +46,7 @@ def optimise(
         for k in range(n):
             scores[k] -= step * (block[i, k] - block[j, k])
             best = max(best, _tagged(scores[k] - level + can_rise[k], k))
-        i = best & (MAX_BLOCK - 1)
+        i = int(best) & (MAX_BLOCK - 1)
         level = scores[i]
 
         best = np.int32(0)
@@ -57,7 +57,7 @@ def optimise(
             curvature = own + diagonal[k] - block[i, k] - block[i, k]
             curvature = curvature if curvature > flattest else flattest
             best = max(best, _tagged(gap * gap / curvature, k))
-        j = best & (MAX_BLOCK - 1)
+        j = int(best) & (MAX_BLOCK - 1)
         if best < MAX_BLOCK or can_rise[i] < 0:  # no gain is left
             return
 

@@ -145,7 +145,9 @@ def _pack_transposed(matrix: Array, first: int, panel: Array) -> None:
 
 
 @inlined
-def _sum_row(starts: Array, columns: Array, values: Array, i: int, panel: Array, width: Width) -> Any:
+def _sum_row(
+    starts: Array, columns: Array, values: Array, i: int, panel: Array, width: Width
+) -> Any:
     strip = np.uintp(LANES * len(width))
     # Two sums, so that each addition need not wait for the one before.
     even, odd = simd.zeros(panel, width), simd.zeros(panel, width)
@@ -237,13 +239,15 @@ def momentum_product(
             push = rate * _sum_row(starts, columns, values, i, panel, width)
             if first + strip <= n_columns:
                 old = simd.load(weights, start, width)
-                change = simd.flushed(momentum * simd.load(step, start, width) + push + -shrink * old)
+                change = simd.flushed(
+                    momentum * simd.load(step, start, width) + push + -shrink * old
+                )
                 simd.store(step, start, change)
                 simd.store(weights, start, old + change)
             else:
                 simd.store(last, 0, push)
                 for lane in range(np.uintp(n_columns - first)):
-                    j = np.uintp(first) + lane
-                    one = simd.flushed(momentum * step[i, j] + last[lane] - shrink * weights[i, j])
-                    step[i, j] = one
-                    weights[i, j] += one
+                    at = i, np.uintp(first) + lane
+                    one = simd.flushed(momentum * step[at] + last[lane] - shrink * weights[at])
+                    step[at] = one
+                    weights[at] += one

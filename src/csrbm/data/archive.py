@@ -21,7 +21,9 @@ def _read_member(archive: zipfile.ZipFile, name: str, path: Path) -> Array:
         if dtype.hasobject:
             raise DataError(f"{path}: {name} holds pickled objects. Save {name}.astype(str).")
         # A long text label counts as several values.
-        check_size((*shape, dtype.itemsize // 8) if dtype.itemsize > 8 else shape, f"{path}: {name}")
+        check_size(
+            (*shape, dtype.itemsize // 8) if dtype.itemsize > 8 else shape, f"{path}: {name}"
+        )
         file.seek(0)
         return npy.read_array(file, allow_pickle=False)
 

@@ -110,7 +110,9 @@ def prepare(
         raise DataError(f"X[{row}, {column}] is {values[row, column]}. Drop or impute such values.")
     shape = image_shape or (raw.values.shape[1:] if raw.values.ndim == 3 else ())
     if shape and math.prod(shape) != values.shape[1]:
-        raise DataError(f"data.image_shape is {list(shape)}, and rows have {values.shape[1]} values")
+        raise DataError(
+            f"data.image_shape is {list(shape)}, and rows have {values.shape[1]} values"
+        )
     classes, y = np.unique(raw.labels[order], return_inverse=True)
     if len(np.unique(y[:n_fit])) < 2:
         raise DataError(f"The training rows have only one class, {str(classes[y[0]])!r}")

@@ -52,7 +52,8 @@ def check_values(X: Matrix, gaussian: bool) -> None:
     if not gaussian and (low < -_RANGE_SLACK or high > 1 + _RANGE_SLACK):
         raise ValueError(
             f"Bernoulli units take values in [0, 1], but X ranges from {low:g} to {high:g}. Scale "
-            'it (divide pixels by 255, or use MinMaxScaler with clip=True), or use visible="gaussian".'
+            "it (divide pixels by 255, or use MinMaxScaler with clip=True), or use "
+            'visible="gaussian".'
         )
 
 

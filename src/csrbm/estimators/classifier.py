@@ -40,8 +40,6 @@ class DeepClassifier(ClassifierMixin, EpochEstimator):
     weight_decay : shrinks the weights by this times the rate at each update.
     dropout, input_dropout : the shares of hidden units and of inputs left out for each row.
     label_smoothing : the share of each target that is spread over all classes.
-    adversarial : half of each batch has every input moved by this much, within [0, 1], in the
-        direction that raises its loss.
     distortion : a `Distortion` for square images, or None.
     verbose : show a progress bar.
     random_state : seeds fine-tuning, and also a stack that has no seed of its own.
@@ -60,7 +58,6 @@ class DeepClassifier(ClassifierMixin, EpochEstimator):
         "dropout": [FRACTION],
         "input_dropout": [FRACTION],
         "label_smoothing": [FRACTION],
-        "adversarial": [FRACTION],
         "distortion": [Distortion, None],
     }
 
@@ -76,7 +73,6 @@ class DeepClassifier(ClassifierMixin, EpochEstimator):
         dropout: float = 0.2,
         input_dropout: float = 0.2,
         label_smoothing: float = 0.0,
-        adversarial: float = 0.0,
         distortion: Distortion | None = None,
         verbose: int = 0,
         random_state: Any = None,
@@ -90,7 +86,6 @@ class DeepClassifier(ClassifierMixin, EpochEstimator):
         self.dropout = dropout
         self.input_dropout = input_dropout
         self.label_smoothing = label_smoothing
-        self.adversarial = adversarial
         self.distortion = distortion
         self.verbose = verbose
         self.random_state = random_state
@@ -116,11 +111,11 @@ class DeepClassifier(ClassifierMixin, EpochEstimator):
         check_classification_targets(y)
         X, _ = super()._check_training_input(X, y, reset)
         check_consistent_length(X, y)
-        if self.adversarial and self._gaussian:
-            raise ValueError("adversarial steps need Bernoulli visible units")
         if self._is_frozen:
             if not self.pretrain or not isinstance(self._template, GreedyStack):
-                raise ValueError("A FrozenEstimator must hold a DBM or DBN, and needs pretrain=True")
+                raise ValueError(
+                    "A FrozenEstimator must hold a DBM or DBN, and needs pretrain=True"
+                )
             if X.shape[1] != (expected := self._template.n_features_in_):
                 raise ValueError(f"X has {X.shape[1]} features, and the stack takes {expected}")
             self._dtype = self._template._dtype

@@ -17,10 +17,14 @@ def band(axes: Axes, runs: pd.DataFrame, x: str, y: str, **style: Any) -> None:
     if not spread.empty:
         axes.plot(spread.index, spread["mean"], **style)
         colour = style["color"]
-        axes.fill_between(spread.index, spread["min"], spread["max"], color=colour, alpha=0.15, lw=0)
+        axes.fill_between(
+            spread.index, spread["min"], spread["max"], color=colour, alpha=0.15, lw=0
+        )
 
 
-def _by_method(axes: Axes, runs: pd.DataFrame, x: str, y: str, labels: Labels, **style: Any) -> None:
+def _by_method(
+    axes: Axes, runs: pd.DataFrame, x: str, y: str, labels: Labels, **style: Any
+) -> None:
     for method, rows in runs.groupby("method", sort=False):
         band(axes, rows, x, y, label=labels.get(method, method), **look(method), **style)
 

@@ -24,7 +24,9 @@ def collect(scores: list[Path], table: Path) -> None:
     rows = records.read_rows(scores)
     # Only tuning can be empty: when no method has an option to tune.
     frame = pd.DataFrame(rows) if rows else pd.DataFrame(columns=_TUNING_COLUMNS)
-    first = [name for name in ("model", "method", "hidden_units", "kernel", "seed") if name in frame]
+    first = [
+        name for name in ("model", "method", "hidden_units", "kernel", "seed") if name in frame
+    ]
     write_csv(table, frame[[*first, *frame.columns.drop([*first, "seconds"], errors="ignore")]])
 
 

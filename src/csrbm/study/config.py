@@ -126,7 +126,9 @@ class Method(Section):
     penalty: Maybe[str] = None
     options: dict[str, Option] = {}
     tune: Maybe[str] = None
-    grid: Annotated[list[Annotated[int | float, BeforeValidator(_typed)]], AfterValidator(_distinct)] = []
+    grid: Annotated[
+        list[Annotated[int | float, BeforeValidator(_typed)]], AfterValidator(_distinct)
+    ] = []
 
     @model_validator(mode="after")
     def _builds_an_estimator(self) -> Self:
@@ -136,7 +138,7 @@ class Method(Section):
             raise ValueError(f"penalty must be one of {sorted(methods.penalty_classes())}")
         if bool(self.tune) != bool(self.grid):
             raise ValueError("tune and grid go together")
-        for value in self.grid or [None]:
+        for value in [*self.grid] or [0]:
             methods.feature_learner(self.spec, {}, value, 1, 0).check_parameters()
         return self
 
@@ -178,7 +180,6 @@ class Recipe(Section):
     dropout: Share = 0.0
     input_dropout: Share = 0.0
     label_smoothing: Share = 0.0
-    adversarial: Share = 0.0
     distortion: Maybe[dict[str, NonNegativeFloat]] = None
 
     @model_validator(mode="after")

@@ -42,7 +42,9 @@ def fine_tune(
         tuned = describe.activity(classifier.hidden_activations(X_test))
         pretrained = dict.fromkeys(tuned, float("nan"))
         if stack:
-            pretrained = describe.activity(np.hstack(classifier.estimator_.transform_layers(X_test)))
+            pretrained = describe.activity(
+                np.hstack(classifier.estimator_.transform_layers(X_test))
+            )
         row = key | {"accuracy": float(classifier.score(X_test, y_test)), "n_scored": len(y_test)}
         classifier.save(model)
         records.write(scores, [row | pretrained | {"hoyer_fine_tuned": tuned["hoyer"]}])

@@ -5,6 +5,7 @@ name its files.
 """
 
 import argparse
+import gc
 import json
 import logging
 import sys
@@ -15,7 +16,11 @@ from typing import get_type_hints
 
 def main() -> None:
     module, function = sys.argv[1].split(".")
+    # Collecting among the imports' objects, now and at exit, would add a third to a small job.
+    gc.disable()
     step = getattr(import_module(f"csrbm.study.{module}"), function)
+    gc.freeze()
+    gc.enable()
     hints = get_type_hints(step)
     parser = argparse.ArgumentParser(allow_abbrev=False)
     parser.add_argument("--settings", type=json.loads, action="append", default=[])
@@ -29,7 +34,9 @@ def main() -> None:
 
     log_path, seconds = arguments.pop("log"), arguments.pop("checkpoint_seconds")
     if seconds is not None:
-        arguments["checkpoints"] = hints["checkpoints"](log_path.with_suffix(".checkpoints"), seconds)
+        arguments["checkpoints"] = hints["checkpoints"](
+            log_path.with_suffix(".checkpoints"), seconds
+        )
     logging.basicConfig(filename=log_path, format="%(asctime)s %(message)s")
     log = logging.getLogger("csrbm")
     log.setLevel(logging.INFO)
@@ -45,6 +52,7 @@ def main() -> None:
         raise
     except KeyboardInterrupt:
         sys.exit(130)
+    gc.freeze()
 
 
 if __name__ == "__main__":

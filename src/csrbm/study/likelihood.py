@@ -8,7 +8,6 @@ from csrbm.data.dataset import Dataset
 from csrbm.estimators.likelihood import log_likelihood
 from csrbm.estimators.rbm import RBM
 from csrbm.study import records
-from csrbm.study.methods import Spec
 from csrbm.study.resumable import Checkpoints
 
 

@@ -43,7 +43,8 @@ def measure(
 ) -> None:
     stored = letters()
     truth = np.repeat(stored, trials, axis=0)
-    rows, shown = [], {}
+    rows = []
+    shown: dict[str, Array] = {}
     for seed in seeds:
         rng = np.random.default_rng(seed)
         denoising = memorise(stored, hidden_units, epochs, corruption, seed)

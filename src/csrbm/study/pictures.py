@@ -6,7 +6,6 @@ from csrbm.data.dataset import Dataset
 from csrbm.estimators.rbm import RBM
 from csrbm.estimators.storage import load
 from csrbm.study import records
-from csrbm.study.methods import Spec
 from csrbm.study.resumable import Checkpoints
 
 

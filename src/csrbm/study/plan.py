@@ -7,7 +7,6 @@ from typing import Any
 from csrbm.study.config import PAPER_METHODS, Arm, Config
 
 
-
 def as_json(**settings: Any) -> str:
     """Key-sorted, so that a job reruns when a value changes, and never for a new key order."""
     return json.dumps(settings, sort_keys=True, default=lambda model: model.model_dump())
@@ -45,7 +44,9 @@ class Plan:
             "sweep": self._per_model("scores", config.sweep.methods, sizes),
             "reading_runs": self._per_model("scores", self.judged, sizes),
             "filter_runs": self._per_model("scores", everyone, [comparison.filter_units]),
-            "baseline_runs": self._per_model("scores", [*everyone, *comparison.baselines], one_size),
+            "baseline_runs": self._per_model(
+                "scores", [*everyone, *comparison.baselines], one_size
+            ),
             "epochs": self._per_model("histories", everyone, one_size),
             "pixels": [f"{self.root}/scores/pixels.json"],
             "tuning": _unique(path for m, size in tuned for path in self.choice(m, size)),

@@ -24,7 +24,9 @@ def _compute(root: Path) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["rule", "jobs", "minutes", "peak_gigabytes"])
 
 
-def write(template: Path, page: Path, timings: Path, config: dict[str, Any], labels: dict[str, str]) -> None:
+def write(
+    template: Path, page: Path, timings: Path, config: dict[str, Any], labels: dict[str, str]
+) -> None:
     root, targets = page.parent, config["targets"]
     frames = {
         name: read_csv(root / "tables" / f"{name}.csv")

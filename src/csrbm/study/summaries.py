@@ -5,13 +5,12 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from pandas import DataFrame as Frame
 
 from csrbm.study import published, records, typeset
 from csrbm.study.claims import TITLES, Evidence, judge
 from csrbm.study.collect import read_csv, write_csv
 from csrbm.study.statistics import over_seeds, overall
-
-Frame = pd.DataFrame
 
 
 @dataclass
@@ -59,7 +58,9 @@ def lambdas(context: Context, tuning: Frame) -> Frame:
     """A choice at the edge of its grid says that a value beyond it might do better."""
     keys = ["method", "hidden_units"]
     values = tuning.groupby(keys)["value"]
-    at_edge = tuning["value"].eq(values.transform("min")) | tuning["value"].eq(values.transform("max"))
+    at_edge = tuning["value"].eq(values.transform("min")) | tuning["value"].eq(
+        values.transform("max")
+    )
     chosen = tuning.assign(at_edge_of_grid=at_edge)[tuning["chosen"].astype(bool)]
     return chosen[[*keys, "value", "validation_accuracy", "at_edge_of_grid"]]
 
@@ -140,4 +141,6 @@ def summarise(
     sources: list[Path], summary: Path, csv: Path, labels: dict[str, str], context: dict[str, Any]
 ) -> None:
     make = globals()[csv.stem]
-    write_table(make(Context(records.read(summary), **context), *map(read_csv, sources)), csv, labels)
+    write_table(
+        make(Context(records.read(summary), **context), *map(read_csv, sources)), csv, labels
+    )

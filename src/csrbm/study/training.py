@@ -62,6 +62,8 @@ def train(
     value = methods.chosen_value(choice)
     learner = methods.feature_learner(method, training, value, key["hidden_units"], key["seed"])
     with checkpoints:
-        learner, rows = checkpoints.fit(learner, X, observe=lambda m, s: _observe(m, s, X[:_PROBE_ROWS]))
+        learner, rows = checkpoints.fit(
+            learner, X, observe=lambda m, s: _observe(m, s, X[:_PROBE_ROWS])
+        )
         learner.save(model)
         records.write(history, [key | row for row in rows])

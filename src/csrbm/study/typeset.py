@@ -77,7 +77,9 @@ def _merge_claim_columns(table: pd.DataFrame) -> pd.DataFrame:
     for row in table.fillna({"unit": ""}).itertuples():
         scale, digits = (100, 2) if row.unit else (1, 3)
         measured.append(f"{_number(row.measured, row.measured_ci95, scale, digits)} {row.unit}")
-        ends = [_number(end, np.nan, scale, digits) for end in (row.adjusted_low, row.adjusted_high)]
+        ends = [
+            _number(end, np.nan, scale, digits) for end in (row.adjusted_low, row.adjusted_high)
+        ]
         adjusted.append(" to ".join(filter(None, ends)))
     table = table.assign(measured=measured, adjusted_low=adjusted)
     table = table.drop(columns=["unit", "measured_ci95", "adjusted_high", "seeds"])

@@ -1,0 +1,3 @@
+from csrbm.cli import main
+
+main()

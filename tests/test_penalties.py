@@ -1,0 +1,122 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+from numpy.testing import assert_allclose
+from oracles import finite_differences
+from scipy.ndimage import gaussian_filter
+from scipy.spatial.distance import cosine
+from scipy.special import expit
+
+from csrbm import RBM, Competitive, CrossEntropy, SparseGroup, SquaredError, hoyer_sparseness
+from csrbm.core import measures
+from csrbm.core.penalties import Phase
+
+
+@pytest.fixture
+def case(rng):
+    return rng.random((9, 6)), rng.normal(size=(6, 7)), rng.normal(size=7)
+
+
+def assert_descends(penalty, cost, v, w, c):
+    s = penalty.signal(Phase(w, v @ w, expit(v @ w + c)), {})
+    assert np.abs(s).max() > 1e-3
+    for parameter, step in ((w, v.T @ s / len(v)), (c, s.mean(axis=0))):
+        slope = finite_differences(lambda: cost(expit(v @ w + c)), parameter)
+        assert_allclose(step, -slope, atol=1e-8)
+
+
+def test_squared_error(case):
+    assert_descends(SquaredError(0.7, 0.05), lambda q: 0.7 * ((0.05 - q.mean(0)) ** 2).sum(), *case)
+
+
+@pytest.mark.parametrize("l1_ratio", [0, 0.3])
+def test_sparse_group_with_a_short_last_group(case, l1_ratio):
+    def cost(q):
+        norms = sum(np.linalg.norm(q[:, i : i + 3], axis=1) for i in (0, 3, 6))
+        return 0.5 * ((1 - l1_ratio) * norms + l1_ratio * q.sum(axis=1)).mean()
+
+    assert_descends(SparseGroup(0.5, 3, l1_ratio), cost, *case)
+
+
+def test_sparse_group_by_similarity(case, rng):
+    v, w, c = case
+    w = w[:, [0, 1, 2, 1, 2, 0]] + rng.normal(size=(6, 6)) / 100
+
+    def cost(q):
+        return sum(np.linalg.norm(q[:, pair], axis=1) for pair in ([0, 5], [1, 3], [2, 4])).mean()
+
+    assert_descends(SparseGroup(1.0, 2, grouping="similarity"), cost, v, w, c[:6])
+
+
+@pytest.mark.parametrize("reading", ["linear", "log", "absolute"])
+def test_competitive(case, reading):
+    v, w, c = case
+    d = np.zeros((9, 7))
+    for i, row in enumerate(v):
+        winner = np.argmin([cosine(row, column) for column in w.T])
+        for j in set(range(7)) - {winner}:
+            similarity = 1 - cosine(w[:, winner], w[:, j])
+            similarity = abs(similarity) if reading == "absolute" else max(0, similarity)
+            d[i, j] = expit(row @ w[:, winner] + c[winner]) * similarity
+
+    def cost(q):
+        return (d * (q if reading == "linear" else -np.log(1 - q))).sum(axis=1).mean()
+
+    assert_descends(Competitive(reading), cost, v, w, c)
+
+
+def test_cross_entropy_worked_example():
+    penalty, memory = CrossEntropy(strength=2, target=0.1), {}
+    first = penalty.signal(Phase(None, None, np.array([[0.2, 0.0], [0.4, 0.2]])), memory)
+    assert_allclose(first, [-0.4, 0], atol=1e-12)
+    # The running means become 0.9 * 0.3 + 0.1 * 0.8 and 0.9 * 0.1.
+    assert_allclose(penalty.signal(Phase(None, None, np.array([[0.8, 0.0]])), memory), [-0.5, 0.02])
+
+
+@pytest.mark.parametrize(
+    "penalty", [SquaredError(1), CrossEntropy(0.1), SparseGroup(0.3), Competitive("absolute")]
+)
+def test_each_penalty_lowers_activity(digits, penalty):
+    X, _ = digits
+    plain, sparse = (RBM(16, penalty=p, random_state=0).fit_transform(X) for p in (None, penalty))
+    assert sparse.mean() < 0.9 * plain.mean()
+
+
+@pytest.mark.parametrize(
+    ("penalty", "word"),
+    [
+        (Competitive("cubic"), "reading"),
+        (SquaredError(-1), "strength"),
+        (CrossEntropy(target=2), "target"),
+        (SparseGroup(group_size=0), "group_size"),
+        ("competitive", "penalty"),
+    ],
+)
+def test_a_bad_penalty_is_named(digits, penalty, word):
+    with pytest.raises(ValueError, match=word):
+        RBM(4, penalty=penalty).fit(digits[0])
+
+
+def test_hoyer_edge_cases():
+    rows = [[0, 0, 0, 3], [2, 2, 2, 2], [0, 0, 0, 0], [0, 1e-300, 0, 0], [3, -4, 0, 0]]
+    assert_allclose(hoyer_sparseness(rows), [1, 0, np.nan, 1, 2 - 7 / 5])
+    assert hoyer_sparseness(np.float32([1e-44, 0, 0])) == 1
+    assert np.isnan(hoyer_sparseness([5.0]))
+
+
+@given(arrays(np.float32, st.integers(2, 20), elements=st.floats(0, 1, width=32)).filter(np.any))
+def test_hoyer_is_a_share_that_ignores_scale(vector):
+    assert 0 <= hoyer_sparseness(vector) <= 1
+    assert hoyer_sparseness(1024 * vector) == pytest.approx(hoyer_sparseness(vector))
+
+
+def test_filter_measures(rng):
+    noise = rng.normal(size=(5, 28, 28))
+    assert (
+        measures.count_noise_like(np.concatenate([noise[:2], gaussian_filter(noise, (0, 2, 2))]))
+        == 2
+    )
+    assert measures.homogeneity(np.array([[1.0, 0], [2, 0], [0, 1]])) == pytest.approx(2 / 3)
+    assert measures.count_dead_units(np.array([[0, 1, 0.2], [0.001, 1, 0.7]])) == 2
