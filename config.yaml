@@ -101,7 +101,7 @@ comparison:
   baselines: [sparse_group, dropout, som] # ours: set beside the sweep's methods
   readings: [competitive, competitive_log, competitive_absolute] # ours: each gets all verdicts
   frontier:
-    n_seeds: 3 # ours: the first few of `seeds`
+    n_seeds: 5 # ours: use at most this many of `seeds`
     values: # ours: from next to no penalty to a clear loss of accuracy
       squared_error: [0.03, 0.1, 0.3, 1, 3]
       cross_entropy: [0.003, 0.01, 0.02, 0.03, 0.06]

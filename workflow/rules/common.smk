@@ -66,7 +66,9 @@ def sources_in(root, names):
 
 def step(name, inputs="", outputs="", checkpoints=False):
     """The command that calls a function of csrbm.study with the rule's settings and files."""
-    words = [f"{{PYTHON:q}} -m csrbm.study.job {name} --settings {{params.settings:q}} --log {{log:q}}"]
+    words = [
+        f"{{PYTHON:q}} -m csrbm.study.job {name} --settings {{params.settings:q}} --log {{log:q}}"
+    ]
     words += [f"--{file} {{input.{file}:q}}" for file in inputs.split()]
     words += [f"--{file} {{output.{file}:q}}" for file in outputs.split()]
     if checkpoints:
@@ -76,8 +78,12 @@ def step(name, inputs="", outputs="", checkpoints=False):
 
 # Naming `input` makes Snakemake wait for the data's size before it asks.
 def memory_for(work):
-    return lambda wildcards, input, attempt: estimates.mem_mb(work(wildcards), Path(SUMMARY), attempt)
+    return lambda wildcards, input, attempt: estimates.mem_mb(
+        work(wildcards), Path(SUMMARY), attempt
+    )
 
 
 def time_for(work):
-    return lambda wildcards, input, attempt: estimates.runtime(work(wildcards), Path(SUMMARY), attempt)
+    return lambda wildcards, input, attempt: estimates.runtime(
+        work(wildcards), Path(SUMMARY), attempt
+    )

@@ -13,8 +13,6 @@ def own_files(wildcards):
 
 
 rule prepare_data:
-    """Local, because compute nodes often have no network."""
-    localrule: True
     input:
         own=own_files,
         code=source_files("prepare"),
@@ -23,6 +21,8 @@ rule prepare_data:
         summary=SUMMARY,
     log:
         f"{RUN}/logs/data.log",
+    """Local, because compute nodes often have no network."""
+    localrule: True
     params:
         settings=lambda wildcards: as_json(**cfg.data.model_dump(exclude={"dir", "mirrors"})),
     shell:

@@ -37,7 +37,9 @@ rule pretrain:
         mem_mb=memory_for(pretraining_work),
         runtime=time_for(pretraining_work),
     params:
-        settings=lambda w: as_json(key=deep_key(w), architecture=plan.architecture(w.model), **learning(w)),
+        settings=lambda w: as_json(
+            key=deep_key(w), architecture=plan.architecture(w.model), **learning(w)
+        ),
     shell:
         step("pretraining.pretrain", "data choice", "model", checkpoints=True)
 
@@ -60,6 +62,10 @@ rule fine_tune:
         mem_mb=memory_for(fine_tuning_work),
         runtime=time_for(fine_tuning_work),
     params:
-        settings=lambda w: as_json(key=deep_key(w) | {"recipe": w.recipe}, recipe=cfg.deep.recipes[w.recipe], architecture=plan.architecture(w.model)),
+        settings=lambda w: as_json(
+            key=deep_key(w) | {"recipe": w.recipe},
+            recipe=cfg.deep.recipes[w.recipe],
+            architecture=plan.architecture(w.model),
+        ),
     shell:
         step("fine_tuning.fine_tune", "data stack", "model scores", checkpoints=True)

@@ -48,7 +48,12 @@ rule tune:
         mem_mb=memory_for(tuning_work),
         runtime=time_for(tuning_work),
     params:
-        settings=lambda w: as_json(key=model_key(w, cfg.tuning_seed), values=sorted(cfg.methods[w.method].grid), svm=cfg.svm, **learning(w)),
+        settings=lambda w: as_json(
+            key=model_key(w, cfg.tuning_seed),
+            values=sorted(cfg.methods[w.method].grid),
+            svm=cfg.svm,
+            **learning(w),
+        ),
     shell:
         step("trials.tune", "data", "choice", checkpoints=True)
 
@@ -135,6 +140,11 @@ rule trace_frontier:
         mem_mb=memory_for(frontier_work),
         runtime=time_for(frontier_work),
     params:
-        settings=lambda w: as_json(key=model_key(w), values=sorted(cfg.comparison.frontier.values[w.method]), svm=cfg.svm, **learning(w)),
+        settings=lambda w: as_json(
+            key=model_key(w),
+            values=sorted(cfg.comparison.frontier.values[w.method]),
+            svm=cfg.svm,
+            **learning(w),
+        ),
     shell:
         step("trials.trace_frontier", "data", "scores", checkpoints=True)

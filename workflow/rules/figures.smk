@@ -1,14 +1,16 @@
 rule draw:
-    """Draw one figure from the run's tables."""
-    localrule: True
     input:
         sources=lambda w: sources_in(RUN, artefacts.FIGURES[w.figure]),
         code=source_files("drawing"),
     output:
-        png=report(f"{RUN}/figures/{{figure}}.png", category="Figures", labels={"figure": "{figure}"}),
+        png=report(
+            f"{RUN}/figures/{{figure}}.png", category="Figures", labels={"figure": "{figure}"}
+        ),
         pdf=f"{RUN}/figures/{{figure}}.pdf",
     log:
         f"{RUN}/logs/figures/{{figure}}.log",
+    """Draw one figure from the run's tables."""
+    localrule: True
     params:
         settings=lambda w: as_json(labels=cfg.labels),
     shell:

@@ -8,7 +8,6 @@ for target in get_args(Target):
 
 
 rule write_report:
-    localrule: True
     input:
         artefacts=[artefacts.files_of(target, RUN) for target in cfg.targets],
         template=os.path.relpath(HOME / "workflow/report/report.html.jinja"),
@@ -19,6 +18,7 @@ rule write_report:
         timings=f"{RUN}/timings/compute.csv",
     log:
         f"{RUN}/logs/report.log",
+    localrule: True
     params:
         settings=lambda w: as_json(config=cfg.model_dump(exclude=NOT_RESULTS), labels=cfg.labels),
     shell:
@@ -26,8 +26,6 @@ rule write_report:
 
 
 rule check_same_data:
-    """Comes first, so that a run which cannot be compared fails before it trains."""
-    localrule: True
     input:
         summary=SUMMARY,
         reference=f"{REFERENCE}/provenance/data.json",
@@ -36,6 +34,8 @@ rule check_same_data:
     log:
         f"{RUN}/logs/same_data.log",
     priority: 1
+    """Comes first, so that a run which cannot be compared fails before it trains."""
+    localrule: True
     params:
         settings=as_json(),
     shell:
@@ -43,10 +43,11 @@ rule check_same_data:
 
 
 rule compare_with_reference:
-    localrule: True
     input:
         same_data=rules.check_same_data.output,
-        tables=sources_in(RUN, ["sweep.csv", "deep.csv"] if "table1" in cfg.targets else ["sweep.csv"]),
+        tables=sources_in(
+            RUN, ["sweep.csv", "deep.csv"] if "table1" in cfg.targets else ["sweep.csv"]
+        ),
         references=sources_in(REFERENCE, ["sweep.csv", "deep.csv"]),
         code=source_files("verify"),
     output:
@@ -55,6 +56,7 @@ rule compare_with_reference:
         verdict=f"{RUN}/tables/verify.txt",
     log:
         f"{RUN}/logs/tables/verify.log",
+    localrule: True
     params:
         settings=lambda w: as_json(labels=cfg.labels),
     shell:
@@ -62,9 +64,9 @@ rule compare_with_reference:
 
 
 rule verify:
-    """Say whether this run agrees with the reference within seed noise."""
-    localrule: True
     input:
         rules.compare_with_reference.output.verdict,
+    """Say whether this run agrees with the reference within seed noise."""
+    localrule: True
     shell:
         "cat {input:q}"

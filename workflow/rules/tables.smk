@@ -1,6 +1,4 @@
 rule collect:
-    """Gather the jobs' rows into one per-seed table."""
-    localrule: True
     input:
         scores=lambda w: plan.scores(w.table),
         code=source_files("collect"),
@@ -10,6 +8,8 @@ rule collect:
         f"{RUN}/logs/tables/{{table}}.log",
     wildcard_constraints:
         table="|".join(artefacts.PER_SEED),
+    """Gather the jobs' rows into one per-seed table."""
+    localrule: True
     params:
         settings=as_json(),
         # Snakemake sees which files there are, but not their order.
@@ -19,8 +19,6 @@ rule collect:
 
 
 rule collect_seconds:
-    """Timings differ from run to run, so they stay out of tables/."""
-    localrule: True
     input:
         scores=plan.scores("epochs"),
         code=source_files("collect"),
@@ -28,6 +26,8 @@ rule collect_seconds:
         table=f"{RUN}/timings/epoch_seconds.csv",
     log:
         f"{RUN}/logs/tables/epoch_seconds.log",
+    """Timings differ from run to run, so they stay out of tables/."""
+    localrule: True
     params:
         settings=as_json(),
     shell:
@@ -35,7 +35,6 @@ rule collect_seconds:
 
 
 rule collect_filters:
-    localrule: True
     input:
         summary=SUMMARY,
         models=expand(
@@ -49,6 +48,7 @@ rule collect_filters:
         pictures=f"{RUN}/tables/filter_pictures.json",
     log:
         f"{RUN}/logs/tables/filter_pictures.log",
+    localrule: True
     params:
         settings=as_json(names=cfg.sweep.methods),
     shell:
@@ -56,8 +56,6 @@ rule collect_filters:
 
 
 rule summarise:
-    """Make one of the tables that readers see."""
-    localrule: True
     input:
         summary=SUMMARY,
         sources=lambda w: sources_in(RUN, artefacts.TABLES[w.table]),
@@ -69,6 +67,8 @@ rule summarise:
         f"{RUN}/logs/tables/{{table}}.log",
     wildcard_constraints:
         table="|".join(artefacts.TABLES),
+    """Make one of the tables that readers see."""
+    localrule: True
     params:
         settings=lambda w: as_json(labels=cfg.labels, context=plan.table_context),
     shell:

@@ -14,7 +14,7 @@ PER_SEED = (
     "memory_runs",
 )
 
-_EVIDENCE = ["reading_runs.csv", "filter_runs.csv", "deep.csv", "epochs.csv"]
+_EVIDENCE = ["reading_runs.csv", "filter_runs.csv", "deep.csv", "epochs.csv", "frontier_runs.csv"]
 
 # Each name is a function in `summaries`, which takes these files in this order.
 TABLES = {

@@ -42,14 +42,15 @@ class Part:
 
 @dataclass
 class Evidence:
-    """The per-seed tables, and which reading of the competitive rule is on trial."""
+    """Which reading of the competitive rule is on trial, and the per-seed tables."""
 
+    method: str
+    is_mnist: bool
     sweep: pd.DataFrame
     filters: pd.DataFrame
     deep: pd.DataFrame
     epochs: pd.DataFrame
-    method: str
-    is_mnist: bool
+    frontier: pd.DataFrame
 
 
 def _by_seed(runs: pd.DataFrame, method: str, measure: str) -> pd.Series:
@@ -65,6 +66,19 @@ def _lead(runs: pd.DataFrame, method: str, other: str, measure: str) -> pd.Serie
 def _test_error(runs: pd.DataFrame, method: str) -> float:
     rows = runs[runs["method"] == method]
     return float(sampling_error(rows["accuracy"], rows["n_scored"]).mean())
+
+
+def sparseness_at(runs: pd.DataFrame, accuracy: float) -> float:
+    """The most that a baseline's curve offers without falling under `accuracy`.
+
+    Straight lines join its points. A curve that never gets there offers its most accurate point.
+    """
+    curve = runs.groupby("value")[["accuracy", "hoyer"]].mean().sort_values("hoyer").to_numpy()
+    reaching = np.flatnonzero(curve[:, 0] >= accuracy)
+    if not len(reaching):
+        return float(curve[curve[:, 0].argmax(), 1])
+    crossing = curve[reaching[-1] : reaching[-1] + 2][::-1]
+    return float(np.interp(accuracy, *crossing.T))
 
 
 def _features(e: Evidence) -> Iterator[Part]:
@@ -86,6 +100,18 @@ def _features(e: Evidence) -> Iterator[Part]:
     for other, name in _BASELINES.items():
         quantity = f"Hoyer sparseness minus {name}'s at its tuned lambda, mean over sizes"
         yield Part("C3", quantity, "higher", _lead(e.sweep, e.method, other, "hoyer"))
+    # Tuning for accuracy can switch a baseline's penalty all but off, so also hold accuracy equal.
+    ours = (
+        e.frontier[e.frontier["method"] == e.method].groupby("seed")[["accuracy", "hoyer"]].mean()
+    )
+    for other, name in _BASELINES.items():
+        curves = e.frontier[e.frontier["method"] == other].groupby("seed")
+        leads = [
+            ours["hoyer"][seed] - sparseness_at(curve, ours["accuracy"][seed])
+            for seed, curve in curves
+        ]
+        quantity = f"Hoyer sparseness minus {name}'s at equal accuracy"
+        yield Part("C3", quantity, "higher", pd.Series(leads, dtype=float))
 
 
 def _deep(e: Evidence) -> Iterator[Part]:

@@ -37,7 +37,7 @@ def main() -> None:
         arguments["checkpoints"] = hints["checkpoints"](
             log_path.with_suffix(".checkpoints"), seconds
         )
-    logging.basicConfig(filename=log_path, format="%(asctime)s %(message)s")
+    logging.basicConfig(filename=log_path, encoding="utf-8", format="%(asctime)s %(message)s")
     log = logging.getLogger("csrbm")
     log.setLevel(logging.INFO)
     for settings in arguments.pop("settings"):

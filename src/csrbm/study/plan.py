@@ -58,7 +58,7 @@ class Plan:
                 ),
                 *(
                     f"{self.root}/scores/{method}/h{one_size[0]}/seed{seed}.json"
-                    for method in _unique(["plain", *comparison.readings])
+                    for method in _unique(["plain", "competitive", *comparison.readings])
                     for seed in self.first_seeds(comparison.frontier.n_seeds)
                 ),
             ],

@@ -20,15 +20,15 @@ class Context:
     is_published_setting: bool  # of the likelihood experiment
 
 
-def claims(context: Context, sweep: Frame, filters: Frame, deep: Frame, epochs: Frame) -> Frame:
-    return judge(Evidence(sweep, filters, deep, epochs, "competitive", context.data["is_mnist"]))
+def claims(context: Context, *evidence: Frame) -> Frame:
+    return judge(Evidence("competitive", context.data["is_mnist"], *evidence))
 
 
-def readings(context: Context, sweep: Frame, filters: Frame, deep: Frame, epochs: Frame) -> Frame:
+def readings(context: Context, *evidence: Frame) -> Frame:
     """Each part's verdict under each reading. A reading without a deep arm gets none for those."""
     columns = {}
     for method in context.readings:
-        table = judge(Evidence(sweep, filters, deep, epochs, method, context.data["is_mnist"]))
+        table = judge(Evidence(method, context.data["is_mnist"], *evidence))
         columns[method] = table["verdict"].where(table["seeds"] > 0)
     verdicts = pd.DataFrame(columns)
     depends = (verdicts.nunique(axis=1) > 1).rename("depends_on_reading")
