@@ -1,4 +1,4 @@
-"""The reproduction of Zhou, Liu and Lyu 2018. docs/study.md lists the targets."""
+# The reproduction of Zhou, Liu and Lyu 2018. docs/study.md lists the targets.
 
 from snakemake.utils import min_version
 
