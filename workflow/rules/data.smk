@@ -12,6 +12,7 @@ def own_files(wildcards):
     return [str(file) for file in (path, *files) if file.is_file()]
 
 
+# Local, because compute nodes often have no network.
 rule prepare_data:
     input:
         own=own_files,
@@ -21,7 +22,6 @@ rule prepare_data:
         summary=SUMMARY,
     log:
         f"{RUN}/logs/data.log",
-    """Local, because compute nodes often have no network."""
     localrule: True
     params:
         settings=lambda wildcards: as_json(**cfg.data.model_dump(exclude={"dir", "mirrors"})),

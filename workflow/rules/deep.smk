@@ -20,8 +20,8 @@ def pretrained_stack(w):
     return [] if w.model == "unpretrained" else rules.pretrain.output.model.format(**w)
 
 
+# Pretrain one deep model, without labels.
 rule pretrain:
-    """Pretrain one deep model, without labels."""
     input:
         data=DATA,
         choice=lambda w: plan.choice(w.method, cfg.deep.hidden_layer_sizes[0]),
@@ -44,8 +44,8 @@ rule pretrain:
         step("pretraining.pretrain", "data choice", "model", checkpoints=True)
 
 
+# Fine-tune one deep model by backpropagation, and score it.
 rule fine_tune:
-    """Fine-tune one deep model by backpropagation, and score it."""
     input:
         data=DATA,
         stack=pretrained_stack,

@@ -32,8 +32,8 @@ def scoring_work(w):
     return Work(1, units, len(cfg.svm.kernels), holds_features=True)
 
 
+# Choose a method's lambda at one size, on validation rows.
 rule tune:
-    """Choose a method's lambda at one size, on validation rows."""
     input:
         data=DATA,
         code=source_files("trials"),
@@ -58,8 +58,8 @@ rule tune:
         step("trials.tune", "data", "choice", checkpoints=True)
 
 
+# Train one method at one size and seed.
 rule train:
-    """Train one method at one size and seed."""
     input:
         data=DATA,
         choice=lambda w: plan.choice(w.method, w.units),
@@ -81,8 +81,8 @@ rule train:
         step("training.train", "data choice", "model history", checkpoints=True)
 
 
+# Score one model's features with the SVMs.
 rule score:
-    """Score one model's features with the SVMs."""
     input:
         data=DATA,
         model=rules.train.output.model,
@@ -103,8 +103,8 @@ rule score:
         step("scoring.score_model", "data model", "scores")
 
 
+# Score the raw input with the SVMs, as a reference.
 rule score_pixels:
-    """Score the raw input with the SVMs, as a reference."""
     input:
         data=DATA,
         code=source_files("scoring"),
@@ -124,8 +124,8 @@ rule score_pixels:
         step("scoring.score_pixels", "data", "scores")
 
 
+# Train and score a baseline at each lambda of the frontier.
 rule trace_frontier:
-    """Train and score a baseline at each lambda of the frontier."""
     input:
         data=DATA,
         code=source_files("trials"),

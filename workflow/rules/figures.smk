@@ -1,3 +1,4 @@
+# Draw one figure from the run's tables.
 rule draw:
     input:
         sources=lambda w: sources_in(RUN, artefacts.FIGURES[w.figure]),
@@ -9,7 +10,6 @@ rule draw:
         pdf=f"{RUN}/figures/{{figure}}.pdf",
     log:
         f"{RUN}/logs/figures/{{figure}}.log",
-    """Draw one figure from the run's tables."""
     localrule: True
     params:
         settings=lambda w: as_json(labels=cfg.labels),
@@ -28,7 +28,7 @@ use rule draw as draw_reference with:
         f"{RUN}/logs/redrawn/{{figure}}.log",
 
 
+# The reference's figures, from its committed tables, with no training.
 rule redraw:
-    """The reference's figures, from its committed tables, with no training."""
     input:
         expand(rules.draw_reference.output.png, figure=artefacts.FIGURES),

@@ -13,8 +13,8 @@ def sampling_work(w):
     return Work(2 * cfg.samples.epochs, cfg.samples.hidden_units)
 
 
+# The exact test likelihood of a centred and a plain RBM.
 rule measure_likelihood:
-    """The exact test likelihood of a centred and a plain RBM."""
     input:
         data=DATA,
         code=source_files("likelihood"),
@@ -34,8 +34,8 @@ rule measure_likelihood:
         step("likelihood.measure", "data", "scores", checkpoints=True)
 
 
+# Store ten letters, damage them, and recall them.
 rule measure_recall:
-    """Store ten letters, damage them, and recall them."""
     input:
         code=source_files("memory"),
     output:
@@ -55,8 +55,8 @@ rule measure_recall:
         step("memory.measure", "", "scores pictures")
 
 
+# Generate rows from an RBM and from the jointly trained DBM.
 rule draw_samples:
-    """Generate rows from an RBM and from the jointly trained DBM."""
     input:
         data=DATA,
         stack=f"{RUN}/deep/joint_dbm/plain/seed{FIRST_SEED}.stack.npz",

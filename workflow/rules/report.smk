@@ -25,6 +25,7 @@ rule write_report:
         step("report.write", "template", "page timings")
 
 
+# Comes first, so that a run which cannot be compared fails before it trains.
 rule check_same_data:
     input:
         summary=SUMMARY,
@@ -34,7 +35,6 @@ rule check_same_data:
     log:
         f"{RUN}/logs/same_data.log",
     priority: 1
-    """Comes first, so that a run which cannot be compared fails before it trains."""
     localrule: True
     params:
         settings=as_json(),
@@ -63,10 +63,10 @@ rule compare_with_reference:
         step("verify.verify", "tables references", "csv verdict")
 
 
+# Say whether this run agrees with the reference within seed noise.
 rule verify:
     input:
         rules.compare_with_reference.output.verdict,
-    """Say whether this run agrees with the reference within seed noise."""
     localrule: True
     shell:
         "cat {input:q}"

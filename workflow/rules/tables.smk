@@ -1,3 +1,4 @@
+# Gather the jobs' rows into one per-seed table.
 rule collect:
     input:
         scores=lambda w: plan.scores(w.table),
@@ -8,7 +9,6 @@ rule collect:
         f"{RUN}/logs/tables/{{table}}.log",
     wildcard_constraints:
         table="|".join(artefacts.PER_SEED),
-    """Gather the jobs' rows into one per-seed table."""
     localrule: True
     params:
         settings=as_json(),
@@ -18,6 +18,7 @@ rule collect:
         step("collect.collect", "scores", "table")
 
 
+# Timings differ from run to run, so they stay out of tables/.
 rule collect_seconds:
     input:
         scores=plan.scores("epochs"),
@@ -26,7 +27,6 @@ rule collect_seconds:
         table=f"{RUN}/timings/epoch_seconds.csv",
     log:
         f"{RUN}/logs/tables/epoch_seconds.log",
-    """Timings differ from run to run, so they stay out of tables/."""
     localrule: True
     params:
         settings=as_json(),
@@ -55,6 +55,7 @@ rule collect_filters:
         step("pictures.filters", "summary models", "pictures")
 
 
+# Make one of the tables that readers see.
 rule summarise:
     input:
         summary=SUMMARY,
@@ -67,7 +68,6 @@ rule summarise:
         f"{RUN}/logs/tables/{{table}}.log",
     wildcard_constraints:
         table="|".join(artefacts.TABLES),
-    """Make one of the tables that readers see."""
     localrule: True
     params:
         settings=lambda w: as_json(labels=cfg.labels, context=plan.table_context),
