@@ -1,0 +1,87 @@
+"""Small real runs: on other core counts, killed, misconfigured, and on the user's own data."""
+
+import os
+import signal
+import time
+
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+from projects import TINY, Project
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    return Project(tmp_path_factory.mktemp("project"))
+
+
+def test_tables_do_not_depend_on_the_cores(project):
+    tables = []
+    for cores in (1, 2):
+        paths = [f"results/on{cores}/tables/{name}.csv" for name in ("sweep", "deep")]
+        project.run(*paths, *TINY, "--config", f"run=on{cores}", cores=cores)
+        tables.append([(project.folder / path).read_bytes() for path in paths])
+    assert tables[0] == tables[1]
+
+
+def test_a_killed_run_carries_on_to_the_same_bits(project):
+    def words(run):
+        settings = [f"run={run}", "training={epochs: 200}", "checkpoint_seconds=0.1"]
+        return [f"results/{run}/models/competitive/h8/seed0.npz", *TINY, "--config", *settings]
+
+    stem = project.folder / "results/killed/logs/train/competitive/h8/seed0"
+    checkpoint, saved = stem.with_suffix(".checkpoints") / "model.npz", b""
+    for ending in (signal.SIGKILL, signal.SIGINT):
+        process = project.start(*words("killed"))
+        while not checkpoint.exists() or checkpoint.read_bytes() == saved:
+            assert process.poll() is None, process.stdout.read()
+            time.sleep(0.02)
+        os.killpg(process.pid, ending)
+        process.communicate()
+        assert not (project.folder / words("killed")[0]).exists()
+        saved = checkpoint.read_bytes()
+
+    for run in ("killed", "whole"):
+        project.run(*words(run))
+    log = stem.with_suffix(".log").read_text()
+    assert "Resuming" in log and "'epoch': 1," not in log and not checkpoint.exists()
+    killed, whole = (np.load(project.folder / words(run)[0]) for run in ("killed", "whole"))
+    with killed, whole:
+        assert {k: v.tobytes() for k, v in killed.items()} == {
+            k: v.tobytes() for k, v in whole.items()
+        }
+
+
+def test_a_bad_config_stops_before_any_job(project):
+    output = project.run("--config", "run=bad", "training={epoch: 3}", fails=True)
+    assert "training.epoch: unknown key" in output and "Traceback" not in output
+    assert not (project.folder / "results/bad").exists()
+
+
+def test_a_table_of_ones_own(project, rng):
+    labels = rng.choice(["<b>oak</b>", "NA", "érable; rouge"], 300)
+    frame = pd.DataFrame(rng.normal(size=(300, 5))).add_prefix("x").assign(species=labels)
+    frame["x0"] += 9 * (labels == "NA")
+    frame["x1"] += 9 * (labels == "<b>oak</b>")
+    path = project.folder / "my trees' {data} $1.csv"
+    frame.to_csv(path, sep=";", index=False, encoding="utf-8-sig", lineterminator="\r\n")
+    overlay = {
+        "run": "own",
+        "targets": ["fig2", "fig3"],
+        "data": {"path": path.name, "label_column": "species", "scale": "columns"},
+        "training": {"epochs": 100},
+        "methods": {"plain": {"label": "<script>$x^$"}},
+        "sweep": {"methods": ["plain"]},
+        "comparison": {"filter_units": 8, "readings": []},
+    }
+    (project.folder / "own.yaml").write_text(yaml.safe_dump(overlay))
+    project.run(*TINY, "own.yaml")
+    assert pd.read_csv(project.folder / "results/own/tables/sweep.csv")["accuracy"].min() > 0.9
+    page = (project.folder / "results/own/report.html").read_text("utf-8")
+    assert "&lt;script&gt;" in page and "<script>" not in page and "<b>oak" not in page
+
+    with path.open("a") as file:
+        file.write("1;2;three;4;5;NA\r\n")
+    output = project.run(*TINY, "own.yaml", fails=True)
+    assert "row 302, column 'x2'" in output and "Traceback" not in output
