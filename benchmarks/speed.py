@@ -145,11 +145,12 @@ def fine_tuning(X: Array, y: Array, repeats: int) -> Table:
     X, y = X[:N_TRAIN], y[:N_TRAIN]
     stack = FrozenEstimator(DBM((500, 200), n_iter=1, random_state=0).fit(X))
     classifier = DeepClassifier(stack, n_iter=1, batch_size=BATCH).fit(X[:2000], y[:2000])
-    classifier.set_params(n_iter=EPOCHS)
+    epochs = classifier.set_params(n_iter=EPOCHS).fit_epochs(X, y)
+    first, *later = (seconds(partial(next, epochs)) for _ in range(EPOCHS))
     mlp = MLPClassifier((500, 200), activation="logistic", batch_size=BATCH, max_iter=EPOCHS)
-    own, theirs = (seconds(partial(model.fit, X, y)) / EPOCHS for model in (classifier, mlp))
-    cells = [f"{value:.2f}" for value in (own, theirs, theirs / own)]
-    return [["DeepClassifier", "MLPClassifier", "Ratio"], cells]
+    own, theirs = statistics.mean(later), seconds(partial(mlp.fit, X, y)) / EPOCHS
+    cells = [f"{value:.2f}" for value in (own, theirs, theirs / own, first - own)]
+    return [["DeepClassifier", "MLPClassifier", "Ratio", "Mean-field inference, once"], cells]
 
 
 def scaling(X: Array, y: Array, repeats: int) -> Table:
