@@ -11,6 +11,8 @@ from csrbm.study.summaries import Context, readings
 from csrbm.study.verify import compare
 
 METHODS = ["plain", "squared_error", "cross_entropy", "competitive"]
+# Made-up accuracies pass 1, where the test-set error has no root.
+pytestmark = pytest.mark.filterwarnings("ignore:invalid value encountered in sqrt")
 NOISE = np.array([-2, -1, 0, 1, 2])
 
 

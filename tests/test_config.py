@@ -38,6 +38,7 @@ def test_each_preset_is_valid_and_has_its_own_folder(path):
         ("methods: {dropout: {grid: [0.1, 2]}}", "methods.dropout: .*'dropout'"),
         ("deep: {arms: [{method: som}]}", "cannot be stacked"),
         ("deep: {recipes: {standard: {distortion: {turn: 1}}}}", "no parameter 'turn'"),
+        ("data: {path: 'a{b}.csv'}", "braces"),
         ("data: {path: nowhere.csv}", "does not exist"),
         (f"data: {{path: '{ROOT}'}}", "needs scale"),
     ],

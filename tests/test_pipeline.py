@@ -75,11 +75,11 @@ def test_the_learning_rule_retrains_and_the_svm_only_rescores(project):
 
 def test_one_more_seed_or_size_trains_only_the_new_models(project):
     table = "results/digits/tables/sweep.csv"
-    jobs = project.planned(table, *DIGITS, "--config", "seeds=[7, 0, 1]")
+    jobs = project.planned(table, *DIGITS, "--config", "seeds=[7, 0]")
     n_sizes = pd.read_csv(project.folder / table)["hidden_units"].nunique()
     assert jobs == {"train": 4 * n_sizes, "score": 4 * n_sizes, "collect": 1}
     jobs = project.planned(table, *DIGITS, "--config", "sweep={hidden_units: [9, 16, 32]}")
-    assert jobs == {"tune": 2, "train": 4 * 2, "score": 4 * 2, "collect": 1}
+    assert jobs == {"tune": 2, "train": 4, "score": 4, "collect": 1}
 
 
 def test_a_deleted_figure_is_redrawn_and_nothing_else(project):

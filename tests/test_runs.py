@@ -64,7 +64,7 @@ def test_a_table_of_ones_own(project, rng):
     frame = pd.DataFrame(rng.normal(size=(300, 5))).add_prefix("x").assign(species=labels)
     frame["x0"] += 9 * (labels == "NA")
     frame["x1"] += 9 * (labels == "<b>oak</b>")
-    path = project.folder / "my trees' {data} $1.csv"
+    path = project.folder / "my trees' $1.csv"
     frame.to_csv(path, sep=";", index=False, encoding="utf-8-sig", lineterminator="\r\n")
     overlay = {
         "run": "own",

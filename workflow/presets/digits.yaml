@@ -1,17 +1,15 @@
-# Every step on scikit-learn's bundled 8 by 8 digits: no download. Too small for verdicts.
+# Every step on scikit-learn's bundled 8 by 8 digits: no download. One seed gives no verdicts.
 run: digits
-seeds: [0, 1]
+seeds: [0]
 data:
   name: digits
 training:
-  epochs: 20
+  epochs: 30
   batch_size: 20
 sweep:
   hidden_units: [16, 32]
 comparison:
   hidden_units: 16
-  frontier:
-    n_seeds: 1
 deep:
   hidden_layer_sizes: [32, 16]
   joint:
@@ -26,9 +24,9 @@ deep:
     - { method: plain }
     - { method: squared_error }
     - { method: competitive }
-    - { model: unpretrained, n_seeds: 1 }
-    - { model: dbn, n_seeds: 1 }
-    - { model: joint_dbm, n_seeds: 1 }
+    - { model: unpretrained }
+    - { model: dbn }
+    - { model: joint_dbm }
 likelihood:
   hidden_units: 8
 memory:

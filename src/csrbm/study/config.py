@@ -96,6 +96,8 @@ class Data(Section):
             return self
         self.path = str(Path(self.path).expanduser())
         path = Path(self.path)
+        if "{" in self.path:
+            raise ValueError("Snakemake reads braces in a path as wildcards: rename the file")
         if not path.exists():
             raise ValueError(f"path {self.path!r} does not exist")
         if not path.is_dir() and path.suffix.lower() not in (".npz", ".csv", ".tsv", ".txt"):
