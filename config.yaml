@@ -129,7 +129,7 @@ deep:
     - { method: competitive_log }
     - { method: competitive_absolute }
     - { model: unpretrained }
-    - { model: dbn, n_seeds: 3 }
+    - { model: dbn, n_seeds: 2 }
     - { model: joint_dbm, n_seeds: 2 }
 
 # The setting of Melchior, Fischer and Wiskott 2016, whose values check our trainer.

@@ -30,7 +30,13 @@ def tables(leads):
             }
             models.append(row | {"homogeneity": 0.5 - gain, "noise_like": 0.5 - 10 * gain})
             models[-1]["noise_like"] += 10 * lead * (method == "plain")
-            frontier.append(row | {"value": 1, "accuracy": 0.9})
+            frontier.append(
+                row
+                | {
+                    "value": None if method == "plain" else 1,
+                    "accuracy": 0.9 - 0.1 * (method in METHODS[1:3]),
+                }
+            )
             for epoch in (1, 2, 3):
                 curve = {"reconstruction_error": 1 / epoch - gain, "inhibition": gain * epoch}
                 epochs.append(key | curve | {"epoch": epoch, "relative_cost": 1})
@@ -92,12 +98,12 @@ def test_a_verdict_that_depends_on_the_reading_is_marked():
     ]
 
 
-@pytest.mark.parametrize(("accuracy", "hoyer"), [(0.85, 0.7), (0.99, 0.6), (0.5, 0.8)])
+@pytest.mark.parametrize(("accuracy", "hoyer"), [(0.85, 0.7), (0.99, 0.4), (0.5, np.nan)])
 def test_sparseness_at_equal_accuracy(accuracy, hoyer):
     curve = pd.DataFrame(
         {"value": [1, 2, 3], "accuracy": [0.88, 0.9, 0.8], "hoyer": [0.4, 0.6, 0.8]}
     )
-    assert sparseness_at(curve, accuracy) == pytest.approx(hoyer)
+    assert sparseness_at(curve, accuracy) == pytest.approx(hoyer, nan_ok=True)
 
 
 def test_work_counts_the_cost_of_each_epoch():

@@ -73,8 +73,14 @@ def test_recall_refuses_bad_input_and_spares_originals(folders, tmp_path):
         recall(stored, damaged, "-o", tmp_path)
 
 
-def test_transparent_and_sixteen_bit_pictures(tmp_path):
+def test_recall_names_pictures_that_it_could_not_store(folders, tmp_path, capsys):
+    recall(*folders, "-o", tmp_path / "out", "--hidden-units", "1")
+    assert "was not stored exactly" in capsys.readouterr().err
+
+
+def test_transparent_dim_and_sixteen_bit_pictures(tmp_path):
     ink = letters()[0].reshape(20, 20) > 0
     Image.fromarray(np.uint8(np.dstack([0 * ink] * 3 + [255 * ink]))).save(tmp_path / "alpha.png")
     Image.fromarray(np.where(ink, 900, 60_000).astype(np.uint16)).save(tmp_path / "deep.png")
+    Image.fromarray(np.uint8(np.dstack([255 * ~ink, 0 * ink, 0 * ink]))).save(tmp_path / "red.png")
     assert (pictures.read_all(pictures.find(tmp_path)) == ~ink).all()

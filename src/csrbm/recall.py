@@ -1,5 +1,6 @@
 """`csrbm recall`: store a folder of pictures, and restore damaged ones."""
 
+import sys
 from pathlib import Path
 
 from csrbm.data import pictures
@@ -42,6 +43,9 @@ def restore_pictures(
     rows = images.reshape(len(images), -1)
     memories, cues = rows[: len(names)], rows[len(names) :]
     rbm = memorise(memories, hidden_units, epochs, seed=seed)
+    for name, is_lost in zip(names, (rbm.recall(memories) != memories).any(axis=1), strict=True):
+        if is_lost:
+            print(f"{name} was not stored exactly: try more --epochs", file=sys.stderr)
     restored, settled = rbm.recall(cues, max_steps=max_steps, return_settled=True)
     for source, target, row, is_settled in zip(inputs, targets, restored, settled, strict=True):
         pictures.write(target, row.reshape(images.shape[1:]))

@@ -1,5 +1,5 @@
 # How near can a pretrained 784-500-200 network get to the paper's 99.75%? On the official split.
-# Every setting was chosen on validation rows: add --config 'data={evaluate_on: validation}'.
+# The recipes were chosen on validation rows: add --config 'data={evaluate_on: validation}'.
 run: closest
 targets: [table1]
 seeds: [0]

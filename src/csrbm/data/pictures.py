@@ -24,7 +24,7 @@ def find(path: Path) -> list[Path]:
 
 
 def read(path: Path) -> Array:
-    """True where the picture is light. Transparent parts count as white."""
+    """True where it is nearer its lightest than its darkest. Transparent parts count as white."""
     try:
         with Image.open(path) as file:
             if file.width * file.height > MAX_PIXELS:
@@ -32,11 +32,12 @@ def read(path: Path) -> Array:
             image = ImageOps.exif_transpose(file)
     except (OSError, Image.DecompressionBombError) as error:
         raise DataError(f"Cannot read {path} as a picture: {error}") from None
-    if image.mode.startswith(("I", "F")):  # converting these would clip them to 8 bits
-        values = np.asarray(image)
-        return values > values.max() / 2
-    flat = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
-    return np.asarray(flat.convert("L")) > 127
+    if not image.mode.startswith(("I", "F")):  # converting those would clip them to 8 bits
+        white = Image.new("RGBA", image.size, "white")
+        image = Image.alpha_composite(white, image.convert("RGBA")).convert("L")
+    brightness = np.asarray(image, np.float64)
+    darkest, lightest = brightness.min(), brightness.max()
+    return brightness > ((darkest + lightest) / 2 if lightest > darkest else 127)
 
 
 def read_all(paths: list[Path]) -> Array:

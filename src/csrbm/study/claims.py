@@ -71,12 +71,20 @@ def _test_error(runs: pd.DataFrame, method: str) -> float:
 def sparseness_at(runs: pd.DataFrame, accuracy: float) -> float:
     """The most that a baseline's curve offers without falling under `accuracy`.
 
-    Straight lines join its points. A curve that never gets there offers its most accurate point.
+    Straight lines join its points. A curve that never gets there offers its least sparse point.
+    One that ends above `accuracy` might have gone on, so it gives no answer.
     """
-    curve = runs.groupby("value")[["accuracy", "hoyer"]].mean().sort_values("hoyer").to_numpy()
+    curve = (
+        runs.groupby("value", dropna=False)[["accuracy", "hoyer"]]
+        .mean()
+        .sort_values("hoyer")
+        .to_numpy()
+    )
     reaching = np.flatnonzero(curve[:, 0] >= accuracy)
     if not len(reaching):
-        return float(curve[curve[:, 0].argmax(), 1])
+        return float(curve[0, 1])
+    if reaching[-1] == len(curve) - 1:
+        return math.nan
     crossing = curve[reaching[-1] : reaching[-1] + 2][::-1]
     return float(np.interp(accuracy, *crossing.T))
 
@@ -101,11 +109,12 @@ def _features(e: Evidence) -> Iterator[Part]:
         quantity = f"Hoyer sparseness minus {name}'s at its tuned lambda, mean over sizes"
         yield Part("C3", quantity, "higher", _lead(e.sweep, e.method, other, "hoyer"))
     # Tuning for accuracy can switch a baseline's penalty all but off, so also hold accuracy equal.
+    # The plain RBM is each curve's point at lambda = 0.
     ours = (
         e.frontier[e.frontier["method"] == e.method].groupby("seed")[["accuracy", "hoyer"]].mean()
     )
     for other, name in _BASELINES.items():
-        curves = e.frontier[e.frontier["method"] == other].groupby("seed")
+        curves = e.frontier[e.frontier["method"].isin(["plain", other])].groupby("seed")
         leads = [
             ours["hoyer"][seed] - sparseness_at(curve, ours["accuracy"][seed])
             for seed, curve in curves

@@ -21,6 +21,7 @@ from pydantic import (
 
 from csrbm.core.distortion import Distortion
 from csrbm.core.partition import MAX_ENUMERATED_UNITS
+from csrbm.estimators.deep import DBN
 from csrbm.study import methods
 
 Item = TypeVar("Item")
@@ -45,6 +46,12 @@ def _typed(value: Any) -> Any:
     return _SCALAR.validate_python(value) if isinstance(value, str) else value
 
 
+def _share_or_count(size: float) -> float:
+    if size > 1 and not size.is_integer():
+        raise ValueError("give a share below 1, or a whole number of rows")
+    return size
+
+
 def _null(value: Any) -> Any:
     return None if value in ("null", "None") else value
 
@@ -54,6 +61,7 @@ Maybe = Annotated[Item | None, BeforeValidator(_null)]
 Option = Annotated[int | float | bool | str, BeforeValidator(_typed)]
 Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]*$")]
 Share = Annotated[float, Field(ge=0, lt=1)]
+Size = Annotated[PositiveFloat, AfterValidator(_share_or_count)]
 Seed = Annotated[int, Field(ge=0, lt=2**32)]
 Target = Literal[
     "fig2",
@@ -86,8 +94,8 @@ class Data(Section):
     split: Literal["random", "official"]
     split_seed: Seed
     subset: Maybe[PositiveInt]
-    test_size: PositiveFloat
-    validation_size: PositiveFloat
+    test_size: Size
+    validation_size: Size
     evaluate_on: Literal["test", "validation"]
 
     @model_validator(mode="after")
@@ -140,9 +148,12 @@ class Method(Section):
             raise ValueError(f"penalty must be one of {sorted(methods.penalty_classes())}")
         if bool(self.tune) != bool(self.grid):
             raise ValueError("tune and grid go together")
-        for value in [*self.grid] or [0]:
-            methods.feature_learner(self.spec, {}, value, 1, 0).check_parameters()
+        self.check_values([*self.grid] or [0])
         return self
+
+    def check_values(self, values: list[float]) -> None:
+        for value in values:
+            methods.feature_learner(self.spec, {}, value, 1, 0).check_parameters()
 
     @property
     def spec(self) -> dict[str, Any]:
@@ -263,14 +274,16 @@ class Config(Section):
         for key, names in uses.items():
             if unknown := [name for name in names if name not in self.methods]:
                 raise ValueError(f"{key}: {unknown[0]!r} is not among {list(self.methods)}")
-        for name in self.comparison.frontier.values:
+        for name, values in self.comparison.frontier.values.items():
             if not self.methods[name].tune:
                 raise ValueError(f"comparison.frontier.values: {name!r} has no option to tune")
+            self.methods[name].check_values(values)
         for arm in self.deep.arms:
             if arm.recipe not in self.deep.recipes:
                 raise ValueError(f"deep.arms: the recipe {arm.recipe!r} is not in deep.recipes")
             if self.methods[arm.method].model != "rbm":
                 raise ValueError(f"deep.arms: {arm.method!r} is no RBM, so it cannot be stacked")
+            DBN().set_params(**methods.parameters(self.methods[arm.method].spec, {}, 0))
         return self
 
     @property
