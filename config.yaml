@@ -126,9 +126,9 @@ deep:
     - { method: plain } # paper
     - { method: squared_error } # paper; takes the lambda chosen at the first layer's size
     - { method: competitive } # paper
-    - { method: competitive_log }
-    - { method: competitive_absolute }
-    - { model: unpretrained }
+    - { method: competitive_log, n_seeds: 3 }
+    - { method: competitive_absolute, n_seeds: 3 }
+    - { model: unpretrained, n_seeds: 3 }
     - { model: dbn, n_seeds: 2 }
     - { model: joint_dbm, n_seeds: 2 }
 
