@@ -34,7 +34,7 @@ def tables(leads):
                 row
                 | {
                     "value": None if method == "plain" else 1,
-                    "accuracy": 0.9 - 0.1 * (method in METHODS[1:3]),
+                    "accuracy": 0.9 + 0.05 * (method == "competitive"),
                 }
             )
             for epoch in (1, 2, 3):
