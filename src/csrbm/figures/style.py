@@ -29,7 +29,7 @@ _KNOWN = {
     "cross_entropy": ("#009E73", "^"),
     "competitive": ("#D55E00", "D"),
     "competitive_log": ("#E69F00", "P"),
-    "competitive_absolute": ("#CC79A7", "X"),
+    "competitive_absolute": ("#CC79A7", "x"),
     "sparse_group": ("#56B4E9", "v"),
     "dropout": ("#999933", "<"),
     "som": ("#882255", ">"),

@@ -25,6 +25,7 @@ TITLES = {
     "C8": "It trains more efficiently than the sparse baselines",
 }
 _BASELINES = {"squared_error": "squared error", "cross_entropy": "cross-entropy"}
+_KERNELS = {"linear": "linear", "rbf": "RBF"}
 _DEEP_BASELINES = {"squared_error": "squared error", "plain": "plain"}
 
 
@@ -92,7 +93,7 @@ def sparseness_at(runs: pd.DataFrame, accuracy: float) -> float:
 def _features(e: Evidence) -> Iterator[Part]:
     for kernel, runs in e.sweep.groupby("kernel"):
         for other, name in _BASELINES.items():
-            quantity = f"Accuracy minus {name}'s, {kernel} SVM, mean over sizes"
+            quantity = f"Accuracy minus {name}'s, {_KERNELS[kernel]} SVM, mean over sizes"
             lead, error = _lead(runs, e.method, other, "accuracy"), _test_error(runs, e.method)
             yield Part("C1", quantity, "higher", lead, "points", test_error=error)
 
