@@ -23,10 +23,10 @@ GAUSSIAN = {"visible": "gaussian", "n_iter": 2}
 class SquashingRBM(RBM):
     """The checks' data leaves [0, 1], which Bernoulli units refuse. This maps it in."""
 
-    def _check_input(self, X, reset=False):
+    def _validate(self, X, reset):
         visible, self.visible = self.visible, "gaussian"
         try:
-            X = super()._check_input(X, reset)
+            X = super()._validate(X, reset)
         finally:
             self.visible = visible
         return abs(X).tanh() if sparse.issparse(X) else np.tanh(abs(X))
@@ -184,3 +184,39 @@ def test_training_stops_under_tol_and_shows_progress(digits, capsys):
     errors = [record["reconstruction_error"] for record in rbm.history_]
     assert errors[-1] < 0.06 <= min(errors[:-1])
     assert f"{rbm.n_iter_}/500" in capsys.readouterr().err
+
+
+def test_a_refused_refit_leaves_the_model_working(digits):
+    X = digits[0][:50]
+    rbm = RBM(4, n_iter=1).fit(X)
+    before = rbm.transform(X)
+    with pytest.raises(ValueError, match="ranges"):
+        rbm.fit(255 * X[:, :10])
+    assert_array_equal(rbm.transform(X), before)
+
+
+def test_a_half_pretrained_stack_is_not_fitted(digits):
+    dbn = DBN((12, 5), n_iter=1)
+    for _ in dbn.fit_epochs(digits[0]):
+        with pytest.raises(NotFittedError):
+            dbn.transform(digits[0])
+    assert dbn.transform(digits[0]).shape[1] == 5
+
+
+def test_parameters_that_the_kernels_cannot_use_are_refused(digits):
+    rbm = RBM(64, n_iter=1).fit(digits[0])
+    rbm.layer_.weights = np.asfortranarray(rbm.layer_.weights)
+    with pytest.raises(ValueError, match="C-ordered"):
+        rbm.partial_fit(digits[0])
+    rbm.layer_.hidden_bias = np.zeros(3, np.float32)
+    with pytest.raises(ValueError, match="bias"):
+        rbm.transform(digits[0])
+
+
+def test_a_penalty_that_a_clone_would_change_is_refused():
+    class Undeclared(Competitive):
+        def __init__(self, strength):
+            self.strength = strength
+
+    with pytest.raises(TypeError, match="dataclass"):
+        clone(RBM(penalty=Undeclared(5)))

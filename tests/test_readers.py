@@ -112,6 +112,7 @@ def test_a_table_as_people_save_it(tmp_path, text):
         (CLEAN.replace("kind", "class"), "no column is named 'kind'.*'class'"),
         (",a,kind\n0,1,y\n", "column 1 has a value but no name"),
         ("kind,a,kind\n0,1,y\n", "more than one"),
+        ('a,kind\n1,x\n2,"y\n3,x\n4,y\n', "row 3.*quote"),
         ("", "empty"),
     ],
 )

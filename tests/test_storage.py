@@ -88,7 +88,7 @@ def test_an_interruption_after_any_epoch_changes_nothing(tmp_path, data, model):
         assert_identical(resumed, whole)
 
 
-@pytest.mark.parametrize("change", ["settings", "data", "code", "damaged"])
+@pytest.mark.parametrize("change", ["settings", "data", "code", "penalty code", "damaged"])
 def test_a_stale_checkpoint_is_ignored_and_logged(tmp_path, data, caplog, monkeypatch, change):
     (X, y), path = data, tmp_path / "checkpoint.npz"
     model = RBM(8, penalty=CrossEntropy(), **SHORT)
@@ -99,11 +99,15 @@ def test_a_stale_checkpoint_is_ignored_and_logged(tmp_path, data, caplog, monkey
         X = X[::-1]
     elif change == "code":
         monkeypatch.setattr(checkpoint, "version", lambda name: "0")
+    elif change == "penalty code":
+        monkeypatch.setattr(CrossEntropy, "signal", lambda self, phase, memory: -phase.hidden)
     else:
         path.write_bytes(path.read_bytes()[:500])
     with caplog.at_level(logging.WARNING):
         fitted, _ = csrbm.fit_with_checkpoints(model, X, y, path=path)
-    assert "Ignoring the checkpoint" in caplog.text and change in caplog.text.replace(str(path), "")
+    assert "Ignoring the checkpoint" in caplog.text and change.split()[-1] in caplog.text.replace(
+        str(path), ""
+    )
     assert_identical(fitted, clone(model).fit(X))
 
 

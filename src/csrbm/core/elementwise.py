@@ -16,6 +16,8 @@ def logistic(inputs: Array, scale: float, bias: Array) -> Array:
     """sigmoid(scale * inputs + bias)"""
     result = np.empty_like(inputs)
     n_rows, n_columns = inputs.shape
+    if len(bias) != n_columns:
+        raise ValueError("The bias does not match the weights")
     factor = inputs.dtype.type(scale)
     size = simd.LANES * len(_BLOCK)
     for i in range(n_rows):

@@ -113,10 +113,16 @@ def outer(terms: Sequence[Term]) -> Array:
     return _sparse_product(sparse.transpose_stack(blocks, n_units), signal, False)
 
 
+def _check_updatable(parameter: Array, step: Array, shape: tuple[int, ...]) -> None:
+    if not (parameter.shape == step.shape == shape and parameter.flags.c_contiguous):
+        raise ValueError(f"A parameter must be a C-ordered array of shape {shape}")
+
+
 def ascend(
     parameter: Array, step: Array, gradient: Array, rate: float, momentum: float, decay: float = 0
 ) -> None:
     """In place: step = momentum * step + rate * (gradient - decay * parameter), then take it."""
+    _check_updatable(parameter, step, gradient.shape)
     factors = np.array([momentum, rate, rate * decay], parameter.dtype)
     elementwise.momentum_step(parameter, step, gradient, factors)
 
@@ -127,6 +133,7 @@ def ascend_outer(
     """`ascend` along `outer(terms)`."""
     if weights.shape[1] > MAX_SCATTER_COLUMNS and _is_sparse(*[batch for batch, _ in terms]):
         blocks, n_units, signal = _stacked(terms)
+        _check_updatable(weights, step, (n_units, signal.shape[1]))
         rows = sparse.transpose_stack(blocks, n_units)
         factors = np.array([momentum, rate, rate * decay], weights.dtype)
         for strips in sparse.plan_strips(weights.shape[1], weights.itemsize):

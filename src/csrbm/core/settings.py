@@ -17,7 +17,10 @@ class Settings:
         Settings.registry[cls.__name__] = cls
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
-        return {field.name: getattr(self, field.name) for field in fields(self)}
+        params = {field.name: getattr(self, field.name) for field in fields(self)}
+        if strays := sorted(vars(self).keys() - params.keys()):  # a clone would lose them
+            raise TypeError(f"{type(self).__name__} must declare {strays} as dataclass fields")
+        return params
 
     def set_params(self, **params: Any) -> Self:
         known = self.get_params()

@@ -38,14 +38,15 @@ def _read_exactly(file: BufferedIOBase, size: int, path: Path) -> bytearray:
     return content
 
 
-def read(path: Path) -> Array:
+def read(path: Path, n_earlier_rows: int = 0) -> Array:
+    """`n_earlier_rows` of the same shape count toward the size limit."""
     try:
         with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as file:
             zeros, code, rank = struct.unpack(">HBB", _read_exactly(file, 4, path))
             if zeros or code not in _TYPES or not 1 <= rank <= 4:
                 raise DataError(f"{path} is not an IDX file")
             shape = struct.unpack(f">{rank}I", _read_exactly(file, 4 * rank, path))
-            check_size(shape, path)
+            check_size((n_earlier_rows + shape[0], *shape[1:]), path)
             if 0 in shape:
                 raise DataError(f"{path} holds no values")
             dtype = np.dtype(_TYPES[code])
@@ -70,12 +71,12 @@ def locate(folder: Path) -> list[Path]:
 
 def read_folder(folder: Path) -> RawData:
     paths = locate(folder)
-    train, train_labels, test, test_labels = map(read, paths)
+    train, train_labels = map(read, paths[:2])
+    test, test_labels = (read(path, len(train)) for path in paths[2:])
     for images, labels, path in ((train, train_labels, paths[1]), (test, test_labels, paths[3])):
         if labels.shape != images.shape[:1]:
             raise DataError(f"{path} has labels of shape {labels.shape} for {len(images)} images")
     if train.shape[1:] != test.shape[1:]:
         raise DataError(f"{folder} mixes images of shapes {train.shape[1:]} and {test.shape[1:]}")
-    check_size((len(train) + len(test), *train.shape[1:]), folder)
     labels = np.concatenate([train_labels, test_labels])
     return RawData(np.concatenate([train, test]), labels, len(test))

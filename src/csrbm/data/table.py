@@ -99,5 +99,10 @@ def read(path: Path, label_column: str) -> RawData:
         labels.append(cells[label].strip())
         if not labels[-1]:
             raise DataError(f"{place}, column {label_column!r}: the label is empty")
+        if "\n" in cells[label] or "\r" in cells[label]:
+            start = line - len(cells[label].splitlines()) + 1
+            raise DataError(
+                f"{path}, row {start}: the label runs over several lines. Is a quote open?"
+            )
         values[row] = _numbers([cells[i] for i in features], names, place)
     return RawData(values, np.array(labels, dtype=object))

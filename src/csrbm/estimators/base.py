@@ -16,7 +16,6 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from tqdm.auto import tqdm
 
 from csrbm.core.arrays import Array, Matrix
-from csrbm.core.cd import DivergenceError
 from csrbm.core.settings import Settings
 from csrbm.estimators import storage
 
@@ -104,11 +103,12 @@ class EpochEstimator(Saveable):
         return self
 
     def fit_epochs(self, X: Any, y: Any = None, resume: bool = False) -> Iterator[dict[str, Any]]:
-        """`fit` as an iterator, which yields each epoch's record while the model can be used.
+        """`fit` as an iterator, which yields each epoch's record.
 
+        An RBM can be used between epochs, and a stack once its pretraining is over.
         With `resume`, an interrupted model carries on where it stopped.
         """
-        with self._undone_on_divergence(in_place=resume):
+        with self._undone_on_error(in_place=resume):
             X, y = self._check_training_input(X, y, reset=not resume)
             if not resume:
                 self._start(X, y)
@@ -135,8 +135,8 @@ class EpochEstimator(Saveable):
         return self.history_[-1]
 
     @contextmanager
-    def _undone_on_divergence(self, in_place: bool) -> Iterator[None]:
-        """Never leave broken weights behind. `in_place`: the present arrays will be written to."""
+    def _undone_on_error(self, in_place: bool) -> Iterator[None]:
+        """An error leaves the model as it was. `in_place`: its arrays are about to change."""
         before = dict(vars(self))
         if in_place:
             # Records never change, and copying each would slow a long stream of chunks.
@@ -144,7 +144,7 @@ class EpochEstimator(Saveable):
             before = {**copy.deepcopy(before), "history_": history}
         try:
             yield
-        except DivergenceError:
+        except (ValueError, TypeError):
             self.__dict__ = before
             raise
 
@@ -157,12 +157,14 @@ class EpochEstimator(Saveable):
 
     def _check_training_input(self, X: Any, y: Any, reset: bool) -> tuple[Matrix, Array | None]:
         self.check_parameters()
-        return self._check_input(X, reset), None
+        return self._validate(X, reset), None
 
-    def _check_input(self, X: Any, reset: bool = False) -> Matrix:
-        """Validate, and convert to the model's dtype. Integers train a float32 model."""
-        if not reset:
-            check_is_fitted(self)
+    def _check_input(self, X: Any) -> Matrix:
+        check_is_fitted(self)
+        return self._validate(X, reset=False)
+
+    def _validate(self, X: Any, reset: bool) -> Matrix:
+        """Also converts to the model's dtype. Integers train a float32 model."""
         dtype = (np.float32, np.float64) if reset else self._dtype
         X = validate_data(
             self, X, reset=reset, accept_sparse="csr", dtype=dtype, ensure_all_finite=False

@@ -1,6 +1,7 @@
 """Training that survives being killed."""
 
 import hashlib
+import inspect
 import json
 import logging
 import os
@@ -8,6 +9,7 @@ import time
 from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
+from types import CodeType
 from typing import Any, TypeVar
 
 import numpy as np
@@ -15,6 +17,7 @@ from scipy import sparse
 from sklearn.base import clone
 
 from csrbm.core.arrays import Array
+from csrbm.core.penalties import Penalty
 from csrbm.estimators import storage
 from csrbm.estimators.base import EpochEstimator
 
@@ -31,10 +34,22 @@ def _digest(value: Any) -> str:
     return digest.hexdigest()
 
 
+def _instructions(code: CodeType) -> str:
+    constants = [_instructions(c) if isinstance(c, CodeType) else c for c in code.co_consts]
+    # A set's order differs from one process to the next.
+    stable = [sorted(map(repr, c)) if isinstance(c, frozenset) else c for c in constants]
+    return repr([code.co_code, code.co_names, stable])
+
+
 def _stamp(model: EpochEstimator, X: Any, y: Any) -> dict[str, str]:
     package = Path(__file__).parents[1]
     sources = sorted([*package.glob("core/*.py"), *package.glob("estimators/*.py")])
     code = [path.read_text("utf-8") for path in (package / "jit.py", *sources)]
+    # A user's own penalty lies outside the package, perhaps in a notebook with no source file.
+    for penalty in model.get_params().values():
+        if isinstance(penalty, Penalty):
+            methods = [item for item in vars(type(penalty)).values() if inspect.isfunction(item)]
+            code += [_instructions(method.__code__) for method in methods]
     if sparse.issparse(X):
         X = X.tocsr()
         data = [X.shape, X.data, X.indices, X.indptr]

@@ -69,6 +69,9 @@ class GreedyStack(GenerativeModel):
             self.layers_.append(self._trainer.layer)
             self._trainer = None
 
+    def __sklearn_is_fitted__(self) -> bool:
+        return super().__sklearn_is_fitted__() and self._trainer is None
+
     def _layer_is_done(self, number: int) -> bool:
         errors = [r["reconstruction_error"] for r in self.history_ if r["layer"] == number]
         return len(errors) >= self.n_iter or (bool(errors) and errors[-1] < self.tol)

@@ -105,7 +105,7 @@ class RBM(GenerativeModel):
     def partial_fit(self, X: Any, y: Any = None) -> Self:
         """Run one epoch over X, in mini-batches, from the model's present state."""
         is_first = not self.__sklearn_is_fitted__()
-        with self._undone_on_divergence(in_place=not is_first):
+        with self._undone_on_error(in_place=not is_first):
             X, _ = self._check_training_input(X, y, reset=is_first)
             if is_first:
                 self._start(X, None)

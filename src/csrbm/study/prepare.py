@@ -62,6 +62,7 @@ def prepare(
     if evaluate_on == "validation":  # the test rows are left out altogether
         order = order[: len(order) - n_test]
         n_test = dataset.count(validation_size, len(order))
+        raw.n_official_test = 0
     prepared = dataset.prepare(raw, order, n_test, validation_size, scale or "pixels", image_shape)
     counts = dict(zip(prepared.classes.tolist(), np.bincount(prepared.y).tolist(), strict=True))
     _log.info("Rows per class: %s", counts)
