@@ -37,6 +37,7 @@ training:
   momentum: 0.9 # ours, from the same curves
   batch_size: 100 # ours
   gibbs_steps: 1 # ours: CD-1
+  sample_visible: null # null: true (standard), but false for your own data (docs/own-data.md)
   weight_decay: 0 # ours: the paper mentions none
   tol: 0 # ours: stop when the reconstruction error falls under this; 0 never does
 

@@ -67,6 +67,14 @@ def test_cd1_follows_the_enumerated_one_step_chain(layer):
     assert_allclose(one_step(layer, np.tile(V[[3, 9]], (50_000, 1)))[0], expected, atol=0.005)
 
 
+def test_unsampled_visible_units_stay_at_their_means(layer):
+    joint = table(layer)
+    chance, means = joint[5] / joint[5].sum(), expit(H @ layer.weights.T + layer.visible_bias)
+    negative = (chance[:, None] * means).T @ expit(means @ layer.weights + layer.hidden_bias)
+    step = one_step(layer, np.tile(V[5], (100_000, 1)), sample_visible=False)[0]
+    assert_allclose(step, np.outer(V[5], chance @ H) - negative, atol=0.003)
+
+
 def test_centring_is_the_enhanced_gradient(layer):
     data = V[3:]
     g_w, g_b, g_c = one_step(layer, data)

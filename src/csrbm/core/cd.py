@@ -34,6 +34,7 @@ class Rule:
     weight_decay: float = 0.0
     batch_size: int = 100
     gibbs_steps: int = 1
+    sample_visible: bool = True
     persistent: bool = False
     centered: bool = False
     dropout: float = 0.0
@@ -122,7 +123,8 @@ class Trainer:
                 self.chains = np.zeros((rule.batch_size, len(layer.hidden_bias)), means.dtype)
             means = layer.visible_means(Batch(_masked(self.chains, mask)))
         for step in range(1, rule.gibbs_steps + 1):
-            visible = Batch(sample_units(means, layer.gaussian, self.rng))
+            states = sample_units(means, layer.gaussian, self.rng) if rule.sample_visible else means
+            visible = Batch(states)
             q = layer.hidden_means(visible)
             if step < rule.gibbs_steps:
                 means = layer.visible_means(Batch(kernels.bernoulli(_masked(q, mask), self.rng)))

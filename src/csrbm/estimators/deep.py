@@ -108,6 +108,7 @@ class DBN(GreedyStack):
         n_iter: int = 10,
         tol: float = 0.0,
         gibbs_steps: int = 1,
+        sample_visible: bool = True,
         persistent: bool = False,
         centered: bool = False,
         visible: str = "bernoulli",
@@ -124,6 +125,7 @@ class DBN(GreedyStack):
         self.n_iter = n_iter
         self.tol = tol
         self.gibbs_steps = gibbs_steps
+        self.sample_visible = sample_visible
         self.persistent = persistent
         self.centered = centered
         self.visible = visible
@@ -178,6 +180,7 @@ class DBM(GreedyStack):
         n_iter: int = 10,
         tol: float = 0.0,
         gibbs_steps: int = 1,
+        sample_visible: bool = True,
         persistent: bool = False,
         centered: bool = False,
         visible: str = "bernoulli",
@@ -199,6 +202,7 @@ class DBM(GreedyStack):
         self.n_iter = n_iter
         self.tol = tol
         self.gibbs_steps = gibbs_steps
+        self.sample_visible = sample_visible
         self.persistent = persistent
         self.centered = centered
         self.visible = visible

@@ -22,6 +22,7 @@ class GenerativeModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, EpochEs
         "penalty": [Penalty, None],
         "momentum": [FRACTION],
         "gibbs_steps": [POSITIVE_COUNT],
+        "sample_visible": ["boolean"],
         "persistent": ["boolean"],
         "centered": ["boolean"],
         "dropout": [FRACTION],

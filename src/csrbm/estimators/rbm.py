@@ -28,6 +28,8 @@ class RBM(GenerativeModel):
     n_iter : the most epochs that `fit` runs.
     tol : `fit` stops once an epoch's mean squared reconstruction error is under this.
     gibbs_steps : the k of CD-k.
+    sample_visible : if False, chains use the visible means and not samples. Use it for graded
+        measurements, whose variance can be too small beside the sampling noise to be learnt.
     persistent : keep the chains running between updates (PCD).
     centered : take the gradient on units minus their running means.
     visible : "bernoulli" for data in [0, 1], or "gaussian" (unit variance) for standardised data.
@@ -63,6 +65,7 @@ class RBM(GenerativeModel):
         n_iter: int = 10,
         tol: float = 0.0,
         gibbs_steps: int = 1,
+        sample_visible: bool = True,
         persistent: bool = False,
         centered: bool = False,
         visible: str = "bernoulli",
@@ -80,6 +83,7 @@ class RBM(GenerativeModel):
         self.n_iter = n_iter
         self.tol = tol
         self.gibbs_steps = gibbs_steps
+        self.sample_visible = sample_visible
         self.persistent = persistent
         self.centered = centered
         self.visible = visible

@@ -126,6 +126,7 @@ class Training(Section):
     epochs: PositiveInt
     batch_size: PositiveInt
     gibbs_steps: PositiveInt
+    sample_visible: Maybe[bool]
     weight_decay: NonNegativeFloat
     tol: NonNegativeFloat
 
@@ -284,6 +285,12 @@ class Config(Section):
             if self.methods[arm.method].model != "rbm":
                 raise ValueError(f"deep.arms: {arm.method!r} is no RBM, so it cannot be stacked")
             DBN().set_params(**methods.parameters(self.methods[arm.method].spec, {}, 0))
+        return self
+
+    @model_validator(mode="after")
+    def _sampling_suits_the_data(self) -> Self:
+        if self.training.sample_visible is None:
+            self.training.sample_visible = self.data.path is None
         return self
 
     @property
