@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
+from filelock import FileLock
 from projects import TINY, Project
 
 
@@ -85,3 +86,9 @@ def test_a_table_of_ones_own(project, rng):
         file.write("1;2;three;4;5;NA\r\n")
     output = project.run(*TINY, "own.yaml", fails=True)
     assert "row 302, column 'x2'" in output and "Traceback" not in output
+
+
+def test_a_second_run_into_the_same_folder_is_refused(project):
+    with FileLock(project.folder / "results/busy/.lock"):
+        output = project.run(*TINY, "--config", "run=busy", fails=True)
+    assert "Another run" in output and not (project.folder / "results/busy/data.npz").exists()
