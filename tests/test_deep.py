@@ -70,6 +70,19 @@ def test_backpropagation_matches_finite_differences(rng, network, noise):
         assert_allclose(gradient, finite_differences(lambda: run()[0], parameter), atol=1e-8)
 
 
+def test_adversarial_rows_move_up_the_slope_of_the_loss(rng, network):
+    rows, marginals, labels = rng.random((7, 5)), rng.random((7, 3)), rng.integers(6, size=7)
+
+    def run(rows, noise):
+        return network.gradients([rows, marginals], labels, noise, rng)
+
+    slopes = finite_differences(lambda: run(rows, Noise())[0], rows)
+    moved = rows + 0.5 * slopes / np.linalg.norm(slopes, axis=1, keepdims=True)
+    found, expected = run(rows, Noise(adversarial=0.5))[1], run(moved, Noise())[1]
+    for gradient, at_moved_rows in zip(found, expected, strict=True):
+        assert_allclose(gradient, at_moved_rows, atol=1e-6)
+
+
 def test_adam_matches_its_definition(rng):
     parameter = rng.normal(size=(3, 4))
     expected, mean, square = parameter.copy(), 0, 0

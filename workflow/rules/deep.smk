@@ -13,7 +13,8 @@ def pretraining_work(w):
 
 def fine_tuning_work(w):
     recipe = cfg.deep.recipes[w.recipe]
-    return deep_work(recipe.epochs * (1 + 2 * bool(recipe.distortion)))
+    extra = 2 * bool(recipe.distortion) + bool(recipe.adversarial)
+    return deep_work(recipe.epochs * (1 + extra))
 
 
 def pretrained_stack(w):

@@ -18,6 +18,7 @@ class Noise:
     dropout: float = 0.0
     input_dropout: float = 0.0
     label_smoothing: float = 0.0
+    adversarial: float = 0.0
 
 
 def _drop(values: Array, rate: float, rng: np.random.Generator) -> Array:
@@ -72,11 +73,23 @@ class Network:
         self, inputs: list[Array], labels: Array, noise: Noise, rng: np.random.Generator
     ) -> tuple[float, list[Array]]:
         """The mean cross-entropy, and its gradient for each of `parameters`."""
-        batches = [Batch(_drop(x, noise.input_dropout, rng)) for x in inputs]
+        inputs = [_drop(x, noise.input_dropout, rng) for x in inputs]
+        if noise.adversarial:
+            inputs[0] = inputs[0] + noise.adversarial * self.steepest_ascent(inputs, labels, rng)
+        batches = [Batch(x) for x in inputs]
         loss, deltas, passed = self._backward(batches, labels, noise, rng)
         of_inputs = [kernels.outer([(batch, deltas[0])]) for batch in batches]
         of_weights = [below.T @ delta for below, delta in zip(passed, deltas[1:], strict=True)]
         return loss, [*of_inputs, *of_weights, *map(kernels.column_sums, deltas)]
+
+    def steepest_ascent(
+        self, inputs: list[Array], labels: Array, rng: np.random.Generator
+    ) -> Array:
+        """For each row of the first input, the unit vector along which its loss rises fastest."""
+        _, deltas, _ = self._backward([Batch(x) for x in inputs], labels, Noise(), rng)
+        slopes = deltas[0] @ self.input_weights[0].T
+        lengths = np.linalg.norm(slopes, axis=1, keepdims=True)
+        return slopes / np.where(lengths > 0, lengths, 1)
 
     def _backward(
         self, inputs: list[Batch], labels: Array, noise: Noise, rng: np.random.Generator

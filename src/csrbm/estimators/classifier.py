@@ -16,7 +16,7 @@ from csrbm.core.cd import DivergenceError
 from csrbm.core.distortion import Distortion
 from csrbm.core.network import Adam, Network, Noise
 from csrbm.core.stack import Stack
-from csrbm.estimators.base import FRACTION, EpochEstimator, generator
+from csrbm.estimators.base import FRACTION, NON_NEGATIVE, EpochEstimator, generator
 from csrbm.estimators.deep import DBM, DBN, GreedyStack
 
 
@@ -40,6 +40,8 @@ class DeepClassifier(ClassifierMixin, EpochEstimator):
     weight_decay : shrinks the weights by this times the rate at each update.
     dropout, input_dropout : the shares of hidden units and of inputs left out for each row.
     label_smoothing : the share of each target that is spread over all classes.
+    adversarial : each training row moves this far, in Euclidean length, in the direction that
+        raises its loss fastest (Goodfellow, Shlens and Szegedy 2015; Miyato et al. 2016).
     distortion : a `Distortion` for square images, or None.
     verbose : show a progress bar.
     random_state : seeds fine-tuning, and also a stack that has no seed of its own.
@@ -58,6 +60,7 @@ class DeepClassifier(ClassifierMixin, EpochEstimator):
         "dropout": [FRACTION],
         "input_dropout": [FRACTION],
         "label_smoothing": [FRACTION],
+        "adversarial": [NON_NEGATIVE],
         "distortion": [Distortion, None],
     }
 
@@ -73,6 +76,7 @@ class DeepClassifier(ClassifierMixin, EpochEstimator):
         dropout: float = 0.2,
         input_dropout: float = 0.2,
         label_smoothing: float = 0.0,
+        adversarial: float = 0.0,
         distortion: Distortion | None = None,
         verbose: int = 0,
         random_state: Any = None,
@@ -86,6 +90,7 @@ class DeepClassifier(ClassifierMixin, EpochEstimator):
         self.dropout = dropout
         self.input_dropout = input_dropout
         self.label_smoothing = label_smoothing
+        self.adversarial = adversarial
         self.distortion = distortion
         self.verbose = verbose
         self.random_state = random_state

@@ -194,6 +194,7 @@ class Recipe(Section):
     dropout: Share = 0.0
     input_dropout: Share = 0.0
     label_smoothing: Share = 0.0
+    adversarial: NonNegativeFloat = 0.0
     distortion: Maybe[dict[str, NonNegativeFloat]] = None
 
     @model_validator(mode="after")
