@@ -8,6 +8,8 @@ from csrbm.estimators.storage import load
 from csrbm.study import records
 from csrbm.study.resumable import Checkpoints
 
+_COOLING_EPOCHS = 3
+
 
 def filters(summary: Path, models: list[Path], pictures: Path, names: list[str]) -> None:
     groups = {name: load(path).components_ for name, path in zip(names, models, strict=True)}
@@ -33,6 +35,10 @@ def samples(
         hidden_units, n_iter=epochs, persistent=True, centered=True, momentum=0.5, random_state=seed
     )
     with checkpoints:
-        models = {"RBM": checkpoints.fit(rbm, X)[0], "DBM": load(stack)}
+        rbm, _ = checkpoints.fit(rbm, X)
+        # At a constant rate the last updates favour a few classes, and the samples show only those.
+        for _ in range(_COOLING_EPOCHS):
+            rbm.set_params(learning_rate=rbm.learning_rate / 3).partial_fit(X)
+        models = {"RBM": rbm, "DBM": load(stack)}
         drawn = {name: m.sample(count, n_steps=steps, means=True) for name, m in models.items()}
         records.write_pictures(pictures, {"Training rows": X[:count], **drawn}, dataset.image_shape)
