@@ -127,11 +127,11 @@ deep:
     - { method: plain } # paper
     - { method: squared_error } # paper; takes the lambda chosen at the first layer's size
     - { method: competitive } # paper
-    - { method: competitive_log, n_seeds: 3 }
-    - { method: competitive_absolute, n_seeds: 3 }
-    - { model: unpretrained, n_seeds: 3 }
-    - { model: dbn, n_seeds: 2 }
-    - { model: joint_dbm, n_seeds: 2 }
+    - { method: competitive_log }
+    - { method: competitive_absolute }
+    - { model: unpretrained }
+    - { model: dbn, n_seeds: 3 }
+    - { model: joint_dbm, n_seeds: 3 }
 
 # The setting of Melchior, Fischer and Wiskott 2016, whose values check our trainer.
 likelihood:
