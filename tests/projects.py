@@ -14,7 +14,7 @@ TINY = ["--configfile", str(ROOT / "tests" / "tiny.yaml")]
 class Project:
     def __init__(self, folder):
         self.folder = folder
-        for name in ("src", "workflow", "profiles"):
+        for name in ("src", "workflow", "profiles", "results/reference"):
             shutil.copytree(ROOT / name, folder / name)
         for name in ("Snakefile", "config.yaml"):
             shutil.copy(ROOT / name, folder)

@@ -1,0 +1,46 @@
+"""The committed reference, and what is built on it."""
+
+import runpy
+
+import pandas as pd
+import pytest
+from projects import ROOT, TINY, Project
+
+from csrbm.study import artefacts, summaries, verify
+from csrbm.study.collect import read_csv
+
+TABLES = ROOT / "results" / "reference" / "tables"
+
+
+def test_the_readme_shows_the_references_numbers():
+    script = runpy.run_path(str(ROOT / "scripts" / "publish_reference.py"))
+    readme = (ROOT / "README.md").read_text("utf-8")
+    for table in script["readme_tables"]().values():
+        assert table in readme
+
+
+def test_the_verdicts_follow_from_the_per_seed_tables():
+    evidence = [read_csv(TABLES / name) for name in artefacts.TABLES["claims"]]
+    judged = summaries.claims(summaries.Context({"is_mnist": True}, [], True), *evidence)
+    committed = read_csv(TABLES / "claims.csv")
+    assert judged["verdict"].tolist() == committed["verdict"].tolist()
+    assert judged["measured"].tolist() == pytest.approx(committed["measured"].tolist(), nan_ok=True)
+
+
+def test_verify_names_the_one_result_that_was_changed(tmp_path):
+    sweep = pd.read_csv(TABLES / "sweep.csv")
+    changed = sweep.eval("method == 'plain' and hidden_units == 500 and kernel == 'rbf'")
+    sweep.assign(accuracy=sweep["accuracy"] - 0.01 * changed).to_csv(tmp_path / "sweep.csv")
+    references = [TABLES / "sweep.csv", TABLES / "deep.csv"]
+    verify.verify([tmp_path / "sweep.csv"], references, tmp_path / "v.csv", tmp_path / "v.txt", {})
+    summary, stray = (tmp_path / "v.txt").read_text("utf-8").splitlines()
+    assert summary.startswith("59 of 60") and "plain 500 rbf accuracy" in stray
+
+
+def test_redraw_needs_no_data_and_verify_needs_the_same_data(tmp_path):
+    project = Project(tmp_path)
+    project.run("redraw")
+    drawn = {path.stem for path in tmp_path.glob("results/full/redrawn/*.png")}
+    assert drawn == set(artefacts.FIGURES) and not (tmp_path / "results/full/data.npz").exists()
+    assert "needs the reference's rows" in project.run("verify", *TINY, cores=1, fails=True)
+    assert not (tmp_path / "results/tiny/models").exists()
