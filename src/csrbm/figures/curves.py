@@ -80,7 +80,7 @@ def readings(runs: pd.DataFrame, labels: Labels) -> Figure:
         _against_size(axes, rows, "accuracy", labels)
         axes.set(title=KERNELS[kernel], ylabel="Test accuracy (%)")
     _against_size(last, runs, "hoyer", labels)
-    last.set(title="Sparseness", ylabel="Hoyer sparseness")
+    last.set(title="Hidden units", ylabel="Hoyer sparseness")
     return _with_legend(figure)
 
 
