@@ -16,6 +16,13 @@ deep:
       weight_decay: 0.05
       dropout: 0.2
       input_dropout: 0.35
+    adversarial:
+      epochs: 120
+      learning_rate: 0.005
+      weight_decay: 0.05
+      dropout: 0.1
+      input_dropout: 0
+      adversarial: 1.5
     distorted:
       epochs: 200
       learning_rate: 0.008
@@ -24,4 +31,5 @@ deep:
       distortion: { shift: 1.5, rotation: 10, zoom: 0.12, elastic: 34 }
   arms:
     - { model: dbn, method: squared_error, recipe: undistorted }
+    - { model: dbn, method: squared_error, recipe: adversarial }
     - { model: dbn, method: squared_error, recipe: distorted }
