@@ -1,5 +1,6 @@
 """The committed reference, and what is built on it."""
 
+import re
 import runpy
 
 import pandas as pd
@@ -9,7 +10,18 @@ from projects import ROOT, TINY, Project
 from csrbm.study import artefacts, summaries, verify
 from csrbm.study.collect import read_csv
 
-TABLES = ROOT / "results" / "reference" / "tables"
+REFERENCE = ROOT / "results" / "reference"
+TABLES = REFERENCE / "tables"
+
+
+def closest_accuracies():
+    return pd.read_csv(REFERENCE / "closest/tables/table1.csv", index_col="recipe")["accuracy"]
+
+
+def manual_row(first_cell):
+    lines = (ROOT / "docs/study.md").read_text("utf-8").splitlines()
+    (row,) = (line for line in lines if line.startswith(f"| {first_cell} |"))
+    return row.strip("| ").split(" | ")
 
 
 def test_the_readme_shows_the_references_numbers():
@@ -17,6 +29,25 @@ def test_the_readme_shows_the_references_numbers():
     readme = (ROOT / "README.md").read_text("utf-8")
     for table in script["readme_tables"]().values():
         assert table in readme
+
+
+def test_the_readmes_prose_quotes_the_references_accuracies():
+    table1 = pd.read_csv(TABLES / "table1.csv").set_index(["model", "method"]).sort_index()
+    competitive = table1.loc["dbm", "competitive"]
+    closest = closest_accuracies()
+    expected = [
+        competitive["accuracy"],
+        competitive["paper_accuracy"],
+        closest.drop("distorted").max(),
+        closest["distorted"],
+    ]
+    quoted = re.findall(r"\d+\.\d+%", (ROOT / "README.md").read_text("utf-8"))
+    assert quoted == [f"{accuracy:.2%}" for accuracy in expected]
+
+
+def test_the_manual_quotes_the_closest_run():
+    for recipe, accuracy in closest_accuracies().items():
+        assert manual_row(f"`{recipe}`")[-1] == f"{100 * accuracy:.2f}"
 
 
 def test_the_verdicts_follow_from_the_per_seed_tables():
