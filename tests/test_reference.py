@@ -50,6 +50,19 @@ def test_the_manual_quotes_the_closest_run():
         assert manual_row(f"`{recipe}`")[-1] == f"{100 * accuracy:.2f}"
 
 
+@pytest.mark.parametrize("label", ["Plain", "Squared error", "Cross-entropy", "Competitive"])
+def test_the_manual_quotes_the_schedule_check(label):
+    def cells(tables):
+        method = re.sub("[ -]", "_", label.lower())
+        rows = pd.read_csv(tables / "sweep.csv").query(f"method == '{method}'")
+        rows = rows[rows["hidden_units"] == 100]
+        linear, rbf = 100 * rows.groupby("kernel")["accuracy"].mean()
+        return f"{linear:.2f}", f"{rbf:.2f}", f"{rows['hoyer'].mean():.3f}"
+
+    pairs = zip(cells(TABLES), cells(REFERENCE / "schedule/tables"), strict=True)
+    assert manual_row(label)[1:] == [" → ".join(pair) for pair in pairs]
+
+
 def test_the_verdicts_follow_from_the_per_seed_tables():
     evidence = [read_csv(TABLES / name) for name in artefacts.TABLES["claims"]]
     judged = summaries.claims(summaries.Context({"is_mnist": True}, [], True), *evidence)
