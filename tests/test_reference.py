@@ -54,10 +54,9 @@ def test_the_manual_quotes_the_closest_run():
 def test_the_manual_quotes_the_schedule_check(label):
     def cells(tables):
         method = re.sub("[ -]", "_", label.lower())
-        rows = pd.read_csv(tables / "sweep.csv").query(f"method == '{method}'")
-        rows = rows[rows["hidden_units"] == 100]
-        linear, rbf = 100 * rows.groupby("kernel")["accuracy"].mean()
-        return f"{linear:.2f}", f"{rbf:.2f}", f"{rows['hoyer'].mean():.3f}"
+        fig2 = read_csv(tables / "fig2.csv").set_index(["method", "hidden_units", "kernel"])
+        linear, rbf = fig2.loc[method, 100, "linear"], fig2.loc[method, 100, "rbf"]
+        return f"{100 * linear.accuracy:.2f}", f"{100 * rbf.accuracy:.2f}", f"{rbf.hoyer:.3f}"
 
     pairs = zip(cells(TABLES), cells(REFERENCE / "schedule/tables"), strict=True)
     assert manual_row(label)[1:] == [" → ".join(pair) for pair in pairs]
