@@ -46,8 +46,9 @@ def publish(run: Path) -> None:
         shutil.rmtree(target / folder, ignore_errors=True)
         if (run / folder).exists():
             shutil.copytree(run / folder, target / folder)
-    readme = ROOT / "README.md"
-    readme.write_text(with_current_tables(readme.read_text("utf-8")), "utf-8")
+    if name == "full":
+        readme = ROOT / "README.md"
+        readme.write_text(with_current_tables(readme.read_text("utf-8")), "utf-8")
 
 
 if __name__ == "__main__":
