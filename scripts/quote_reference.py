@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from csrbm.study.experiments.claims.outcome import WORDS
+from csrbm.study.experiments.claims.present import in_readers_words
 from csrbm.study.report.typeset import markdown
 from csrbm.study.runner.trials import PREFIXES
 from csrbm.study.shared.collect import read_csv
@@ -30,7 +30,7 @@ def conclusion(run: Path) -> str:
 def _verdicts_in_words(run: Path) -> pd.DataFrame:
     keys = ["claim", "statement"]
     verdicts = read_csv(run / "tables/verdicts.csv").query("origin == 'paper'").set_index(keys)
-    words = verdicts[list(PREFIXES)].replace(WORDS)
+    words = in_readers_words(verdicts[list(PREFIXES)])
     for part in read_csv(run / "tables/claims.csv").query("not is_testable").itertuples():
         words.loc[(part.claim, part.statement), part.setup] = "untested"
     return words

@@ -24,4 +24,4 @@ methods:
   cross_entropy:
     grid: [0.003, 0.01]
   competitive:
-    grid: [linear]
+    grid: [cosine] # what the full run chooses at this size
