@@ -38,8 +38,8 @@ def _verdicts_in_words(run: Path) -> pd.DataFrame:
 
 def verdicts(reference: Path) -> str:
     """The paper's claims, in both trials and on each data set."""
-    runs = {name: reference / run for name, run in _DATA_SETS.items() if (reference / run).exists()}
-    table = pd.concat({name: _verdicts_in_words(run) for name, run in runs.items()}, axis=1)
+    words = {name: _verdicts_in_words(reference / run) for name, run in _DATA_SETS.items()}
+    table = pd.concat(words, axis=1)
     headings = ["Claim", "The paper says", *(f"{data}, {trial}" for data, trial in table.columns)]
     return markdown([headings, *table.fillna("not run").reset_index().to_numpy().tolist()])
 

@@ -42,22 +42,26 @@ def test_the_readme_opens_with_the_reports_conclusion():
     assert conclusion in " ".join((ROOT / "README.md").read_text("utf-8").split())
 
 
-def test_the_readmes_verdicts_keep_the_trials_apart_and_mark_what_is_untested(refilled, tmp_path):
-    (tmp_path / "tables").mkdir()
-    (tmp_path / "tables/verdicts.csv").write_text(
-        "claim,origin,statement,matched,tuned\n"
+def test_the_readmes_verdicts_keep_trials_and_data_apart_and_mark_the_gaps(refilled, tmp_path):
+    def write(folder, verdicts, parts):
+        tables = tmp_path / folder / "tables"
+        tables.mkdir(parents=True)
+        (tables / "verdicts.csv").write_text("claim,origin,statement,matched,tuned\n" + verdicts)
+        (tables / "claims.csv").write_text("setup,claim,statement,is_testable\n" + parts)
+
+    write(
+        ".",
         "C1,paper,Better,supported,contradicted\n"
         "C2,paper,Cleaner,inconclusive,inconclusive\n"
-        "C1,added,Ours,supported,supported\n"
+        "C1,added,Ours,supported,supported\n",
+        "matched,C2,Cleaner,True\ntuned,C2,Cleaner,False\n",
     )
-    (tmp_path / "tables/claims.csv").write_text(
-        "setup,claim,statement,is_testable\nmatched,C2,Cleaner,True\ntuned,C2,Cleaner,False\n"
-    )
-    assert refilled("<!-- verdicts -->\n<!-- end -->", tmp_path).splitlines()[2:-2] == [
-        "| Claim | The paper says | MNIST, matched | MNIST, tuned |",
-        "| --- | --- | --- | --- |",
-        "| C1 | Better | reproduced | not reproduced |",
-        "| C2 | Cleaner | inconclusive | untested |",
+    write("fashion", "C2,paper,Cleaner,contradicted,supported\n", "tuned,C2,Cleaner,True\n")
+    heading, _, *rows = refilled("<!-- verdicts -->\n<!-- end -->", tmp_path).splitlines()[2:-2]
+    assert heading.endswith("| MNIST, matched | MNIST, tuned | Fashion, matched | Fashion, tuned |")
+    assert rows == [
+        "| C1 | Better | reproduced | not reproduced | not run | not run |",
+        "| C2 | Cleaner | inconclusive | untested | not reproduced | reproduced |",
     ]
 
 
@@ -74,11 +78,12 @@ def test_the_prose_quotes_the_map():
     assert re.findall(r"\d+\.\d+%", section) == [f"{value:.1%}" for value in expected]
 
 
-def test_the_verdicts_follow_from_the_per_seed_tables():
-    config = yaml.safe_load((REFERENCE / "provenance/config.yaml").read_bytes())
-    evidence = {role: read_csv(TABLES / name) for role, name in claims.EVIDENCE.items()}
-    judged = claims.parts(Context({"is_mnist": True}, {}, config), **evidence)
-    published = read_csv(TABLES / "claims.csv")
+@pytest.mark.parametrize("run", [REFERENCE, REFERENCE / "fashion"], ids=["mnist", "fashion"])
+def test_the_verdicts_follow_from_the_per_seed_tables(run):
+    config = yaml.safe_load((run / "provenance/config.yaml").read_bytes())
+    evidence = {role: read_csv(run / "tables" / name) for role, name in claims.EVIDENCE.items()}
+    judged = claims.parts(Context({"is_mnist": run == REFERENCE}, {}, config), **evidence)
+    published = read_csv(run / "tables/claims.csv")
     assert judged["verdict"].tolist() == published["verdict"].tolist()
     expected = pytest.approx(published["measured"].tolist(), abs=1e-6, nan_ok=True)
     assert judged["measured"].tolist() == expected
