@@ -10,9 +10,10 @@ import textwrap
 from pathlib import Path
 
 import pandas as pd
+import yaml
 
 from csrbm.study.experiments.claims.present import in_readers_words
-from csrbm.study.report.typeset import markdown
+from csrbm.study.report.typeset import cells, markdown
 from csrbm.study.runner.trials import PREFIXES
 from csrbm.study.shared.collect import read_csv
 
@@ -44,6 +45,19 @@ def verdicts(reference: Path) -> str:
     return markdown([headings, *table.fillna("not run").reset_index().to_numpy().tolist()])
 
 
+def agreement(run: Path) -> str:
+    """What `verify` printed."""
+    return "> " + (run / "tables/verify.txt").read_text("utf-8")
+
+
+def matched_at_16(run: Path) -> str:
+    """Figure 2's accuracies where the rule helps."""
+    means = read_csv(run / "tables/matched_fig2.csv").query("hidden_units == 16")
+    methods = yaml.safe_load((run / "provenance/config.yaml").read_bytes())["methods"]
+    labels = {name: method["label"] for name, method in methods.items()}
+    return markdown(cells(means[["kernel", "method", "accuracy", "accuracy_ci95"]], labels))
+
+
 def wall_times(reference: Path) -> str:
     """Every invocation of each run counts."""
     table = [["Run", "Cores", "CPU", "Minutes"]]
@@ -57,7 +71,10 @@ def wall_times(reference: Path) -> str:
     return markdown(table)
 
 
-_QUOTES = {function.__name__: function for function in (conclusion, verdicts, wall_times)}
+_QUOTES = {
+    function.__name__: function
+    for function in (conclusion, verdicts, agreement, matched_at_16, wall_times)
+}
 
 
 def refilled(page: str, reference: Path = REFERENCE) -> str:
