@@ -7,15 +7,16 @@ A quotation opens with `<!-- NAME -->` and closes with `<!-- end -->`. NAME is a
 import json
 import re
 import textwrap
+from itertools import product
 from pathlib import Path
 
 import pandas as pd
-import yaml
 
 from csrbm.study.experiments.claims.present import in_readers_words
-from csrbm.study.report.typeset import cells, markdown
+from csrbm.study.report.typeset import markdown
 from csrbm.study.runner.trials import PREFIXES
 from csrbm.study.shared.collect import read_csv
+from csrbm.study.shared.statistics import half_width
 
 ROOT = Path(__file__).parents[1]
 REFERENCE = ROOT / "results" / "reference"
@@ -50,12 +51,24 @@ def agreement(run: Path) -> str:
     return "> " + (run / "tables/verify.txt").read_text("utf-8")
 
 
-def matched_at_16(run: Path) -> str:
-    """Figure 2's accuracies where the rule helps."""
-    means = read_csv(run / "tables/matched_fig2.csv").query("hidden_units == 16")
-    methods = yaml.safe_load((run / "provenance/config.yaml").read_bytes())["methods"]
-    labels = {name: method["label"] for name, method in methods.items()}
-    return markdown(cells(means[["kernel", "method", "accuracy", "accuracy_ci95"]], labels))
+def leads_at_16(reference: Path) -> str:
+    """The competitive RBM's paired leads in the matched trial, in each run and in both together."""
+    names = {"squared_error": "Squared error", "cross_entropy": "Cross-entropy", "plain": "Plain"}
+    kernels = {"linear": "linear", "rbf": "RBF"}
+    runs = {"Full run": reference, "Second run": reference / "second"}
+    sweeps = {name: read_csv(run / "tables/matched_sweep.csv") for name, run in runs.items()}
+    sweeps["Both"] = pd.concat(sweeps.values())
+    table = [["Lead over", "SVM", *sweeps]]
+    for method, kernel in product(names, kernels):
+        row = [names[method], kernels[kernel]]
+        n_comparisons = 2 if method == "plain" else 4  # the parts of the claim that judges it
+        for sweep in sweeps.values():
+            scored = sweep[(sweep["hidden_units"] == 16) & (sweep["kernel"] == kernel)]
+            accuracy = scored.pivot(index="seed", columns="method", values="accuracy")
+            leads = 100 * (accuracy["competitive"] - accuracy[method])
+            row.append(f"{leads.mean():+.2f} ± {half_width(leads, n_comparisons):.2f}")
+        table.append(row)
+    return markdown(table)
 
 
 def wall_times(reference: Path) -> str:
@@ -73,7 +86,7 @@ def wall_times(reference: Path) -> str:
 
 _QUOTES = {
     function.__name__: function
-    for function in (conclusion, verdicts, agreement, matched_at_16, wall_times)
+    for function in (conclusion, verdicts, agreement, leads_at_16, wall_times)
 }
 
 

@@ -65,6 +65,21 @@ def test_the_readmes_verdicts_keep_trials_and_data_apart_and_mark_the_gaps(refil
     ]
 
 
+def test_the_pooled_leads_are_measured_as_the_claims_are(refilled):
+    rows = refilled("<!-- leads_at_16 -->\n<!-- end -->").splitlines()[4:-2]
+    _, _, full, second, both = zip(*(row.strip("| ").split(" | ") for row in rows), strict=True)
+    parts = read_csv(TABLES / "claims.csv").query(
+        "setup == 'matched' & claim == 'C1' & hidden_units == 16"
+    )
+    assert set(full) == {
+        f"{100 * part.measured:+.2f} ± {100 * (part.adjusted_high - part.measured):.2f}"
+        for part in parts.itertuples()
+    }
+    for cells in zip(full, second, both, strict=True):
+        first, other, pooled = (float(cell.split()[0]) for cell in cells)
+        assert pooled == pytest.approx((first + other) / 2, abs=0.011)
+
+
 def test_the_prose_quotes_the_map():
     cells = read_csv(TABLES / "setups.csv").query("hidden_units == 16 & updates == 6000")
     accuracy = cells.set_index(["setup", "method"])["accuracy"]
