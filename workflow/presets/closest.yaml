@@ -1,13 +1,15 @@
 # How near can a pretrained 784-500-200 network get to the paper's 99.75%? On the official split.
-# The recipes were chosen on validation rows: add --config 'data={evaluate_on: validation}'.
+# It has the settings that did best in `closest_search`, and fine-tunes five times as long.
 run: closest
 targets: [table1]
 seeds: [0]
 data:
   split: official
 methods:
-  squared_error:
-    grid: [0.3]
+  squared_error_weak:
+    label: Squared error, weak
+    penalty: SquaredError
+    options: { target: 0.01, strength: 0.03 }
 deep:
   recipes:
     undistorted:
@@ -17,19 +19,20 @@ deep:
       dropout: 0.2
       input_dropout: 0.35
     adversarial:
-      epochs: 120
+      epochs: 150
       learning_rate: 0.005
       weight_decay: 0.05
       dropout: 0.1
       input_dropout: 0
       adversarial: 1.5
     distorted:
-      epochs: 200
+      epochs: 150
       learning_rate: 0.008
       weight_decay: 0.02
+      dropout: 0
       input_dropout: 0.05
-      distortion: { shift: 1.5, rotation: 10, zoom: 0.12, elastic: 34 }
+      distortion: { shift: 1, rotation: 8, zoom: 0.1, elastic: 20 }
   arms:
-    - { model: dbn, method: squared_error, recipe: undistorted }
-    - { model: dbn, method: squared_error, recipe: adversarial }
-    - { model: dbn, method: squared_error, recipe: distorted }
+    - { model: dbn, method: squared_error_weak, recipe: undistorted }
+    - { model: dbn, method: squared_error_weak, recipe: adversarial }
+    - { model: dbn, method: squared_error_weak, recipe: distorted }
