@@ -29,14 +29,18 @@ from csrbm.core.layer import Layer
 from csrbm.core.units import BERNOULLI, Discrete
 
 N_SAMPLES = 2000
+# Chosen on the validation rows, at 60 epochs.
 MNIST_MODEL = RBM(
     500,
     persistent=True,
+    centered=True,
     gibbs_steps=5,
-    learning_rate=0.01,
-    weight_decay=1e-4,
+    optimizer="adam",
+    learning_rate=0.005,
+    momentum=0.5,
+    weight_decay=7e-4,
     schedule="linear",
-    n_iter=100,
+    n_iter=200,
     n_jobs=2,
     random_state=0,
 )
