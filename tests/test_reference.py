@@ -107,9 +107,10 @@ def test_the_verdicts_follow_from_the_per_seed_tables(run):
 @pytest.mark.parametrize(("name", "times_as_long"), [("closest", 5), ("control", 4)])
 def test_a_long_run_has_the_settings_that_its_search_chose(name, times_as_long):
     final = yaml.safe_load((ROOT / f"workflow/presets/{name}.yaml").read_bytes())
+    search = yaml.safe_load((ROOT / f"workflow/presets/{name}_search.yaml").read_bytes())
     run = REFERENCE / f"{name}_search"
-    search = yaml.safe_load((run / "provenance/config.yaml").read_bytes())
-    assert (search["data"]["split"], search["data"]["evaluate_on"]) == ("official", "validation")
+    data = yaml.safe_load((run / "provenance/config.yaml").read_bytes())["data"]
+    assert (data["split"], data["evaluate_on"]) == ("official", "validation")
     scores = read_csv(run / "tables/table1.csv")
     is_pretraining = scores["recipe"] == scores["recipe"][0]
     pretraining = scores.loc[scores["accuracy"][is_pretraining].idxmax()]
