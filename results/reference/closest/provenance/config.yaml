@@ -19,6 +19,9 @@ data:
   test_size: 0.142857
   validation_size: 0.166667
   evaluate_on: test
+  encode: false
+  ignore: []
+  encoding: null
 training:
   learning_rate: 0.01
   momentum: 0.9
@@ -28,7 +31,25 @@ training:
   sample_visible: true
   weight_decay: 0.0
   tol: 0.0
+  visible_init: data
+  centered: false
 methods:
+  squared_error_weak:
+    label: Squared error, weak
+    model: rbm
+    penalty: SquaredError
+    options:
+      target: 0.01
+      strength: 0.03
+    tune: null
+    grid: []
+  plain:
+    label: Plain
+    model: rbm
+    penalty: null
+    options: {}
+    tune: null
+    grid: []
   squared_error:
     label: Squared error
     model: rbm
@@ -37,14 +58,10 @@ methods:
       target: 0.01
     tune: strength
     grid:
+    - 0.01
+    - 0.03
+    - 0.1
     - 0.3
-  plain:
-    label: Plain
-    model: rbm
-    penalty: null
-    options: {}
-    tune: null
-    grid: []
   cross_entropy:
     label: Cross-entropy
     model: rbm
@@ -59,6 +76,18 @@ methods:
     - 0.03
   competitive:
     label: Competitive
+    model: rbm
+    penalty: Competitive
+    options: {}
+    tune: reading
+    grid:
+    - linear
+    - log
+    - absolute
+    - cosine
+    - cosine_log
+  competitive_linear:
+    label: Competitive (linear)
     model: rbm
     penalty: Competitive
     options:
@@ -79,6 +108,22 @@ methods:
     penalty: Competitive
     options:
       reading: absolute
+    tune: null
+    grid: []
+  competitive_cosine:
+    label: Competitive (cosine)
+    model: rbm
+    penalty: Competitive
+    options:
+      reading: cosine
+    tune: null
+    grid: []
+  competitive_cosine_log:
+    label: Competitive (cosine log)
+    model: rbm
+    penalty: Competitive
+    options:
+      reading: cosine_log
     tune: null
     grid: []
   sparse_group:
@@ -111,18 +156,6 @@ methods:
     - 0.003
     - 0.01
     - 0.1
-sweep:
-  methods:
-  - plain
-  - squared_error
-  - cross_entropy
-  - competitive
-  hidden_units:
-  - 16
-  - 50
-  - 100
-  - 200
-  - 500
 svm:
   kernels:
   - linear
@@ -138,8 +171,12 @@ comparison:
   - som
   readings:
   - competitive
+  further_readings:
+  - competitive_linear
   - competitive_log
   - competitive_absolute
+  - competitive_cosine
+  - competitive_cosine_log
   frontier:
     n_seeds: 5
     values:
@@ -155,6 +192,112 @@ comparison:
       - 0.02
       - 0.03
       - 0.06
+ranking:
+  methods:
+  - raw
+  - pca
+  - nmf
+  - plain
+  - squared_error
+  - cross_entropy
+  - sparse_group
+  - competitive
+  hidden_units: null
+  updates: null
+  seed: 0
+  with_own_data: true
+setups:
+  definitions:
+    textbook:
+      visible_init: zeros
+      momentum: 0.0
+      centered: false
+      learning_rate: null
+      batch_size: null
+      sample_visible: null
+      standardise: false
+    tuned:
+      visible_init: data
+      momentum: 0.9
+      centered: false
+      learning_rate: null
+      batch_size: null
+      sample_visible: null
+      standardise: false
+    centred:
+      visible_init: data
+      momentum: 0.9
+      centered: true
+      learning_rate: null
+      batch_size: null
+      sample_visible: null
+      standardise: false
+  names:
+  - textbook
+  - tuned
+  - centred
+  methods:
+  - plain
+  - squared_error
+  - cross_entropy
+  - competitive_linear
+  - competitive_log
+  - competitive_absolute
+  - competitive_cosine
+  - competitive_cosine_log
+  hidden_units:
+  - 16
+  - 100
+  updates:
+  - 1000
+  - 3000
+  - 6000
+  - 12000
+  seeds: null
+  svm_rows: 10000
+  grids:
+    squared_error:
+    - 0.0
+    - 0.03
+    - 0.1
+    - 0.3
+    - 1.0
+    - 3.0
+    cross_entropy:
+    - 0.0
+    - 0.003
+    - 0.01
+    - 0.03
+    - 0.1
+    - 0.3
+matched:
+  setup: textbook
+  budgets:
+  - 1000
+  - 2000
+  - 3000
+  - 4000
+  - 5000
+  - 6000
+  - 7000
+  - 8000
+  - 9000
+  - 10000
+  - 11000
+  - 12000
+  n_seeds: 5
+sweep:
+  methods:
+  - plain
+  - squared_error
+  - cross_entropy
+  - competitive
+  hidden_units:
+  - 16
+  - 50
+  - 100
+  - 200
+  - 500
 deep:
   hidden_layer_sizes:
   - 500
@@ -177,7 +320,7 @@ deep:
       adversarial: 0.0
       distortion: null
     adversarial:
-      epochs: 120
+      epochs: 150
       learning_rate: 0.005
       batch_size: 100
       weight_decay: 0.05
@@ -187,7 +330,7 @@ deep:
       adversarial: 1.5
       distortion: null
     distorted:
-      epochs: 200
+      epochs: 150
       learning_rate: 0.008
       batch_size: 100
       weight_decay: 0.02
@@ -196,10 +339,10 @@ deep:
       label_smoothing: 0.0
       adversarial: 0.0
       distortion:
-        shift: 1.5
-        rotation: 10.0
-        zoom: 0.12
-        elastic: 34.0
+        shift: 1.0
+        rotation: 8.0
+        zoom: 0.1
+        elastic: 20.0
     standard:
       epochs: 20
       learning_rate: 0.003
@@ -211,15 +354,15 @@ deep:
       adversarial: 0.0
       distortion: null
   arms:
-  - method: squared_error
+  - method: squared_error_weak
     model: dbn
     recipe: undistorted
     n_seeds: null
-  - method: squared_error
+  - method: squared_error_weak
     model: dbn
     recipe: adversarial
     n_seeds: null
-  - method: squared_error
+  - method: squared_error_weak
     model: dbn
     recipe: distorted
     n_seeds: null
