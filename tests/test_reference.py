@@ -104,20 +104,28 @@ def test_the_verdicts_follow_from_the_per_seed_tables(run):
     assert judged["measured"].tolist() == expected
 
 
-@pytest.mark.parametrize(("name", "times_as_long"), [("closest", 5), ("control", 4)])
-def test_a_long_run_has_the_settings_that_its_search_chose(name, times_as_long):
+@pytest.mark.parametrize(
+    ("name", "search_name", "times_as_long"),
+    [
+        ("closest", "closest_search", 5),
+        ("control", "control_search", 4),
+        ("control_longer", "control_retry", 4),
+    ],
+)
+def test_a_long_run_has_the_settings_that_its_search_chose(name, search_name, times_as_long):
     final = yaml.safe_load((ROOT / f"workflow/presets/{name}.yaml").read_bytes())
-    search = yaml.safe_load((ROOT / f"workflow/presets/{name}_search.yaml").read_bytes())
-    run = REFERENCE / f"{name}_search"
+    search = yaml.safe_load((ROOT / f"workflow/presets/{search_name}.yaml").read_bytes())
+    run = REFERENCE / search_name
     data = yaml.safe_load((run / "provenance/config.yaml").read_bytes())["data"]
     assert (data["split"], data["evaluate_on"]) == ("official", "validation")
     scores = read_csv(run / "tables/table1.csv")
     is_pretraining = scores["recipe"] == scores["recipe"][0]
     pretraining = scores.loc[scores["accuracy"][is_pretraining].idxmax()]
+    assert final["deep"].get("joint") == search["deep"].get("joint")
     for arm in final["deep"]["arms"]:
         assert (arm["model"], arm["method"]) == (pretraining["model"], pretraining["method"])
         assert final["methods"][arm["method"]] == search["methods"][arm["method"]]
-        # `closest` has one recipe of each kind, and `control` one in all.
+        # `closest` has one recipe of each kind, and the controls one in all.
         is_rival = scores["recipe"].str.startswith(arm["recipe"] if name == "closest" else "")
         best = search["deep"]["recipes"][scores["recipe"][scores["accuracy"][is_rival].idxmax()]]
         longer = best | {"epochs": times_as_long * best["epochs"]}
