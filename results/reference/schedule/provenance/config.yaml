@@ -1,5 +1,6 @@
 run: schedule
 targets:
+- setups
 - fig2
 seeds:
 - 0
@@ -19,6 +20,9 @@ data:
   test_size: 0.142857
   validation_size: 0.166667
   evaluate_on: test
+  encode: false
+  ignore: []
+  encoding: null
 training:
   learning_rate: 0.01
   momentum: 0.0
@@ -28,6 +32,8 @@ training:
   sample_visible: true
   weight_decay: 0.0
   tol: 0.0
+  visible_init: data
+  centered: false
 methods:
   squared_error:
     label: Squared error
@@ -37,6 +43,7 @@ methods:
       target: 0.01
     tune: strength
     grid:
+    - 0.01
     - 0.03
   cross_entropy:
     label: Cross-entropy
@@ -46,7 +53,16 @@ methods:
       target: 0.01
     tune: strength
     grid:
+    - 0.003
     - 0.01
+  competitive:
+    label: Competitive
+    model: rbm
+    penalty: Competitive
+    options: {}
+    tune: reading
+    grid:
+    - cosine
   plain:
     label: Plain
     model: rbm
@@ -54,8 +70,8 @@ methods:
     options: {}
     tune: null
     grid: []
-  competitive:
-    label: Competitive
+  competitive_linear:
+    label: Competitive (linear)
     model: rbm
     penalty: Competitive
     options:
@@ -76,6 +92,22 @@ methods:
     penalty: Competitive
     options:
       reading: absolute
+    tune: null
+    grid: []
+  competitive_cosine:
+    label: Competitive (cosine)
+    model: rbm
+    penalty: Competitive
+    options:
+      reading: cosine
+    tune: null
+    grid: []
+  competitive_cosine_log:
+    label: Competitive (cosine log)
+    model: rbm
+    penalty: Competitive
+    options:
+      reading: cosine_log
     tune: null
     grid: []
   sparse_group:
@@ -108,14 +140,6 @@ methods:
     - 0.003
     - 0.01
     - 0.1
-sweep:
-  methods:
-  - plain
-  - squared_error
-  - cross_entropy
-  - competitive
-  hidden_units:
-  - 100
 svm:
   kernels:
   - linear
@@ -131,8 +155,12 @@ comparison:
   - som
   readings:
   - competitive
+  further_readings:
+  - competitive_linear
   - competitive_log
   - competitive_absolute
+  - competitive_cosine
+  - competitive_cosine_log
   frontier:
     n_seeds: 5
     values:
@@ -148,6 +176,97 @@ comparison:
       - 0.02
       - 0.03
       - 0.06
+ranking:
+  methods:
+  - raw
+  - pca
+  - nmf
+  - plain
+  - squared_error
+  - cross_entropy
+  - sparse_group
+  - competitive
+  hidden_units: null
+  updates: null
+  seed: 0
+  with_own_data: true
+setups:
+  definitions:
+    textbook:
+      visible_init: zeros
+      momentum: 0.0
+      centered: false
+      learning_rate: null
+      batch_size: null
+      sample_visible: null
+      standardise: false
+    tuned:
+      visible_init: data
+      momentum: 0.9
+      centered: false
+      learning_rate: null
+      batch_size: null
+      sample_visible: null
+      standardise: false
+    centred:
+      visible_init: data
+      momentum: 0.9
+      centered: true
+      learning_rate: null
+      batch_size: null
+      sample_visible: null
+      standardise: false
+  names:
+  - textbook
+  methods:
+  - plain
+  - squared_error
+  - cross_entropy
+  - competitive_cosine_log
+  hidden_units:
+  - 16
+  updates:
+  - 6000
+  - 60000
+  - 600000
+  seeds:
+  - 0
+  - 1
+  - 2
+  svm_rows: 10000
+  grids:
+    squared_error:
+    - 0.0
+    - 0.1
+    - 0.3
+    cross_entropy:
+    - 0.0
+    - 0.003
+    - 0.03
+matched:
+  setup: textbook
+  budgets:
+  - 1000
+  - 2000
+  - 3000
+  - 4000
+  - 5000
+  - 6000
+  - 7000
+  - 8000
+  - 9000
+  - 10000
+  - 11000
+  - 12000
+  n_seeds: 5
+sweep:
+  methods:
+  - plain
+  - squared_error
+  - cross_entropy
+  - competitive
+  hidden_units:
+  - 100
 deep:
   hidden_layer_sizes:
   - 500
@@ -182,11 +301,11 @@ deep:
     model: dbm
     recipe: standard
     n_seeds: null
-  - method: competitive_log
+  - method: competitive_absolute
     model: dbm
     recipe: standard
     n_seeds: null
-  - method: competitive_absolute
+  - method: competitive_cosine_log
     model: dbm
     recipe: standard
     n_seeds: null
