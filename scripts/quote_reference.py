@@ -76,8 +76,6 @@ def wall_times(reference: Path) -> str:
     table = [["Run", "Cores", "CPU", "Minutes"]]
     for run in [reference, *sorted(path.parent for path in reference.glob("*/provenance"))]:
         invocations = json.loads((run / "provenance/runs.json").read_bytes())
-        if not all("wall_seconds" in invocation for invocation in invocations):
-            continue  # release 0.1.0 did not time an interrupted one
         minutes = sum(invocation["wall_seconds"] for invocation in invocations) / 60
         name, last = "full" if run == reference else run.name, invocations[-1]
         table.append([name, str(last["cores"]), last["cpu"], f"{minutes:.0f}"])

@@ -1,10 +1,9 @@
 # Does the shortened schedule mislead? The paper's literal one: 1,000 epochs with no momentum.
 run: schedule
 targets: [setups, fig2]
-# At 16 units, in the textbook set-up, after 10, 100 and 1,000 epochs.
+# Every reading at 16 units, in the textbook set-up, after 10, 100 and 1,000 epochs.
 setups:
   names: [textbook]
-  methods: [plain, squared_error, cross_entropy, competitive_cosine_log]
   hidden_units: [16]
   updates: [6000, 60000, 600000]
   seeds: [0, 1, 2]
