@@ -222,6 +222,10 @@ setups:
   - plain
   - squared_error
   - cross_entropy
+  - competitive_linear
+  - competitive_log
+  - competitive_absolute
+  - competitive_cosine
   - competitive_cosine_log
   hidden_units:
   - 16
