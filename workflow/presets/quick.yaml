@@ -18,13 +18,14 @@ matched:
   budgets: [1000, 2000, 3000]
   n_seeds: 1
 sweep:
-  hidden_units: [16, 100]
+  hidden_units: [16, 50]
 comparison:
+  hidden_units: 50
   further_readings: [competitive_linear, competitive_cosine_log]
   frontier:
     n_seeds: 1
 deep:
-  hidden_layer_sizes: [100, 50]
+  hidden_layer_sizes: [50, 50]
   joint:
     epochs: 2
   recipes:
@@ -41,7 +42,7 @@ likelihood:
   epochs: 30
 memory:
   epochs: 50
-  trials: 20
+  trials: 10
 samples:
   hidden_units: 100
   epochs: 40
