@@ -4,7 +4,10 @@ seeds: [0, 1]
 data:
   subset: 7000
 training:
-  epochs: 15
+  epochs: 10
+methods:
+  competitive:
+    grid: [linear, cosine, cosine_log]
 setups:
   names: [textbook, tuned]
   methods: [plain, squared_error, competitive_linear, competitive_cosine_log]
@@ -21,7 +24,7 @@ sweep:
   hidden_units: [16, 50]
 comparison:
   hidden_units: 50
-  further_readings: [competitive_linear, competitive_cosine_log]
+  further_readings: [competitive_linear]
   frontier:
     n_seeds: 1
 deep:
