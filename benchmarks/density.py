@@ -22,11 +22,11 @@ from sklearn.metrics import log_loss
 from threadpoolctl import threadpool_limits
 
 from csrbm import RBM, RBMDensity, log_partition
-from csrbm.core import partition
 from csrbm.core.arrays import Array
-from csrbm.core.categories import Categorical
-from csrbm.core.layer import Layer
-from csrbm.core.units import BERNOULLI, Discrete
+from csrbm.core.likelihood import partition
+from csrbm.core.model.categories import Categorical
+from csrbm.core.model.layer import Layer
+from csrbm.core.model.units import BERNOULLI, Discrete
 
 N_SAMPLES = 2000
 # Chosen on the validation rows, at 60 epochs.

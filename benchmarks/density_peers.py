@@ -8,9 +8,9 @@ from harness import installed
 from sklearn.neural_network import BernoulliRBM
 
 from csrbm.core.arrays import Array
-from csrbm.core.categories import Categorical
-from csrbm.core.layer import Layer
-from csrbm.core.units import BERNOULLI, Discrete
+from csrbm.core.model.categories import Categorical
+from csrbm.core.model.layer import Layer
+from csrbm.core.model.units import BERNOULLI, Discrete
 
 # From 0/1 or one-hot rows, their units, the number of hidden units and a learning rate.
 Fit = Callable[[Array, Discrete, int, float], Layer]

@@ -11,10 +11,19 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import yaml
+from snakemake.utils import update_config
+
+from csrbm.study.runner.config import load_config
 
 ROOT = Path(__file__).parents[1]
 DIGITS = ["--configfile", "workflow/presets/digits.yaml"]
 TINY = ["--configfile", str(ROOT / "tests" / "tiny.yaml")]
+
+
+def config(overlay):
+    merged = yaml.safe_load((ROOT / "config.yaml").read_bytes())
+    update_config(merged, yaml.safe_load(overlay))
+    return load_config(merged)
 
 
 class Project:

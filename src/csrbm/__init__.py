@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.2.0"
 
 if TYPE_CHECKING:
-    from csrbm.core.distortion import Distortion
     from csrbm.core.measures import hoyer_sparseness
-    from csrbm.core.penalties import (
+    from csrbm.core.training.distortion import Distortion
+    from csrbm.core.training.penalties import (
         Competitive,
         CrossEntropy,
         Penalty,
@@ -38,13 +38,13 @@ _MODULES = {
     "SOM": "estimators.som",
     "DeepClassifier": "estimators.classifier",
     "WorkingSetSVC": "estimators.svc",
-    "Competitive": "core.penalties",
-    "CrossEntropy": "core.penalties",
-    "SparseGroup": "core.penalties",
-    "SquaredError": "core.penalties",
-    "Penalty": "core.penalties",
-    "Phase": "core.penalties",
-    "Distortion": "core.distortion",
+    "Competitive": "core.training.penalties",
+    "CrossEntropy": "core.training.penalties",
+    "SparseGroup": "core.training.penalties",
+    "SquaredError": "core.training.penalties",
+    "Penalty": "core.training.penalties",
+    "Phase": "core.training.penalties",
+    "Distortion": "core.training.distortion",
     "fit_with_checkpoints": "estimators.checkpoint",
     "load": "estimators.storage",
     "log_likelihood": "estimators.likelihood",

@@ -17,8 +17,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from tqdm.auto import tqdm
 
 from csrbm.core.arrays import Array, Matrix, in_own_memory, map_rows
+from csrbm.core.model.units import Units
 from csrbm.core.settings import Settings
-from csrbm.core.units import Units
 from csrbm.estimators import storage, threads
 
 COUNT = Interval(Integral, 0, None, closed="left")

@@ -20,12 +20,12 @@ from sklearn.utils.validation import (
 )
 
 from csrbm.core.arrays import Array, Matrix, dense_rows, map_rows, shuffled_batches
-from csrbm.core.cd import DivergenceError
-from csrbm.core.distortion import Distortion
-from csrbm.core.network import Adam, Network, Noise
+from csrbm.core.model.stack import Stack
+from csrbm.core.model.units import Units
 from csrbm.core.settings import Settings
-from csrbm.core.stack import Stack
-from csrbm.core.units import Units
+from csrbm.core.training.cd import DivergenceError
+from csrbm.core.training.distortion import Distortion
+from csrbm.core.training.network import Adam, Network, Noise
 from csrbm.estimators import threads
 from csrbm.estimators.base import FRACTION, NON_NEGATIVE, EpochEstimator, generator
 from csrbm.estimators.deep import DBM, DBN, GreedyStack

@@ -9,13 +9,13 @@ import numpy as np
 
 from csrbm.core import kernels
 from csrbm.core.arrays import Array, Matrix, column_means, map_rows
-from csrbm.core.cd import StoppedLayer, Trainer
-from csrbm.core.joint import JointTrainer
 from csrbm.core.kernels import Batch
-from csrbm.core.layer import Layer
-from csrbm.core.penalties import Penalty
-from csrbm.core.stack import Stack
-from csrbm.core.units import BERNOULLI, Units
+from csrbm.core.model.layer import Layer
+from csrbm.core.model.stack import Stack
+from csrbm.core.model.units import BERNOULLI, Units
+from csrbm.core.training.cd import StoppedLayer, Trainer
+from csrbm.core.training.joint import JointTrainer
+from csrbm.core.training.penalties import Penalty
 from csrbm.estimators.base import COUNT, POSITIVE, POSITIVE_COUNT, generator, split
 from csrbm.estimators.generative import GenerativeModel
 

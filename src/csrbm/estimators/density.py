@@ -12,9 +12,9 @@ from sklearn.utils import Tags, check_scalar
 from sklearn.utils.validation import check_is_fitted
 
 from csrbm.core.arrays import Array
-from csrbm.core.completion import Completion, complete
-from csrbm.core.penalties import Penalty
-from csrbm.core.tempering import tempered_rows
+from csrbm.core.likelihood.completion import Completion, complete
+from csrbm.core.sampling.tempering import tempered_rows
+from csrbm.core.training.penalties import Penalty
 from csrbm.estimators import threads
 from csrbm.estimators.density_training import FittedDensity
 

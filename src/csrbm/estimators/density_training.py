@@ -15,11 +15,11 @@ from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.validation import validate_data
 
 from csrbm.core.arrays import Array, Matrix
-from csrbm.core.assessment import Assessment
-from csrbm.core.categories import Categorical
-from csrbm.core.coded_rows import CodedRows
-from csrbm.core.penalties import Penalty
-from csrbm.core.tempering import Ladder
+from csrbm.core.likelihood.assessment import Assessment
+from csrbm.core.model.categories import Categorical
+from csrbm.core.sampling.tempering import Ladder
+from csrbm.core.training.coded_rows import CodedRows
+from csrbm.core.training.penalties import Penalty
 from csrbm.estimators import threads
 from csrbm.estimators.base import NON_NEGATIVE, POSITIVE_COUNT, generator
 from csrbm.estimators.rbm import RBM

@@ -10,11 +10,11 @@ from sklearn.utils._param_validation import StrOptions
 from sklearn.utils.validation import check_is_fitted
 
 from csrbm.core.arrays import Array, Matrix, map_rows
-from csrbm.core.cd import Trainer
-from csrbm.core.layer import Layer
-from csrbm.core.penalties import Penalty
-from csrbm.core.rule import Rule
-from csrbm.core.units import UNITS, Units
+from csrbm.core.model.layer import Layer
+from csrbm.core.model.units import UNITS, Units
+from csrbm.core.training.cd import Trainer
+from csrbm.core.training.penalties import Penalty
+from csrbm.core.training.rule import Rule
 from csrbm.estimators import threads
 from csrbm.estimators.base import (
     COUNT,

@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist
 from sklearn.svm import SVC
 
 from csrbm.core.arrays import Array, Matrix, dense_rows, is_very_sparse
-from csrbm.core.svm_pairs import Solution
+from csrbm.core.svm.pairs import Solution
 
 # LIBSVM does not centre, so it loses its digits on a column this many spreads from zero.
 _FAR_OFFSET = 30

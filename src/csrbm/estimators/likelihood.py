@@ -7,7 +7,11 @@ from sklearn.utils import check_scalar
 from sklearn.utils.validation import check_is_fitted
 
 from csrbm.core.arrays import Array, dense_rows, drawn_rows
-from csrbm.core.partition import annealed_log_partition, exact_log_partition, reverse_log_partition
+from csrbm.core.likelihood.partition import (
+    annealed_log_partition,
+    exact_log_partition,
+    reverse_log_partition,
+)
 from csrbm.estimators import threads
 from csrbm.estimators.deep import DBM
 from csrbm.estimators.rbm import RBM

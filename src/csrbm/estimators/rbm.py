@@ -7,12 +7,12 @@ import numpy as np
 from sklearn.utils import check_scalar
 
 from csrbm.core.arrays import Array, map_rows, replacement_for
-from csrbm.core.categories import Categorical
 from csrbm.core.kernels import Batch
-from csrbm.core.penalties import Penalty
-from csrbm.core.sampler import Clamp
-from csrbm.core.tempering import Ladder, tempered_rows
-from csrbm.core.units import Discrete
+from csrbm.core.model.categories import Categorical
+from csrbm.core.model.units import Discrete
+from csrbm.core.sampling.sampler import Clamp
+from csrbm.core.sampling.tempering import Ladder, tempered_rows
+from csrbm.core.training.penalties import Penalty
 from csrbm.estimators import threads
 from csrbm.estimators.rbm_training import TrainedLayer
 

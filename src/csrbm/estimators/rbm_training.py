@@ -12,11 +12,11 @@ from sklearn.utils import gen_batches
 from sklearn.utils._param_validation import Interval, StrOptions
 
 from csrbm.core.arrays import Array, Matrix, column_means, dense_rows
-from csrbm.core.categories import Categorical
-from csrbm.core.cd import Trainer
-from csrbm.core.layer import Layer
-from csrbm.core.rule import SCHEDULES, Rule
-from csrbm.core.units import UNITS, Units
+from csrbm.core.model.categories import Categorical
+from csrbm.core.model.layer import Layer
+from csrbm.core.model.units import UNITS, Units
+from csrbm.core.training.cd import Trainer
+from csrbm.core.training.rule import SCHEDULES, Rule
 from csrbm.estimators import threads
 from csrbm.estimators.base import FRACTION, POSITIVE_COUNT, generator, split
 from csrbm.estimators.generative import GenerativeModel

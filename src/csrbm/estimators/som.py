@@ -5,9 +5,9 @@ from typing import Any, ClassVar
 
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
-from csrbm.core import som
 from csrbm.core.arrays import Array, Matrix, dense_rows, map_rows, shuffled_batches
-from csrbm.core.units import GAUSSIAN, Units
+from csrbm.core.model.units import GAUSSIAN, Units
+from csrbm.core.training import som
 from csrbm.estimators.base import FRACTION, POSITIVE_COUNT, EpochEstimator, generator
 
 

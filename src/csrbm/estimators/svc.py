@@ -14,10 +14,10 @@ from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from csrbm.core import svm_pairs
 from csrbm.core.arrays import Array, Matrix, dense_rows, is_very_sparse, map_rows
-from csrbm.core.separability import is_separable
-from csrbm.core.svm import IllConditioned
+from csrbm.core.svm import pairs
+from csrbm.core.svm.dual import IllConditioned
+from csrbm.core.svm.separability import is_separable
 from csrbm.estimators import libsvm, threads
 from csrbm.estimators.base import POSITIVE, Saveable
 
@@ -135,13 +135,13 @@ class WorkingSetSVC(ClassifierMixin, Saveable):
             raise ValueError(f'gamma="scale" cannot use a variance of {variance:g}: rescale X')
         return gamma
 
-    def _solve(self, X: Matrix, labels: Array, *settings: Any) -> svm_pairs.Solution:
+    def _solve(self, X: Matrix, labels: Array, *settings: Any) -> pairs.Solution:
         """By the quickest route that is precise enough."""
         problem: Any = labels, *settings
         is_hard = math.isinf(self.C)
         if not is_hard and libsvm.is_faster(X, len(self.classes_)):
             return libsvm.fit(X, *problem)
-        solve = partial(svm_pairs.fit, n_threads=threads.count(self.n_jobs))
+        solve = partial(pairs.fit, n_threads=threads.count(self.n_jobs))
         with suppress(IllConditioned):
             return solve(X, *problem)
         if is_hard:
@@ -152,7 +152,7 @@ class WorkingSetSVC(ClassifierMixin, Saveable):
         return libsvm.fit(X, *problem)
 
     def _check_separable(self, X: Matrix, labels: Array) -> None:
-        for first, second, index, signs in svm_pairs.each_pair(labels):
+        for first, second, index, signs in pairs.each_pair(labels):
             if not is_separable(dense_rows(X, index), signs, self.kernel):
                 raise ValueError(
                     f"C=inf allows no errors, but the {self.kernel} kernel cannot separate the "
@@ -192,10 +192,10 @@ class WorkingSetSVC(ClassifierMixin, Saveable):
         parts = self.support_vectors_, self.n_support_, self._coefficients, intercepts, self._centre
         if not isinstance(self.support_vectors_, np.ndarray):
             gamma = None if self._fitted_kernel == "linear" else self._gamma
-            return svm_pairs.SparseMargins(*parts[:-1], gamma)
+            return pairs.SparseMargins(*parts[:-1], gamma)
         if self._fitted_kernel == "linear":
-            return svm_pairs.LinearMargins(*parts)
-        return svm_pairs.RBFMargins(*parts, gamma=self._gamma)
+            return pairs.LinearMargins(*parts)
+        return pairs.RBFMargins(*parts, gamma=self._gamma)
 
     def _tally(self, X: Any) -> Array:
         """Each class's votes and its summed margins: (n_samples, 2, n_classes)."""
@@ -205,10 +205,10 @@ class WorkingSetSVC(ClassifierMixin, Saveable):
         first, second = np.triu_indices(n_classes, 1)
 
         def tally(rows: Array) -> Array:
-            pairs = margins(rows)
-            table = np.zeros((len(pairs), 2, n_classes, n_classes))
-            table[:, 0, first, second], table[:, 0, second, first] = pairs > 0, pairs <= 0
-            table[:, 1, first, second], table[:, 1, second, first] = pairs, -pairs
+            by_pair = margins(rows)
+            table = np.zeros((len(by_pair), 2, n_classes, n_classes))
+            table[:, 0, first, second], table[:, 0, second, first] = by_pair > 0, by_pair <= 0
+            table[:, 1, first, second], table[:, 1, second, first] = by_pair, -by_pair
             return table.sum(axis=3)
 
         with threads.one_blas_thread:
@@ -216,7 +216,7 @@ class WorkingSetSVC(ClassifierMixin, Saveable):
                 tally,
                 X,
                 n_threads=threads.count(self.n_jobs),
-                takes_csr=isinstance(margins, svm_pairs.SparseMargins),
+                takes_csr=isinstance(margins, pairs.SparseMargins),
                 chunk_rows=min(256, _TALLY_CELLS // n_classes**2 + 1),
             )
 

@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from csrbm.core.arrays import Array
-from csrbm.core.categories import Categorical
-from csrbm.core.units import BERNOULLI, Discrete
+from csrbm.core.model.categories import Categorical
+from csrbm.core.model.units import BERNOULLI, Discrete
 
 MAX_CATEGORIES = 1000
 _MANY_MEASUREMENTS = 50  # fewer fractions could be a scale, such as ratings in half stars

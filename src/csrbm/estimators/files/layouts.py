@@ -6,9 +6,9 @@ import numpy as np
 from sklearn.frozen import FrozenEstimator
 
 from csrbm.core.arrays import Array
-from csrbm.core.cd import StoppedLayer, Trainer
-from csrbm.core.layer import Layer
-from csrbm.core.penalties import CrossEntropy, SparseGroup
+from csrbm.core.model.layer import Layer
+from csrbm.core.training.cd import StoppedLayer, Trainer
+from csrbm.core.training.penalties import CrossEntropy, SparseGroup
 from csrbm.estimators.files import parts
 from csrbm.estimators.files.node import Node
 from csrbm.estimators.files.parts import Tree

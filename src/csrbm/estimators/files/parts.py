@@ -7,14 +7,14 @@ import numpy as np
 from scipy import sparse
 
 from csrbm.core.arrays import Array, Matrix
-from csrbm.core.categories import Categorical
-from csrbm.core.cd import Epoch, Trainer
-from csrbm.core.joint import JointTrainer
-from csrbm.core.layer import Layer
-from csrbm.core.network import Adam, Network
-from csrbm.core.stack import Stack
-from csrbm.core.tempering import Ladder
-from csrbm.core.units import UNITS, Discrete, Units
+from csrbm.core.model.categories import Categorical
+from csrbm.core.model.layer import Layer
+from csrbm.core.model.stack import Stack
+from csrbm.core.model.units import UNITS, Discrete, Units
+from csrbm.core.sampling.tempering import Ladder
+from csrbm.core.training.cd import Epoch, Trainer
+from csrbm.core.training.joint import JointTrainer
+from csrbm.core.training.network import Adam, Network
 from csrbm.estimators.files.node import Node, Shape
 
 Tree = dict[str, Any]

@@ -8,8 +8,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from csrbm.core.penalties import Penalty
 from csrbm.core.settings import Settings, is_built_in
+from csrbm.core.training.penalties import Penalty
 from csrbm.estimators.fingerprint import describe_code
 
 # By `module:Class`. A cluster's node starts from its submitter's.

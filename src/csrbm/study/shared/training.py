@@ -10,7 +10,7 @@ from sklearn.linear_model import RidgeClassifier
 
 from csrbm.core import measures
 from csrbm.core.arrays import Array
-from csrbm.core.penalties import Competitive, Phase
+from csrbm.core.training.penalties import Competitive, Phase
 from csrbm.data.dataset import Dataset
 from csrbm.study.runner.checkpoints import Checkpoints
 from csrbm.study.shared import describe, methods, records

@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.frozen import FrozenEstimator
 
 from csrbm.core.arrays import Array
-from csrbm.core.distortion import Distortion
+from csrbm.core.training.distortion import Distortion
 from csrbm.data.dataset import Dataset
 from csrbm.estimators.classifier import DeepClassifier
 from csrbm.estimators.deep import DBM

@@ -14,7 +14,7 @@ from pydantic import (
     model_validator,
 )
 
-from csrbm.core.distortion import Distortion
+from csrbm.core.training.distortion import Distortion
 from csrbm.estimators.deep import DBN
 from csrbm.study.runner.resources import Work
 from csrbm.study.runner.trials import Trial

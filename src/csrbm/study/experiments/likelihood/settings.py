@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field, PositiveInt
 
-from csrbm.core.partition import MAX_ENUMERATED_UNITS
+from csrbm.core.likelihood.partition import MAX_ENUMERATED_UNITS
 from csrbm.study.shared.schema import Section
 
 

@@ -10,7 +10,13 @@ from sklearn.base import clone
 from sklearn.decomposition import NMF, PCA
 from sklearn.preprocessing import FunctionTransformer
 
-from csrbm.core.penalties import Competitive, CrossEntropy, Penalty, SparseGroup, SquaredError
+from csrbm.core.training.penalties import (
+    Competitive,
+    CrossEntropy,
+    Penalty,
+    SparseGroup,
+    SquaredError,
+)
 from csrbm.data.raw import RawData
 from csrbm.estimators.rbm import RBM
 

@@ -11,7 +11,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.preprocessing import StandardScaler
 
 from csrbm.core.arrays import Array, dense_rows
-from csrbm.core.cd import DivergenceError
+from csrbm.core.training.cd import DivergenceError
 from csrbm.data import dataset
 from csrbm.data.dataset import Labelled
 from csrbm.data.raw import DataError, RawData

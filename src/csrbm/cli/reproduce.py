@@ -1,0 +1,92 @@
+"""`csrbm reproduce`: run the study through Snakemake."""
+
+import argparse
+import os
+import shutil
+import sys
+from pathlib import Path
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+# A wheel carries the workflow inside the package; a checkout has it at its root.
+PIPELINE = _PACKAGE / "pipeline" if (_PACKAGE / "pipeline").is_dir() else _PACKAGE.parents[1]
+_PRESETS = PIPELINE / "workflow" / "presets"
+_FILE_FLAGS = ("--configfile", "--configfiles")
+_ENTRY_FLAGS = ("--config", "-C")
+_SIZING_FLAGS = ("-c", "-j", "--cores", "--jobs", "--profile")
+
+
+def _take(words: list[str], flags: tuple[str, ...]) -> list[str]:
+    """Remove these flags and their values from `words`, and return the values.
+
+    Snakemake would keep only the values of the last such flag.
+    """
+    values, kept, is_taking = [], [], False
+    for word in words:
+        if word.startswith("-"):
+            is_taking = word in flags
+        if not is_taking:
+            kept.append(word)
+        elif word not in flags:
+            values.append(word)
+    words[:] = kept
+    return values
+
+
+def _has_profile(name: str) -> bool:
+    from snakemake.cli import get_profile_dir
+
+    return get_profile_dir(name) is not None
+
+
+def snakemake_arguments(preset: str | None, words: list[str]) -> list[str]:
+    """The user's arguments, plus the workflow's place, the preset and a default core count."""
+    from csrbm.study.runner import config_files
+
+    given: list[str] = []
+    for word in words:
+        is_joined = word.partition("=")[0] in (*_FILE_FLAGS, *_ENTRY_FLAGS, "--profile")
+        given += word.split("=", 1) if is_joined else [word]
+    # Snakemake reads both before the Snakefile can, and meets a mistake with a traceback.
+    files, entries = _take(given, _FILE_FLAGS), _take(given, _ENTRY_FLAGS)
+    for path in files:
+        config_files.read_file(path)
+    for entry in entries:
+        config_files.read_entry(entry)
+    if preset is not None:
+        files.insert(0, str(_PRESETS / f"{preset}.yaml"))
+
+    for place, word in enumerate(given[1:], start=1):
+        is_shipped = given[place - 1] == "--profile" and word in ("slurm", "profiles/slurm")
+        if is_shipped and not _has_profile(word):
+            given[place] = str(PIPELINE / "profiles" / "slurm")
+    added = [
+        *(["--configfile", *files] if files else []),
+        *(["--config", *entries] if entries else []),
+    ]
+    added += ["--snakefile", str(PIPELINE / "Snakefile")]
+    if not any(word.startswith(_SIZING_FLAGS) for word in given):
+        added += ["--cores", "all"]
+    return [*added, *given]
+
+
+def _run(preset: str | None, words: list[str]) -> None:
+    if shutil.which("which") is None:
+        raise OSError(
+            "Snakemake's SLURM plugin needs the program `which`, even for a local run. Install it "
+            "with your system's package manager."
+        )
+    command = [sys.executable, "-m", "snakemake", *snakemake_arguments(preset, words)]
+    os.execv(sys.executable, command)
+
+
+def add_to(commands: argparse._SubParsersAction) -> None:
+    reproduce = commands.add_parser(
+        "reproduce",
+        allow_abbrev=False,
+        usage="csrbm reproduce [--preset NAME] [Snakemake's arguments]",
+        help="run the study, into results/ in this folder",
+        description="Run the study. Other arguments, such as targets, go to Snakemake.",
+    )
+    presets = sorted(path.stem for path in _PRESETS.glob("*.yaml"))
+    reproduce.add_argument("--preset", choices=presets, help="default: the full study")
+    reproduce.set_defaults(run=_run)

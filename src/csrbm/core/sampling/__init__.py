@@ -1,0 +1,1 @@
+"""Chains that draw from a model."""

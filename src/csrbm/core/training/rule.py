@@ -1,0 +1,42 @@
+"""The settings of the learning rule."""
+
+from dataclasses import dataclass, replace
+
+from csrbm.core.training.penalties import Penalty
+
+# The rate is multiplied by this power of the share of the updates that remain.
+SCHEDULES = {"constant": 0, "linear": 1, "quadratic": 2}
+
+
+@dataclass(frozen=True)
+class Rule:
+    """How to learn. The RBM estimator documents each field."""
+
+    learning_rate: float = 0.01
+    momentum: float = 0.9
+    weight_decay: float = 0.0
+    batch_size: int = 100
+    gibbs_steps: int = 1
+    sample_visible: bool = True
+    persistent: bool = False
+    centered: bool = False
+    dropout: float = 0.0
+    corruption: float = 0.0
+    penalty: Penalty | None = None
+    optimizer: str = "sgd"
+    n_temperatures: int = 1
+    n_persistent: int | None = None  # chains at each temperature. None is the batch size.
+    schedule: str = "constant"
+    last_update: int | None = None  # after which a falling rate is zero
+    filling_steps: int = 0  # of Gibbs sampling, for a batch's NaNs. 0 if it cannot have any.
+
+    @property
+    def chain_count(self) -> int:
+        return self.n_persistent or self.batch_size
+
+    def after(self, n_updates: int) -> "Rule":
+        """The rule for the next update."""
+        if self.last_update is None:
+            return self
+        share = max(1 - n_updates / self.last_update, 0) ** SCHEDULES[self.schedule]
+        return replace(self, learning_rate=share * self.learning_rate)

@@ -1,0 +1,229 @@
+"""Model files and checkpoints."""
+
+import dataclasses
+import errno
+import json
+import logging
+import re
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.base import clone
+from sklearn.frozen import FrozenEstimator
+from stored import STORED, answers, assert_identical
+
+import csrbm
+from csrbm import DBM, DBN, RBM, SOM, CrossEntropy, DeepClassifier, SparseGroup, WorkingSetSVC
+from csrbm.estimators import checkpoint
+
+SHORT = {"n_iter": 3, "random_state": 0}
+TRAINED_IN_EPOCHS = [
+    RBM(8, penalty=CrossEntropy(), persistent=True, centered=True, dropout=0.2, **SHORT),
+    RBM(8, penalty=SparseGroup(group_size=2, grouping="similarity", regroup_every=4), **SHORT),
+    DBN((8, 4), **SHORT),
+    DBM((8, 4), penalty=CrossEntropy(), joint_iter=2, **SHORT),
+    DeepClassifier(DBM((8, 4), n_iter=2, joint_iter=1), distortion=csrbm.Distortion(), **SHORT),
+    DeepClassifier(DBM((8, 4)), pretrain=False, **SHORT),
+    SOM(4, **SHORT),
+    RBM(8, max_updates=7, visible_init="zeros", **SHORT),
+    DBM((8, 4), max_updates=4, joint_iter=1, **SHORT),
+]
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*hardly learnt")
+
+
+@pytest.fixture
+def data(digits):
+    return digits[0][:250], digits[1][:250]
+
+
+@pytest.mark.parametrize("model", [*TRAINED_IN_EPOCHS, WorkingSetSVC()])
+def test_round_trip_with_column_names_and_text_labels(tmp_path, data, model):
+    X, y = pd.DataFrame(data[0]).add_prefix("é"), pd.Series(data[1]).map("class {}".format)
+    model = clone(model).fit(X, y)
+    model.save(tmp_path / "model")
+    loaded = csrbm.load(tmp_path / "model")
+    assert_array_equal(answers(loaded, X), answers(model, X))
+    assert repr(loaded) == repr(model)
+    assert [path.name for path in tmp_path.iterdir()] == ["model"]
+
+
+@pytest.mark.parametrize("model", TRAINED_IN_EPOCHS[:2])
+def test_partial_fit_carries_on_after_a_save(tmp_path, data, model):
+    X, _ = data
+    clone(model).set_params(n_iter=2).fit(X).save(tmp_path / "rbm.npz")
+    resumed = csrbm.load(tmp_path / "rbm.npz").partial_fit(X).partial_fit(X)
+    assert_identical(resumed.set_params(n_iter=4), clone(model).set_params(n_iter=4).fit(X))
+
+
+def interrupt(model, data, path, after):
+    def observe(model, seconds):
+        if model.n_iter_ > after:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        csrbm.fit_with_checkpoints(model, *data, path=path, interval=0, observe=observe)
+
+
+@pytest.mark.parametrize("model", TRAINED_IN_EPOCHS)
+def test_an_interruption_after_any_epoch_changes_nothing(tmp_path, data, model):
+    whole = clone(model).fit(*data)
+    for after in range(1, whole.n_iter_):
+        path = tmp_path / f"{after}.npz"
+        interrupt(model, data, path, after)
+        resumed, seen = csrbm.fit_with_checkpoints(
+            model, *data, path=path, observe=lambda *_: "new"
+        )
+        assert seen == [None] * after + ["new"] * (whole.n_iter_ - after)
+        assert_identical(resumed, whole)
+
+
+@pytest.mark.parametrize("change", ["settings", "data", "code", "penalty code", "damaged"])
+def test_a_stale_checkpoint_is_ignored_and_logged(tmp_path, data, caplog, monkeypatch, change):
+    (X, y), path = data, tmp_path / "checkpoint.npz"
+    model = RBM(8, penalty=CrossEntropy(), **SHORT)
+    interrupt(model, data, path, 2)
+    if change == "settings":
+        model.set_params(penalty__target=0.2)
+    elif change == "data":
+        X = X[::-1]
+    elif change == "code":
+        monkeypatch.setattr(checkpoint, "version", lambda name: "0")
+    elif change == "penalty code":
+        monkeypatch.setattr(CrossEntropy, "signal", lambda self, phase, memory: -phase.hidden)
+    else:
+        path.write_bytes(path.read_bytes()[:500])
+    with caplog.at_level(logging.WARNING):
+        fitted, _ = csrbm.fit_with_checkpoints(model, X, y, path=path)
+    assert "Ignoring the checkpoint" in caplog.text and change.split()[-1] in caplog.text.replace(
+        str(path), ""
+    )
+    assert_identical(fitted, clone(model).fit(X))
+
+
+def test_a_checkpoint_knows_which_frozen_stack_it_tuned(tmp_path, data, caplog):
+    path = tmp_path / "checkpoint.npz"
+    for rows in (data[0], data[0][:100]):
+        stack = FrozenEstimator(DBM((8, 4), **SHORT).fit(rows))
+        csrbm.fit_with_checkpoints(DeepClassifier(stack, **SHORT), *data, path=path)
+    assert "other settings" in caplog.text
+
+
+def test_a_full_disk_keeps_the_old_file(tmp_path, data, monkeypatch):
+    path = tmp_path / "rbm.npz"
+    path.write_bytes(b"old")
+
+    def fill_disk(file, **arrays):
+        file.write(b"half")
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(np, "savez", fill_disk)
+    with pytest.raises(OSError, match="No space"):
+        RBM(4, n_iter=1).fit(data[0]).save(path)
+    assert [file.read_bytes() for file in tmp_path.iterdir()] == [b"old"]
+
+
+def test_files_that_are_not_models(tmp_path):
+    path, whole = tmp_path / "bad.npz", (STORED / "v1" / "rbm.npz").read_bytes()
+    for content in (b"", b"text", whole[:-40], whole[:300] + b"\xff" * 9 + whole[309:]):
+        path.write_bytes(content)
+        with pytest.raises(ValueError, match=r"bad\.npz.*truncated, damaged"):
+            csrbm.load(path)
+    np.savez(path, weights=np.zeros(3))
+    with pytest.raises(ValueError, match="not a csrbm model"):
+        csrbm.load(path)
+    for version, name, message in (
+        (3, "RBM", "version 3.*upgrade"),
+        (0, "RBM", "no format version 0"),
+        (1, "load", "class load"),
+    ):
+        header = {"format_version": version, "content": {"class": name, "params": {}, "state": {}}}
+        np.savez(path, csrbm=np.frombuffer(json.dumps(header).encode(), np.uint8))
+        with pytest.raises(ValueError, match=message):
+            csrbm.load(path)
+
+
+@pytest.mark.parametrize("name", ["rbm", "dbn", "dbm", "classifier", "som", "svc"])
+@pytest.mark.parametrize("folder", sorted(STORED.glob("v*")), ids=lambda path: path.name)
+def test_stored_models_still_open(digits, folder, name):
+    """These files stand for users' own: never regenerate them."""
+    model, X = csrbm.load(folder / f"{name}.npz"), digits[0][:5]
+    with np.load(folder / "answers.npz") as expected:
+        assert_allclose(answers(model, X), expected[name], atol=1e-5)
+    if name == "rbm":
+        assert model.partial_fit(X).n_iter_ == 4
+
+
+def test_a_checkpoint_knows_its_labels(tmp_path, data, caplog):
+    model, (X, y) = DeepClassifier(DBN((4,), n_iter=1), n_iter=1), data
+    for labels in (y, y[::-1]):
+        csrbm.fit_with_checkpoints(model, X, labels, path=tmp_path / "checkpoint.npz")
+    assert "other data" in caplog.text
+
+
+@pytest.mark.parametrize("name", ["rbm", "classifier"])
+def test_a_checkpoint_of_release_0_1_opens_and_trains_to_the_same_end(digits, name):
+    folder, X, y = STORED / "checkpoints-0.1.0", digits[0][:40], digits[1][:40]
+    saved = csrbm.load(folder / f"{name}.npz")
+    assert [seen["epoch"] for seen in saved["observations"]] == [1, 2, 3]
+    assert_array_equal(saved["observations"][2]["row"], [0, 1])
+    records = list(saved["model"].fit_epochs(X, y, resume=True))
+    assert records[0]["epoch"] == 4
+    with np.load(folder / "answers.npz") as expected:
+        assert_allclose(answers(saved["model"], X[:5]), expected[name], atol=1e-4)
+
+
+def test_numpy_alone_reads_a_file_as_the_manual_says(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    manual = (STORED.parents[1] / "docs" / "model-files.md").read_text("utf-8")
+    (example,) = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
+    exec(example, {})
+    for path in (STORED / "v2").glob("*.npz"):
+        if path.stem != "answers":
+            with np.load(path) as file:
+                words = {word for name in file for word in name.split("/") if not word.isdigit()}
+            penalties_own = {"mean", "batches"}
+            assert {word for word in words if f"`{word}`" not in manual} <= penalties_own
+
+
+@pytest.mark.parametrize("name", ["rbm", "dbn", "dbm", "classifier", "som", "svc"])
+def test_a_format_1_model_is_whole_after_a_save_in_format_2(tmp_path, name):
+    old = csrbm.load(STORED / "v1" / f"{name}.npz")
+    old.save(tmp_path / "new.npz")
+    assert_identical(csrbm.load(tmp_path / "new.npz"), old)
+
+
+@pytest.mark.parametrize("name", ["rbm", "dbn", "dbm", "classifier", "som", "svc"])
+def test_the_layout_of_format_2_stays_as_it_is(tmp_path, name):
+    csrbm.load(STORED / "v2" / f"{name}.npz").save(tmp_path / "again.npz")
+    with np.load(STORED / "v2" / f"{name}.npz") as old, np.load(tmp_path / "again.npz") as new:
+        before, after = (json.loads(file["csrbm"].tobytes()) for file in (old, new))
+        assert sorted(new) == sorted(old)
+        for array in set(old) - {"csrbm"}:
+            assert_array_equal(new[array], old[array], strict=True)
+    assert after["format_version"] == 2 and after.keys() == before.keys()
+    assert after["fitted"].keys() == before["fitted"].keys()
+
+
+def test_an_observation_that_no_file_can_keep_does_not_stop_training(tmp_path, data, caplog):
+    Score = dataclasses.make_dataclass("Score", ["epoch"])
+    for _ in range(2):
+        _, seen = csrbm.fit_with_checkpoints(
+            RBM(4, **SHORT), *data, path=tmp_path / "c.npz", observe=lambda m, _: Score(m.n_iter_)
+        )
+        assert seen == [Score(1), Score(2), Score(3)]
+    assert "was a Score, which a file cannot keep" in caplog.text
+
+
+def test_training_and_saving_an_rbm_imports_nothing_of_the_svm(tmp_path):
+    """The study retrains a model when any module that it imports is edited."""
+    program = (
+        "import sys, csrbm; csrbm.RBM(2, n_iter=0).fit([[0.5]]).save('m'); csrbm.load('m');"
+        "print(*[name for name in sys.modules if name.startswith('csrbm')])"
+    )
+    modules = subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, text=True)
+    assert "estimators.rbm" in modules and not re.search("sv[cm]|smo", modules)

@@ -1,0 +1,87 @@
+import re
+import runpy
+from pathlib import Path
+
+import numpy as np
+import yaml
+from projects import ROOT, TINY, Project, config
+
+import csrbm
+from csrbm import load
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
+
+
+def test_the_library_examples_run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    examples, names = blocks("docs/library.md", "python"), {"__name__": __name__}
+    assert len(examples) > 5
+    for example in examples:
+        exec(example, names)
+
+
+def test_the_density_examples_run():
+    examples, names = blocks("docs/density.md", "python"), {}
+    assert len(examples) == 4
+    for example in examples:
+        exec(example, names)
+
+
+def test_the_own_data_example_is_a_valid_config(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (example,) = blocks("docs/own-data.md", "yaml")
+    Path(yaml.safe_load(example)["data"]["path"]).touch()
+    assert config(example).run == "trees"
+
+
+def test_the_own_rule_page_goes_from_a_class_to_a_table(tmp_path):
+    project = Project(tmp_path)
+    for name, language in (("rules.py", "python"), ("mine.yaml", "yaml")):
+        (tmp_path / name).write_text(*blocks("docs/own-rule.md", language))
+    project.run(*TINY, "mine.yaml", "--config", "sweep={methods: [k_winners]}")
+    for table in ("fig2", "table1"):
+        assert "k-winners &" in (tmp_path / f"results/mine/tables/{table}.tex").read_text()
+
+
+def test_the_example_experiment_needs_only_what_the_page_says(tmp_path):
+    project = Project(tmp_path, copy_sources=True)
+    experiments = tmp_path / "src/csrbm/study/experiments"
+    (experiments / "lengths").mkdir()
+    (experiments / "lengths/__init__.py").touch()
+    for block in blocks("docs/development.md", "(?:python|yaml|jinja)"):
+        with (tmp_path / block.split()[1]).open("a") as file:
+            file.write(block)
+    include = 'include: "workflow/rules/lengths.smk"\n'
+    for path, old, new in (
+        (experiments / "__init__.py", '    "samples",', '    "lengths",'),
+        (tmp_path / "Snakefile", "# What readers get", include),
+    ):
+        path.write_text(path.read_text().replace(old, new + old))
+    project.run(*TINY, "--config", "targets=[lengths]", "sweep={methods: [plain]}")
+    filters = load(tmp_path / "results/tiny/models/plain/h8/seed0.npz").components_
+    page = (tmp_path / "results/tiny/report.html").read_text("utf-8")
+    assert "Filter lengths" in page and f"{np.linalg.norm(filters, axis=1).mean():.3f}" in page
+
+
+def test_the_api_reference_is_current_and_documents_every_public_name():
+    script = runpy.run_path(str(ROOT / "scripts/api_reference.py"))
+    page = (ROOT / "docs/api.md").read_text("utf-8")
+    assert page == script["page"](), "Run scripts/api_reference.py"
+    assert set(re.findall(r"^## (\w+)$", page, re.MULTILINE)) == set(csrbm.__all__)
+    assert "RBM.fit_epochs(" in page and "RBM.free_energy(" in page
+    assert not re.findall(r"^(### .*)\n\n(?:#|As for)", page, re.MULTILINE)
+
+
+def test_the_citation_names_this_version():
+    citation = yaml.safe_load((ROOT / "CITATION.cff").read_bytes())
+    assert citation["version"] == csrbm.__version__
+
+
+def test_the_catalogues_snakefile_plans_the_same_jobs(tmp_path):
+    project = Project(tmp_path)
+    jobs = project.planned(*TINY)
+    catalogues = project.planned("--snakefile", "workflow/Snakefile", *TINY)
+    assert jobs["train"] > 0
+    assert (list(jobs - catalogues), list(catalogues - jobs)) == (["all"], ["default"])

@@ -1,0 +1,87 @@
+"""The digits preset's report, and the caching promises on its DAG."""
+
+import json
+import os
+import shutil
+
+import pandas as pd
+import pytest
+from projects import DIGITS, Project
+
+from csrbm.study.runner import registry
+
+REDRAWING = {"draw", "write_report", "all"}
+
+
+@pytest.fixture(scope="module")
+def project(digits_run, tmp_path_factory):
+    """A copy in another place, which these tests may change."""
+    folder = tmp_path_factory.mktemp("moved") / "a project"
+    shutil.copytree(digits_run.folder, folder)
+    project = Project(folder)
+    project.results = folder / "results" / "digits"
+    return project
+
+
+def test_the_report_is_whole_and_keeps_mnists_numbers_out(project):
+    page = (project.results / "report.html").read_text("utf-8")
+    # The ranking is for users' own data, and no part of the study.
+    figures = [name for name in registry.figures() if not name.startswith("ranking")]
+    assert page.count('src="data:image/png') == page.count("src=") == len(figures)
+    assert all(f'id="{name}"' in page for name in set(registry.targets()) - {"ranking"})
+    order = ["conclusion", "claims", "C1", "matched_fig2", "fig2", "C2", "matched_fig3", "limits"]
+    assert sorted(order, key=lambda name: page.index(f'id="{name}"')) == order
+    assert all(page.count(f'id="C{number}"') == 1 for number in range(1, 9))
+    assert "99.75" not in page and "139.61" not in page and ">nan" not in page
+    assert "revised after a first look" in page and "Starting values" in page
+    (run,) = json.loads((project.results / "provenance/runs.json").read_text())
+    assert run["packages"]["pandas"] == pd.__version__
+    assert run["wall_seconds"] > 0 and run["outcome"] == "succeeded"
+
+
+def test_another_copy_of_the_same_code_reruns_nothing(project, tmp_path):
+    """As after a move from a checkout to an installed copy: other paths, and newer dates."""
+    Project(tmp_path, copy_sources=True)
+    for path in (tmp_path / "src").rglob("*.py"):
+        os.utime(path)
+    elsewhere = ["--snakefile", str(tmp_path / "Snakefile")]
+    not_results = ["--config", "checkpoint_seconds=5", "data={dir: x}"]
+    assert not project.planned(*elsewhere, *DIGITS, *not_results)
+
+
+def test_one_experiments_plotting_code_only_redoes_its_own_table_and_figure(project):
+    with project.edited("src/csrbm/study/experiments/memory/present.py"):
+        assert project.planned(*DIGITS) == dict.fromkeys([*REDRAWING, "summarise"], 1)
+
+
+def test_the_learning_rule_retrains_and_the_svm_only_rescores(project):
+    n_models = len(list(project.results.glob("*models/*/*/*.npz")))
+    with project.edited("src/csrbm/core/training/cd.py"):
+        assert project.planned(*DIGITS)["train"] == n_models
+    with project.edited("src/csrbm/core/svm/dual.py"):
+        jobs = project.planned("results/digits/scores/plain/h16/seed0.json", *DIGITS)
+        assert jobs == {"score": 1}
+
+
+def test_one_more_seed_or_size_trains_only_the_new_models(project):
+    more = ["seeds=[7, 0]", "sweep={hidden_units: [9, 16, 32]}"]
+    jobs = project.planned("results/digits/tables/sweep.csv", *DIGITS, "--config", *more)
+    assert jobs == {"tune": 3, "train": 4 * 4, "score": 4 * 4, "collect": 1}
+
+
+def test_two_settings_that_swap_their_values_rerun(project):
+    swapped = ["--config", "memory={epochs: 10, trials: 20}"]
+    assert project.planned("memory", *DIGITS, *swapped)["measure_recall"] == 1
+
+
+def test_a_deleted_figure_is_redrawn_and_nothing_else(project):
+    figure = project.results / "figures/fig2.png"
+    before = figure.read_bytes()
+    figure.unlink()
+    assert "3 of 3 steps" in project.run(*DIGITS)
+    assert figure.read_bytes() == before
+
+
+def test_snakemakes_own_report(project):
+    project.run(*DIGITS, "--report", "own.html")
+    assert "fig2.png" in (project.folder / "own.html").read_text("utf-8")

@@ -1,0 +1,86 @@
+"""No result outlives what it was made from, and nothing is made twice."""
+
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from projects import TINY, Project
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    return Project(tmp_path_factory.mktemp("project"))
+
+
+def test_users_data_is_known_by_its_content_and_not_its_date(project, rng):
+    path = project.folder / "mine.npz"
+    X, y = rng.random((3000, 64)), np.arange(3000) % 3
+    np.savez(path, X=X, y=y)
+    assert path.stat().st_size > 1.5e6  # Snakemake compares no checksums of such files
+    overlay = {"run": "mine", "data": {"path": path.name, "scale": "none"}}
+    words = ["results/mine/data.npz", *TINY, project.write("mine.yaml", overlay)]
+    project.run(*words)
+    path.write_bytes(path.read_bytes())
+    outcomes = [project.planned(*words)]
+    np.savez(path, X=X[::-1], y=y)
+    os.utime(path, (1e9, 1e9))
+    assert [*outcomes, project.planned(*words)] == [{}, {"prepare_data": 1}]
+
+
+def test_what_the_config_drops_leaves_the_current_results(project):
+    root = project.folder / "results/drop"
+    small = {"run": "drop", "sweep": {"methods": ["plain"]}}
+    project.run(*TINY, project.write("drop.yaml", small | {"seeds": [0, 1]}))
+    (root / "tables/my notes.md").write_text("mine")
+    table1 = (root / "tables/table1.csv").read_bytes()
+    project.run(*TINY, project.write("drop.yaml", small | {"targets": ["fig2"]}))
+
+    compute = pd.read_csv(root / "timings/compute.csv", index_col="rule")["jobs"]
+    stems = {path.stem for path in (root / "tables").iterdir()}
+    assert (compute.to_dict(), stems) == (
+        {"score": 1, "score_pixels": 1, "train": 1},
+        {"fig2", "lambdas", "pixels", "sweep", "tuning", "my notes"},
+    )
+    assert (root / "superseded/tables/table1.csv").read_bytes() == table1
+    assert (root / "models/plain/h8/seed1.npz").exists()
+
+
+def test_a_step_that_imports_a_public_name_depends_on_its_code(tmp_path):
+    project = Project(tmp_path, copy_sources=True)
+    (step,) = (project.folder / "src/csrbm/study").rglob("prepare.py")
+    words = ["results/scan/data.npz", *TINY, "--config", "run=scan"]
+    with project.edited(step, b"\n\ndef unused():\n    from csrbm import WorkingSetSVC\n"):
+        project.run(*words)
+        with project.edited("src/csrbm/core/svm/dual.py"):
+            assert project.planned(*words) == {"prepare_data": 1}
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        ("from csrbm import RBM", "estimators/rbm.py"),
+        ("from csrbm import *", "estimators/svc.py"),
+        ("import csrbm\ncsrbm.SOM()", "estimators/som.py"),
+        ("import csrbm as c\nc.DBM()", "estimators/deep.py"),
+        ("import csrbm.core.training.som", "core/training/som.py"),
+        ("import csrbm.core.training.som as som", "core/training/som.py"),
+        ("from csrbm.core import kernels", "core/kernels/__init__.py"),
+        ("from . import records", "study/shared/records.py"),
+        ("from ...core.training.som import update", "core/training/som.py"),
+    ],
+)
+def test_the_scan_sees_every_form_of_import(source, expected):
+    from csrbm.study.runner.dependencies import imported_files
+
+    files = imported_files(source, "csrbm.study.shared")
+    assert any(file.as_posix().endswith(f"csrbm/{expected}") for file in files)
+    assert len(files) <= 2 or "*" in source
+
+
+def test_a_job_refuses_code_that_changed_after_it_was_planned(tmp_path):
+    command = [sys.executable, "-m", "csrbm.study.runner.job", "shared.collect:collect@0123"]
+    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert result.returncode and "has changed since this run began" in result.stderr
