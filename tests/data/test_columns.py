@@ -8,7 +8,7 @@ import pytest
 from numpy.testing import assert_array_equal
 from PIL import Image
 
-from csrbm.data import dataset, own, raw
+from csrbm.data import columns, dataset, own, raw
 from csrbm.data.raw import COMMAND_LINE, DataError, Options
 
 N = 24
@@ -82,6 +82,13 @@ def test_a_column_that_is_no_feature_is_left_out_with_its_reason(tmp_path, name,
 def test_measurements_are_not_taken_for_identifiers(tmp_path, rng):
     frame = FRAME.assign(acid=rng.choice(999, N, replace=False), length=np.sort(rng.random(N)))
     assert read(tmp_path, frame.to_csv(index=False)).feature_names[-2:] == ["acid", "length"]
+
+
+def test_numbers_that_are_declared_categories_get_an_input_each():
+    frame = pd.DataFrame({"ward": pd.Categorical(np.resize([3, 10, 7], N))})
+    data = columns.read(frame, FRAME["kind"], Options(None, encode=True), "X")
+    assert data.feature_names == ["ward = 10", "ward = 3", "ward = 7"]
+    assert_array_equal(data.values[:3], [[0, 1, 0], [1, 0, 0], [0, 0, 1]])
 
 
 def test_both_spellings_of_an_accent_are_one_category(tmp_path):

@@ -9,7 +9,6 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 
 from csrbm.atomic import atomic_write
 from csrbm.core.arrays import Array
-from csrbm.data import png
 from csrbm.data.raw import DataError, RawData, check_size
 
 MAX_PIXELS = 256 * 256
@@ -32,17 +31,15 @@ def _decode(file: BinaryIO, path: Path) -> Image.Image:
         if image.width * image.height > MAX_PIXELS:
             raise DataError(f"{path} has over {MAX_PIXELS:,} pixels: scale it down")
         image.verify()  # decoding alone skips a PNG's checksums
-    image = Image.open(file)
-    if image.format == "PNG":
-        png.whiten_transparent_colour(image, file)
-    return ImageOps.exif_transpose(image)
+    return ImageOps.exif_transpose(Image.open(file))
 
 
 def _brightness(image: Image.Image) -> Array:
-    if not image.mode.startswith(("I", "F")):  # converting those would clip them to 8 bits
-        white = Image.new("RGBA", image.size, "white")
-        image = Image.alpha_composite(white, image.convert("RGBA")).convert("L")
-    return np.asarray(image, np.float64)
+    if image.mode.startswith(("I", "F")):  # converting those would clip them to 8 bits
+        levels = np.asarray(image, np.float64)
+        return np.where(levels == image.info.get("transparency"), 65_535, levels)
+    white = Image.new("RGBA", image.size, "white")
+    return np.asarray(Image.alpha_composite(white, image.convert("RGBA")).convert("L"), np.float64)
 
 
 def _grey(path: Path) -> tuple[Array, int]:
