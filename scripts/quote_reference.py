@@ -6,7 +6,6 @@ A quotation opens with `<!-- NAME -->` and closes with `<!-- end -->`. NAME is a
 
 import json
 import re
-import textwrap
 from itertools import product
 from pathlib import Path
 
@@ -22,11 +21,6 @@ ROOT = Path(__file__).parents[1]
 REFERENCE = ROOT / "results" / "reference"
 PAGES = [ROOT / "README.md", ROOT / "docs" / "results.md"]
 _DATA_SETS = {"MNIST": ".", "Fashion": "fashion"}
-
-
-def conclusion(run: Path) -> str:
-    texts = read_csv(run / "tables/findings.csv").query("topic == 'conclusion'")["text"]
-    return "\n\n".join(textwrap.fill(text, 110, break_on_hyphens=False) for text in texts) + "\n"
 
 
 def _verdicts_in_words(run: Path) -> pd.DataFrame:
@@ -83,8 +77,7 @@ def wall_times(reference: Path) -> str:
 
 
 _QUOTES = {
-    function.__name__: function
-    for function in (conclusion, verdicts, agreement, leads_at_16, wall_times)
+    function.__name__: function for function in (verdicts, agreement, leads_at_16, wall_times)
 }
 
 

@@ -93,6 +93,15 @@ def test_c2_is_untested_where_the_plain_rbm_lacks_the_symptom():
     assert judged(evidence).query("claim == 'C2'")["note"].str.startswith("Untested").all()
 
 
+@pytest.mark.parametrize(("seeds_with_a_pair", "is_testable"), [(1, False), (2, False), (3, True)])
+def test_c2_needs_one_near_duplicate_on_average(seeds_with_a_pair, is_testable):
+    evidence = tables(GOOD)
+    change(evidence["sweep"], "method == 'plain'", near_duplicates=0)
+    with_a_pair = f"method == 'plain' and seed < {seeds_with_a_pair}"
+    change(evidence["sweep"], with_a_pair, near_duplicates=2)
+    assert set(judged(evidence).query("claim == 'C2'")["is_testable"]) == {is_testable}
+
+
 def test_our_own_tests_of_c3_do_not_decide_the_papers():
     evidence = tables(GOOD)
     change(evidence["frontier"], "method == 'competitive'", hoyer=0.01)

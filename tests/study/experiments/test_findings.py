@@ -26,7 +26,7 @@ def prose(matched, tuned, overlay="{}", is_mnist=True):
 @pytest.mark.parametrize(
     ("leads", "headline", "small", "advice"),
     [
-        (GOOD, "99.75% reproduces", "competition helps", "worth using at 16 and 100 units"),
+        (GOOD, "99.75% reproduces", "for the rule helps", "worth using at 16 and 100 units"),
         (BAD, "99.75% does not reproduce", "does harm", "We would not use it"),
         (NOISE / 50, "neither confirmed", "gives no gain", "give no reason to use it"),
         ([0.02], "neither confirmed", "gives no gain", "give no reason to use it"),
@@ -38,6 +38,8 @@ def test_the_scores_choose_the_conclusion(leads, headline, small, advice):
     assert headline in first and small in second and advice in third
     assert ("sparser with no coefficient" in third) == (leads is GOOD)
     assert ("It also beats both" in second) == (leads is GOOD)
+    assert ("cause of the gain is untested" in second) == (leads is GOOD)
+    assert "competition helps" not in str(texts)
     assert "nan" not in str(texts)
 
 

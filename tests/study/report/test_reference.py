@@ -1,6 +1,5 @@
 """The committed reference, and what is built on it."""
 
-import html
 import re
 import runpy
 
@@ -34,12 +33,26 @@ def test_the_docs_quote_the_reference(refilled, page):
     assert refilled(text) == text, "Run scripts/quote_reference.py"
 
 
-def test_the_readme_opens_with_the_reports_conclusion():
-    report = html.unescape((REFERENCE / "report.html").read_text("utf-8"))
-    opening = re.search(r'id="conclusion">(.*?)</div>', report, re.DOTALL)[1]
-    conclusion = " ".join(re.findall("<p>(.*?)</p>", opening))
-    assert "99.75%" in conclusion
-    assert conclusion in " ".join((ROOT / "README.md").read_text("utf-8").split())
+def at_16_units(run, measure, method):
+    """The matched trial's mean under each SVM."""
+    runs = read_csv(run / "tables/matched_reading_runs.csv").query("hidden_units == 16")
+    return runs[runs["method"] == method].groupby("kernel")[measure].mean()
+
+
+def test_the_readme_quotes_one_formula_on_both_data_sets():
+    readme, found = " ".join(prose_of("README.md").split()), []
+    for run in (REFERENCE, REFERENCE / "fashion"):
+        (plain, ours), (before, after) = (
+            [at_16_units(run, measure, method) for method in ("plain", "competitive_cosine_log")]
+            for measure in ("accuracy", "near_duplicates")
+        )
+        found.append(100 * (ours - plain))
+        assert f"from {before.mean():.1f} to {after.mean():.1f}" in readme
+    assert f"gains {found[0].min():.1f} to {found[0].max():.1f} points" in readme
+    assert f"accuracy falls by {-found[1].mean():.0f} points" in readme
+    deep = read_csv(TABLES / "table1.csv").query("model == 'dbm'").set_index("method")
+    for row in deep.loc[["competitive", "plain"]].itertuples():
+        assert f"{100 * row.accuracy:.2f} ± {100 * row.accuracy_ci95:.2f}%" in readme
 
 
 def test_the_readmes_verdicts_keep_trials_and_data_apart_and_mark_the_gaps(refilled, tmp_path):
@@ -89,7 +102,7 @@ def test_the_prose_quotes_the_map():
         accuracy["tuned", "plain"],
         accuracy["centred", "plain"],
     ]
-    section = prose_of("docs/results.md").split("## Where competition helps")[1].split("\n## ")[0]
+    section = prose_of("docs/results.md").split("## Where each formula helps")[1].split("\n## ")[0]
     assert re.findall(r"\d+\.\d+%", section) == [f"{value:.1%}" for value in expected]
 
 

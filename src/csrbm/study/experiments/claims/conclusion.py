@@ -1,4 +1,4 @@
-"""The few sentences with which the report and the README open. The verdicts choose them."""
+"""The few sentences with which the report opens. The verdicts choose them."""
 
 from typing import Any
 
@@ -38,12 +38,15 @@ def _headline(matched: Outcome, tuned: Outcome) -> str:
 def _small_rbms(matched: Outcome, size: int, conditions: str) -> str:
     verdict = matched.verdict("accuracy_over_plain", size)
     text = (
-        f"In an RBM of {size} hidden units {conditions}, competition {_GAIN[verdict]}: accuracy "
+        f"In an RBM of {size} hidden units {conditions}, the one formula that validation rows "
+        f"chose for the rule {_GAIN[verdict]}: accuracy "
         f"changes by {matched.span('accuracy_over_plain', size)}, and the count of near-duplicate "
         f"filters goes from {matched.value('duplicates', 'plain')} to "
         f"{matched.value('duplicates', 'competitive')}. "
         f"{_BASELINES[matched.verdict('accuracy', size)]}"
     )
+    if verdict == SUPPORTED:
+        text += " The cause of the gain is untested: no control takes the competition out."
     others = [other for other in matched.sizes("accuracy_over_plain") if other != size]
     helped = [other for other in matched.sizes("accuracy_over_plain", SUPPORTED) if other != size]
     if helped:
