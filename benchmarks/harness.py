@@ -18,7 +18,7 @@ from threadpoolctl import threadpool_limits
 
 from csrbm.core.arrays import Array
 from csrbm.data import idx, sources
-from csrbm.study.report.typeset import markdown
+from csrbm.reporting.typeset import markdown
 
 Table = list[list[str]]
 N_TRAIN = 60_000

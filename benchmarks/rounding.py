@@ -6,9 +6,9 @@ import numpy as np
 from harness import Table, main, mnist
 
 from csrbm import RBM, CrossEntropy, WorkingSetSVC, log_likelihood
+from csrbm.core.intervals import half_width
 from csrbm.core.kernels import fixed_point, products
-from csrbm.study.report.typeset import number
-from csrbm.study.shared.statistics import half_width
+from csrbm.reporting.typeset import number
 
 N_SEEDS, N_FITTED = 10, 50_000
 

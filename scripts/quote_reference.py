@@ -11,11 +11,11 @@ from pathlib import Path
 
 import pandas as pd
 
+from csrbm.core.intervals import half_width
+from csrbm.reporting.typeset import markdown
 from csrbm.study.experiments.claims.present import in_readers_words
-from csrbm.study.report.typeset import markdown
-from csrbm.study.runner.trials import PREFIXES
 from csrbm.study.shared.collect import read_csv
-from csrbm.study.shared.statistics import half_width
+from csrbm.study.shared.trials import PREFIXES
 
 ROOT = Path(__file__).parents[1]
 REFERENCE = ROOT / "results" / "reference"

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.2.0"
 
 if TYPE_CHECKING:
+    from csrbm.comparison.compare import Comparison, compare
     from csrbm.core.measures import hoyer_sparseness
     from csrbm.core.training.distortion import Distortion
     from csrbm.core.training.penalties import (
@@ -27,7 +28,6 @@ if TYPE_CHECKING:
     from csrbm.estimators.svc import WorkingSetSVC
     from csrbm.plots.filters import plot_filters
     from csrbm.plots.moments import plot_moments
-    from csrbm.study.comparison import Comparison, compare
 
 # Names load on first use, so that `csrbm --help` does not wait for Numba and scikit-learn.
 _MODULES = {
@@ -52,8 +52,8 @@ _MODULES = {
     "hoyer_sparseness": "core.measures",
     "plot_filters": "plots.filters",
     "plot_moments": "plots.moments",
-    "compare": "study.comparison",
-    "Comparison": "study.comparison",
+    "compare": "comparison.compare",
+    "Comparison": "comparison.compare",
 }
 
 __all__ = [

@@ -13,9 +13,8 @@ from sklearn.datasets import load_wine
 from sklearn.model_selection import GridSearchCV
 
 from csrbm import DBM, DBN, RBM, SquaredError, compare, plot_filters
+from csrbm.comparison import entrants, present, race
 from csrbm.data.raw import RawData
-from csrbm.study.experiments.ranking import entrants, present, race
-from csrbm.study.report.artefacts import Context
 
 QUICK = {"max_updates": 20, "n_jobs": 1, "verbose": False}
 ONLY_RAW = dict.fromkeys(entrants.BUILT_IN[1:])
@@ -58,7 +57,7 @@ NOISE = np.array([0.01, -0.01, 0.02, -0.02, 0])
 
 
 def test_intervals_allow_for_the_overlap_of_folds():
-    table = present.ranking(Context({}), runs_of(raw=RAW, plain=RAW + 0.025 + NOISE))
+    table = present.ranking(runs_of(raw=RAW, plain=RAW + 0.025 + NOISE), {})
     expected = stats.t.ppf(0.975, 4) * np.sqrt((1 / 5 + 1 / 4) * NOISE.var(ddof=1))
     assert table["behind_best_ci95"][1] == pytest.approx(expected)
     # An interval that took the folds for independent would have called this gap real.
@@ -74,7 +73,7 @@ def test_intervals_allow_for_the_overlap_of_folds():
     ],
 )
 def test_the_answer_follows_the_numbers(gain, words):
-    table = present.ranking(Context({}), runs_of(raw=RAW, plain=RAW + gain + NOISE))
+    table = present.ranking(runs_of(raw=RAW, plain=RAW + gain + NOISE), {})
     assert words in present.answer(table)
 
 

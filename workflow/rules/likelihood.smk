@@ -1,5 +1,5 @@
 from csrbm.study.runner.plan import as_json
-from csrbm.study.runner.resources import Work
+from csrbm.study.shared.work import Work
 
 
 # The exact test likelihood of a centred and a plain RBM.

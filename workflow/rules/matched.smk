@@ -1,5 +1,5 @@
 from csrbm.study.runner.plan import as_json
-from csrbm.study.runner.trials import MATCHED
+from csrbm.study.shared.trials import MATCHED
 from csrbm.study.shared.published import PLAIN_BAD_FILTERS
 
 

@@ -2,7 +2,7 @@
 # side, so results do not depend on --cores.
 
 from csrbm.study.runner.plan import as_json
-from csrbm.study.runner.resources import Work
+from csrbm.study.shared.work import Work
 
 
 # Choose a method's lambda, or its reading, at one size, on validation rows.

@@ -1,6 +1,6 @@
 # The tables, figures and targets that the experiments declare in their present.py, and the report.
 
-from csrbm.study.runner import registry
+from csrbm.study.experiments import registry
 
 TARGETS, TABLES, FIGURES = registry.targets(), registry.tables(), registry.figures()
 
@@ -99,7 +99,7 @@ rule write_report:
         f"{RUN}/logs/report.log",
     localrule: True
     params:
-        step=plan.step("report.page:write", "**/present.py", "**/*.jinja", "report/*.css"),
+        step=plan.step("report.page:write", "**/present.py", "**/*.jinja", "**/*.css"),
         context=lambda w: plan.context(),
     shell:
         "{plan.job} {params.step:q} --log {log:q} --summary {input.summary:q}"

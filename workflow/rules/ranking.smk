@@ -1,6 +1,6 @@
-from csrbm.study.experiments.ranking.race import N_FOLDS
+from csrbm.comparison.race import N_FOLDS
 from csrbm.study.runner.plan import as_json
-from csrbm.study.runner.resources import Work
+from csrbm.study.shared.work import Work
 
 ENTRANTS = cfg.ranking.entrants(cfg)
 

@@ -2,7 +2,7 @@
 
 import os
 
-from csrbm.study.runner import registry
+from csrbm.study.experiments import registry
 from csrbm.study.runner.plan import as_json
 
 REFERENCE = os.path.relpath(f"{HOME}/results/reference")

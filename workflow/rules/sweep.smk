@@ -1,5 +1,5 @@
 from csrbm.study.runner.plan import as_json
-from csrbm.study.runner.resources import Work
+from csrbm.study.shared.work import Work
 
 
 # Score the raw input with the SVMs, as a reference.

@@ -8,7 +8,7 @@ from csrbm.cli.arguments import positive
 
 
 def _run(**arguments: Any) -> None:
-    from csrbm.study.comparison import compare_files
+    from csrbm.comparison.compare import compare_files
 
     compare_files(**arguments)
 

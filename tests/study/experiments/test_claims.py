@@ -5,14 +5,14 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+from csrbm.reporting import typeset
 from csrbm.study.experiments.claims import present
 from csrbm.study.experiments.claims.criteria import SECTIONS, Evidence, judge
 from csrbm.study.experiments.claims.curves import sparseness_at, work_to_reach
 from csrbm.study.experiments.readings import present as readings
-from csrbm.study.report import typeset
-from csrbm.study.report.artefacts import Context
 from csrbm.study.report.verify import compare
 from csrbm.study.shared import statistics
+from csrbm.study.shared.artefacts import Context
 
 METHODS = ["plain", "squared_error", "cross_entropy", "competitive"]
 # Made-up accuracies pass 1, where the test-set error has no root.

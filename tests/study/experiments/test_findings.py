@@ -8,7 +8,7 @@ from projects import config
 from test_claims import BAD, GOOD, NOISE, both_trials, change, tables
 
 from csrbm.study.experiments.claims import present
-from csrbm.study.report.artefacts import Context
+from csrbm.study.shared.artefacts import Context
 from csrbm.study.shared.collect import read_csv
 
 pytestmark = pytest.mark.filterwarnings("ignore:invalid value encountered in sqrt")

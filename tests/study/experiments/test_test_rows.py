@@ -11,8 +11,8 @@ from csrbm.data import dataset
 from csrbm.data.raw import RawData
 from csrbm.study.experiments.deep.fine_tuning import fine_tune
 from csrbm.study.experiments.setups.steps import score_cells
-from csrbm.study.runner.checkpoints import Checkpoints
 from csrbm.study.shared import records, scoring, tuning
+from csrbm.study.shared.checkpoints import Checkpoints
 
 
 def test_other_test_rows_alter_no_model_and_no_choice(tmp_path, digits, rng):

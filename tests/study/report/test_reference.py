@@ -10,7 +10,7 @@ from projects import ROOT, TINY, Project
 
 from csrbm.study.experiments.claims import present as claims
 from csrbm.study.report import verify
-from csrbm.study.report.artefacts import Context
+from csrbm.study.shared.artefacts import Context
 from csrbm.study.shared.collect import read_csv
 
 REFERENCE = ROOT / "results" / "reference"

@@ -6,7 +6,7 @@ import sys
 
 import numpy as np
 import pytest
-from projects import ROOT, TINY, Project
+from projects import ROOT, TINY, Project, config
 
 DISTORTED = "deep: {recipes: {standard: {distortion: {shift: 1}}}}"
 
@@ -80,12 +80,6 @@ def test_a_run_keeps_its_name_as_typed(tmp_path, name, words):
     assert (tmp_path / "results" / name / "data.npz").exists(), result.stderr
 
 
-def test_the_first_releases_config_still_plans_its_own_models(tmp_path):
-    """In place of today's file, and as an overlay on it."""
-    project, stored = Project(tmp_path), ROOT / "tests/configs/0.1.0.yaml"
-    targets = ["fig2", "fig3", "table1", "baselines", "likelihood", "memory", "samples"]
-    as_overlay = project.planned(*targets, "--configfile", str(stored))
-    (tmp_path / "config.yaml").write_bytes(stored.read_bytes())
-    alone = project.planned()
-    assert (as_overlay["tune"], as_overlay["fine_tune"]) == (13, 36)
-    assert alone["write_report"] == 1 and alone["fine_tune"] >= 36
+@pytest.mark.parametrize("path", sorted(ROOT.glob("tests/configs/*")), ids=lambda path: path.stem)
+def test_a_releases_config_is_still_a_valid_overlay(path):
+    assert config(path.read_bytes()).run == "full"

@@ -3,8 +3,8 @@ from projects import ROOT, config
 
 from csrbm.study.runner import resources
 from csrbm.study.runner.config import ConfigError
-from csrbm.study.runner.trials import Trial
 from csrbm.study.shared import prepare
+from csrbm.study.shared.trials import Trial
 
 
 @pytest.mark.parametrize(

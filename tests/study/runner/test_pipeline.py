@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from projects import DIGITS, Project
 
-from csrbm.study.runner import registry
+from csrbm.study.experiments import registry
 
 REDRAWING = {"draw", "write_report", "all"}
 

@@ -5,14 +5,13 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib
-from pandas import DataFrame
 
 from csrbm.atomic import atomic_write
 from csrbm.plots import style
-from csrbm.study.report import typeset
-from csrbm.study.report.artefacts import Artefact, Context
+from csrbm.reporting.tables import write_table
 from csrbm.study.shared import records
-from csrbm.study.shared.collect import read_csv, write_csv
+from csrbm.study.shared.artefacts import Artefact, Context
+from csrbm.study.shared.collect import read_csv
 
 
 def _declared(module: str, kind: str, name: str) -> Any:
@@ -27,13 +26,6 @@ def _make(artefact: Artefact, sources: list[Path], summary: Path, context: dict[
         for name, path in zip(artefact.sources, sources, strict=True)
     }
     return artefact.make(Context(records.read(summary), **context), **contents)
-
-
-def write_table(frame: DataFrame, cells: list[list[str]], csv: Path) -> None:
-    """As .csv in full, and as .md and .tex for reading."""
-    write_csv(csv, frame)
-    records.write_text(csv.with_suffix(".md"), typeset.markdown(cells))
-    records.write_text(csv.with_suffix(".tex"), typeset.latex(cells))
 
 
 def tabulate(

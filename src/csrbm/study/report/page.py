@@ -1,29 +1,31 @@
 """Step: the report, as one self-contained page."""
 
-import base64
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+import pandas as pd
 
+from csrbm.atomic import write_text
 from csrbm.core import measures
-from csrbm.study.experiments import EXPERIMENTS
-from csrbm.study.report import typeset
-from csrbm.study.report.artefacts import Context
-from csrbm.study.runner import registry, timing
-from csrbm.study.runner.trials import PREFIXES
+from csrbm.reporting import typeset
+from csrbm.reporting.page import render
+from csrbm.reporting.tables import write_csv
+from csrbm.study.experiments import EXPERIMENTS, registry
 from csrbm.study.shared import published, records
-from csrbm.study.shared.collect import read_csv, write_csv
+from csrbm.study.shared.artefacts import Context
+from csrbm.study.shared.collect import read_csv
+from csrbm.study.shared.trials import PREFIXES
 
-_STUDY = Path(__file__).parents[1]
 
-
-def render(template: str, pictures: dict[str, bytes], **variables: Any) -> str:
-    environment = Environment(
-        loader=FileSystemLoader(_STUDY), autoescape=True, undefined=StrictUndefined
-    )
-    figures = {name: base64.b64encode(png).decode() for name, png in pictures.items()}
-    return environment.get_template(template).render(figures=figures, **variables)
+def _cost_by_rule(time_records: dict[str, list[str]]) -> pd.DataFrame:
+    rows = []
+    for rule, names in sorted(time_records.items()):
+        paths = list(filter(Path.exists, map(Path, names)))
+        attempts = pd.DataFrame([a for path in paths for a in records.read(path)["attempts"]])
+        if paths:
+            minutes, peak = attempts["seconds"].sum() / 60, attempts["peak_gigabytes"].max()
+            rows.append([rule, len(paths), len(attempts), minutes, peak])
+    return pd.DataFrame(rows, columns=["rule", "jobs", "attempts", "minutes", "peak_gigabytes"])
 
 
 def write(summary: Path, page: Path, timings: Path, context: dict[str, Any]) -> None:
@@ -31,7 +33,7 @@ def write(summary: Path, page: Path, timings: Path, context: dict[str, Any]) -> 
     targets = [t for name, t in registry.targets().items() if name in known.config["targets"]]
     tables = [table for target in targets for table in target.tables]
     frames = {table.name: read_csv(root / "tables" / f"{table.name}.csv") for table in tables}
-    compute = timing.by_rule(records.read(root / "logs" / "jobs.json"))
+    compute = _cost_by_rule(records.read(root / "logs" / "jobs.json"))
     write_csv(timings, compute)
 
     cells = {table.name: table.cells(frames[table.name], known.labels) for table in tables}
@@ -56,4 +58,4 @@ def write(summary: Path, page: Path, timings: Path, context: dict[str, Any]) -> 
     for target in targets:
         if target.variables:
             variables |= target.variables(known, frames)
-    records.write_text(page, render("report/page.html.jinja", pictures, **variables))
+    write_text(page, render("study/report/page.html.jinja", pictures, **variables))

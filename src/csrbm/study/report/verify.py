@@ -5,12 +5,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from csrbm.study.report.files import write_table
-from csrbm.study.report.typeset import Column, cells
-from csrbm.study.runner.trials import MATCHED
+from csrbm.atomic import write_text
+from csrbm.core.intervals import t_quantile
+from csrbm.reporting.tables import write_table
+from csrbm.reporting.typeset import Column, cells
 from csrbm.study.shared import records
 from csrbm.study.shared.collect import read_csv
-from csrbm.study.shared.statistics import t_quantile
+from csrbm.study.shared.trials import MATCHED
 
 _KEYS = ["setup", "model", "method", "reading", "hidden_units", "kernel", "measure"]
 # Five seeds can agree by chance; no allowance is finer than this.
@@ -70,4 +71,4 @@ def verify(
     for row in table[~table["agrees"]].itertuples():
         name = " ".join(filter(None, (getattr(row, key) for key in _KEYS)))
         lines.append(f"  {name}: {row.yours:.4f}, against {row.reference:.4f} ± {row.allowed:.4f}")
-    records.write_text(verdict, "\n".join(lines) + "\n")
+    write_text(verdict, "\n".join(lines) + "\n")

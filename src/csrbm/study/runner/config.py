@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from typing import Any, Self
 
-from pydantic import Field, NonNegativeFloat, ValidationError, create_model, model_validator
+from pydantic import NonNegativeFloat, ValidationError, create_model, model_validator
 
-from csrbm.study.runner import registry
+from csrbm.study.experiments import registry
 from csrbm.study.runner.config_files import ConfigError
 from csrbm.study.shared.schema import Distinct, Name, Section, Seed
 from csrbm.study.shared.settings import SVM, Comparison, Data, Method, Training
@@ -52,11 +52,7 @@ class _SharedConfig(Section):
         return {name: method.label or name for name, method in self.methods.items()}
 
 
-# A config file that is older than an experiment lacks its block, and gets the section's defaults.
-_OWN_SECTIONS: dict[str, Any] = {
-    name: (section, Field({}, validate_default=True))
-    for name, section in registry.sections().items()
-}
+_OWN_SECTIONS: dict[str, Any] = registry.sections()
 Config: Any = create_model("Config", __base__=_SharedConfig, **_OWN_SECTIONS)
 
 

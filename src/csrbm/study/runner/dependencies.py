@@ -1,13 +1,12 @@
 """A digest of the code that a step runs. Snakemake does not see imports, so rules track this."""
 
-import ast
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cache
-from importlib.util import resolve_name
 from pathlib import Path
 
 import csrbm
+from csrbm.study.shared.source_code import names_used
 
 _SOURCES = Path(csrbm.__file__).parents[1]
 
@@ -20,32 +19,10 @@ def _file_of(module: str) -> Path | None:
     return next((p for p in (stem / "__init__.py", stem.with_suffix(".py")) if p.is_file()), None)
 
 
-def _names_used(source: str, package: str) -> Iterator[str]:
-    """Dotted names that may be modules: what is imported, and attributes reached through it."""
-    nodes = list(ast.walk(ast.parse(source)))
-    aliases = {}
-    for node in nodes:
-        if isinstance(node, ast.Import):
-            for alias in node.names:
-                top = alias.name.partition(".")[0]
-                aliases[alias.asname or top] = alias.name if alias.asname else top
-                yield alias.name
-        elif isinstance(node, ast.ImportFrom):
-            base = resolve_name("." * node.level + (node.module or ""), package)
-            yield base
-            for alias in node.names:
-                names = csrbm.__all__ if alias.name == "*" else [alias.name]
-                yield from (f"{base}.{name}" for name in names)
-    for node in nodes:
-        match node:
-            case ast.Attribute(value=ast.Name(id=name), attr=attribute) if name in aliases:
-                yield f"{aliases[name]}.{attribute}"
-
-
 def imported_files(source: str, package: str) -> set[Path]:
     """The package's files that a module of `package` names."""
     homes = {f"csrbm.{name}": f"csrbm.{module}" for name, module in csrbm._MODULES.items()}
-    files = (_file_of(homes.get(name, name)) for name in _names_used(source, package))
+    files = (_file_of(homes.get(name, name)) for name in names_used(source, package))
     return {file for file in files if file}
 
 
@@ -71,11 +48,11 @@ def with_imports(files: Iterable[Path]) -> set[Path]:
 
 
 def digest(*names: str) -> str:
-    """Of the modules with these names under csrbm.study, or the files that match these patterns.
+    """Of these modules under csrbm.study, or of the package's files that match these patterns.
 
     It holds no place and no date, so a copy of the project elsewhere reruns nothing.
     """
-    patterns = [name if "/" in name else f"{name.replace('.', '/')}.py" for name in names]
-    files = with_imports(f for pattern in patterns for f in _SOURCES.glob(f"csrbm/study/{pattern}"))
+    patterns = [name if "/" in name else f"study/{name.replace('.', '/')}.py" for name in names]
+    files = with_imports(f for pattern in patterns for f in _SOURCES.glob(f"csrbm/{pattern}"))
     contents = sorted((file.relative_to(_SOURCES).as_posix(), _content(file)) for file in files)
     return hashlib.sha256(repr(contents).encode()).hexdigest()[:16]

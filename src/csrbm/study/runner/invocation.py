@@ -12,11 +12,13 @@ from typing import Any
 from filelock import FileLock, Timeout
 from snakemake.logging import logger
 
-from csrbm.study.runner import config_files, progress, registry, server, slurm
+from csrbm.atomic import write_text
+from csrbm.study.experiments import registry
+from csrbm.study.runner import config_files, progress, server, slurm, timing
 from csrbm.study.runner.config import load_config
 from csrbm.study.runner.plan import Plan
 from csrbm.study.runner.provenance import Recorder
-from csrbm.study.shared import own_rules, prepare, records
+from csrbm.study.shared import prepare, records, source_code
 from csrbm.study.shared.collect import read_csv
 from csrbm.study.shared.schema import Section
 
@@ -55,7 +57,7 @@ class Invocation:
         frozen = config.get(FROZEN)
         with _without_traceback():
             if frozen:
-                own_rules.digests.update(frozen["rules"])
+                source_code.rule_digests.update(frozen["rules"])
             else:
                 config_files.restore_names(config, self._config_sources())
             checked = load_config(frozen["config"] if frozen else config)
@@ -141,7 +143,7 @@ class Invocation:
         frozen = {"config": config, "digests": self.plan.digests, "rules": self.plan.own_rules()}
         text = json.dumps({FROZEN: frozen})
         path = self.root / "logs" / f"config.{hashlib.sha256(text.encode()).hexdigest()[:16]}.json"
-        records.write_text(path, text)
+        write_text(path, text)
         self.workflow.config_settings.configfiles = [path.absolute()]
 
     def _list_costly_jobs(self, jobs: set[Any]) -> None:
@@ -149,7 +151,7 @@ class Invocation:
         logs: dict[str, list[str]] = {}
         for job in jobs:
             if "runtime" in job.rule.resources and job.log:
-                logs.setdefault(job.name, []).append(str(job.log[0]))
+                logs.setdefault(job.name, []).append(str(timing.record_of(Path(job.log[0]))))
         records.write(self.root / "logs" / "jobs.json", logs)
 
     def _set_aside_dropped_results(self) -> None:

@@ -19,6 +19,7 @@ from typing import Any, get_type_hints
 from filelock import FileLock
 
 from csrbm.study.runner import dependencies, timing
+from csrbm.study.shared.source_code import present_rule_digest
 
 _log = logging.getLogger("csrbm")
 
@@ -39,10 +40,10 @@ def _import_rule(word: str) -> None:
     """Any step may open a model that was trained under a user's own penalty."""
     name, _, digest = word.partition("@")
     try:
-        found = import_module("csrbm.study.shared.own_rules").present_digest(name)
+        import_module("csrbm.own_rules").find(name)
     except ValueError as error:
         sys.exit(f"csrbm: {error}")
-    if found != digest:
+    if present_rule_digest(name) != digest:
         sys.exit(f"csrbm: the code of {name} has changed since this run began. Start it again.")
 
 

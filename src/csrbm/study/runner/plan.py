@@ -9,12 +9,12 @@ from typing import Any
 
 from csrbm.data import own
 from csrbm.data.raw import DataError
-from csrbm.study.report.artefacts import Artefact
 from csrbm.study.runner import dependencies, resources
-from csrbm.study.runner.resources import Work
-from csrbm.study.runner.trials import MATCHED, Trial
 from csrbm.study.shared import records
+from csrbm.study.shared.artefacts import Artefact
 from csrbm.study.shared.methods import PAPER_METHODS
+from csrbm.study.shared.trials import MATCHED, Trial
+from csrbm.study.shared.work import Work
 
 # Keys that cannot change a result.
 _NOT_RESULTS = {"checkpoint_seconds": True, "data": {"dir", "mirrors"}}

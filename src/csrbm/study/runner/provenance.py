@@ -13,6 +13,7 @@ import yaml
 from llvmlite.binding import get_host_cpu_name
 
 import csrbm
+from csrbm.atomic import write_text
 from csrbm.study.runner.timing import Clock
 from csrbm.study.shared import records
 
@@ -43,7 +44,7 @@ class Recorder:
     def __init__(self, root: str, config: dict[str, Any]) -> None:
         folder = Path(root, "provenance")
         folder.mkdir(parents=True, exist_ok=True)
-        records.write_text(folder / "config.yaml", yaml.safe_dump(config, sort_keys=False))
+        write_text(folder / "config.yaml", yaml.safe_dump(config, sort_keys=False))
         self.path = folder / "runs.json"
         self.runs = records.read(self.path) if self.path.exists() else []
         self.runs.append(

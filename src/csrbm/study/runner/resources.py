@@ -5,10 +5,10 @@ then gets a margin, which grows with each retry.
 """
 
 import math
-from dataclasses import dataclass
 from pathlib import Path
 
 from csrbm.study.shared import records
+from csrbm.study.shared.work import Work
 
 _IMPORTS_MB, _SVM_CACHE_MB = 300, 420
 _START_SECONDS = 60  # imports, and compiling the kernels on a new kind of CPU
@@ -16,17 +16,6 @@ _SECONDS_PER_PRODUCT = 8e-11  # per row, input and unit of an epoch, for dense d
 _SVM_SECONDS_PER_PAIR = 4e-12  # per two rows and feature
 _MEMORY_MARGIN, _TIME_MARGIN = 1.3, 3.0
 _MNIST_SHAPE = 70_000, 784
-
-
-@dataclass(frozen=True)
-class Work:
-    """What one job does."""
-
-    epochs: float = 0  # passes of CD, or their equivalent
-    units: int | None = None  # None: as many as the data has features
-    n_svms: int = 0
-    holds_features: bool = False
-    rows_trained: float = 0  # beside `epochs`, where the budget is in updates
 
 
 def _shape(summary: Path) -> tuple[int, int]:

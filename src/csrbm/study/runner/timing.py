@@ -8,8 +8,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-import pandas as pd
-
 from csrbm.study.shared import records
 
 _RSS_BYTES = 1 if sys.platform == "darwin" else 1024
@@ -37,7 +35,7 @@ class Clock:
         self.note(time.monotonic() - self.started)
 
 
-def _record_of(log: Path) -> Path:
+def record_of(log: Path) -> Path:
     """No output of the rule, since Snakemake deletes those when a job fails."""
     return log.with_suffix(".time.json")
 
@@ -45,7 +43,7 @@ def _record_of(log: Path) -> Path:
 @contextmanager
 def timed_job(log: Path, stamp: str, checkpoint_seconds: float) -> Iterator[None]:
     """Earlier attempts count too, if they had the same `stamp` and did not finish."""
-    path = _record_of(log)
+    path = record_of(log)
     record = records.read(path) if path.exists() else {}
     if record.get("stamp") != stamp or record["finished"]:
         record = {"stamp": stamp, "finished": False, "attempts": []}
@@ -63,15 +61,3 @@ def timed_job(log: Path, stamp: str, checkpoint_seconds: float) -> Iterator[None
         record["finished"] = True
     finally:
         clock.stop()
-
-
-def by_rule(logs: dict[str, list[str]]) -> pd.DataFrame:
-    """The time and memory of the jobs that have these logs."""
-    rows = []
-    for rule, names in sorted(logs.items()):
-        paths = [path for name in names if (path := _record_of(Path(name))).exists()]
-        attempts = pd.DataFrame([a for path in paths for a in records.read(path)["attempts"]])
-        if paths:
-            minutes, peak = attempts["seconds"].sum() / 60, attempts["peak_gigabytes"].max()
-            rows.append([rule, len(paths), len(attempts), minutes, peak])
-    return pd.DataFrame(rows, columns=["rule", "jobs", "attempts", "minutes", "peak_gigabytes"])

@@ -4,13 +4,10 @@ from pathlib import Path
 
 import pandas as pd
 
+from csrbm.reporting.tables import write_csv
 from csrbm.study.shared import records
 
 _TUNING_COLUMNS = ["method", "hidden_units", "seed", "value", "validation_accuracy", "chosen"]
-
-
-def write_csv(path: Path, frame: pd.DataFrame) -> None:
-    records.write_text(path, frame.to_csv(index=False, float_format="%.7g", lineterminator="\n"))
 
 
 def read_csv(path: Path) -> pd.DataFrame:

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from csrbm import own_rules
 from csrbm.core.arrays import Array
 from csrbm.estimators.rbm import RBM
 from csrbm.estimators.som import SOM
-from csrbm.study.shared import own_rules, records
+from csrbm.study.shared import records
 from csrbm.study.shared.records import Row, Spec
 
 # Of a tuned option: a number, a reading, or None if nothing is tuned.

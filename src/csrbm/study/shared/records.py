@@ -6,18 +6,13 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from csrbm.atomic import atomic_write
+from csrbm.atomic import write_text
 
 _FEW_FILES = 4
 
 Row = dict[str, Any]
 # Some of the config, as a step receives it.
 Spec = dict[str, Any]
-
-
-def write_text(path: Path, text: str) -> None:
-    with atomic_write(path) as file:
-        file.write(text.encode())
 
 
 def write(path: Path, content: Any) -> None:

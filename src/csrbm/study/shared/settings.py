@@ -12,8 +12,9 @@ from pydantic import (
     model_validator,
 )
 
+from csrbm import own_rules
 from csrbm.data import own as own_data
-from csrbm.study.shared import methods, own_rules
+from csrbm.study.shared import methods, source_code
 from csrbm.study.shared.schema import (
     Distinct,
     Grid,
@@ -49,9 +50,9 @@ class Data(Section):
     test_size: Size
     validation_size: Size
     evaluate_on: Literal["test", "validation"]
-    encode: bool = False
-    ignore: list[str] = Field(default_factory=list)
-    encoding: Maybe[str] = None
+    encode: bool
+    ignore: list[str]
+    encoding: Maybe[str]
 
     @model_validator(mode="after")
     def _own_data_is_usable(self) -> Self:
@@ -88,8 +89,8 @@ class Training(Section):
     sample_visible: Maybe[bool]
     weight_decay: NonNegativeFloat
     tol: NonNegativeFloat
-    visible_init: Literal["data", "zeros"] = "data"
-    centered: bool = False
+    visible_init: Literal["data", "zeros"]
+    centered: bool
 
 
 class Method(Section):
@@ -122,7 +123,7 @@ class Method(Section):
     @property
     def spec(self) -> dict[str, Any]:
         """All that training depends on."""
-        code = {"code": own_rules.digest(str(self.penalty))} if self.is_users_own else {}
+        code = {"code": source_code.rule_digest(str(self.penalty))} if self.is_users_own else {}
         return self.model_dump(exclude={"label", "grid"}) | code
 
     @property
@@ -146,7 +147,7 @@ class Comparison(Section):
     filter_units: PositiveInt
     baselines: list[Name]
     readings: list[Name]
-    further_readings: list[Name] = Field(default_factory=list)
+    further_readings: list[Name]
     frontier: Frontier
 
     def check(self, config: Any) -> None:

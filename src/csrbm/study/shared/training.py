@@ -12,8 +12,8 @@ from csrbm.core import measures
 from csrbm.core.arrays import Array
 from csrbm.core.training.penalties import Competitive, Phase
 from csrbm.data.dataset import Dataset
-from csrbm.study.runner.checkpoints import Checkpoints
 from csrbm.study.shared import describe, methods, records
+from csrbm.study.shared.checkpoints import Checkpoints
 from csrbm.study.shared.records import Row, Spec
 
 _PROBE_ROWS, _CLASSIFIER_ROWS, _SCORED_EPOCHS = 1000, 5000, 20

@@ -6,8 +6,8 @@ from statistics import fmean
 from typing import Any
 
 from csrbm.data.dataset import Dataset
-from csrbm.study.runner.checkpoints import Checkpoints
 from csrbm.study.shared import methods, records, scoring
+from csrbm.study.shared.checkpoints import Checkpoints
 from csrbm.study.shared.records import Row, Spec
 
 _WIDENING_FACTOR, _MAX_WIDENINGS = 3, 4

@@ -3,8 +3,8 @@
 from typing import Any
 
 from csrbm.study.experiments.claims.outcome import Outcome, at_sizes
-from csrbm.study.report.artefacts import Context
 from csrbm.study.shared import published
+from csrbm.study.shared.artefacts import Context
 from csrbm.study.shared.statistics import CONTRADICTED, INCONCLUSIVE, SUPPORTED
 
 _REPRODUCES = {

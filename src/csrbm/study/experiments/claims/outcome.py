@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from csrbm.reporting.typeset import listed, number
 from csrbm.study.experiments.claims.parts import UNITS
-from csrbm.study.report.typeset import listed, number
 from csrbm.study.shared.statistics import CONTRADICTED, INCONCLUSIVE, SUPPORTED, overall
 
 WORDS = {SUPPORTED: "reproduced", CONTRADICTED: "not reproduced", INCONCLUSIVE: "inconclusive"}

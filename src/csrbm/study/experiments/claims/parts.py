@@ -10,7 +10,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from csrbm.study.shared.statistics import INCONCLUSIVE, half_width, verdict
+from csrbm.core.intervals import half_width
+from csrbm.study.shared.statistics import INCONCLUSIVE, verdict
 
 PAPER, ADDED = "paper", "added"
 # What a share is multiplied by, and the decimals shown, for each unit.

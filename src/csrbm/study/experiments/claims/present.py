@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 from pandas import DataFrame
 
+from csrbm.reporting.typeset import cells, number
 from csrbm.study.experiments.claims import conclusion, findings
 from csrbm.study.experiments.claims.criteria import Evidence, judge
 from csrbm.study.experiments.claims.outcome import WORDS, Outcome
 from csrbm.study.experiments.claims.parts import UNITS
-from csrbm.study.report.artefacts import Context, Table, Target
-from csrbm.study.report.typeset import cells, number
-from csrbm.study.runner.trials import PREFIXES
+from csrbm.study.shared.artefacts import Context, Table, Target
 from csrbm.study.shared.statistics import overall
+from csrbm.study.shared.trials import PREFIXES
 
 _TABLES = {"sweep": "reading_runs", "deep": "deep", "epochs": "epochs", "frontier": "frontier_runs"}
 EVIDENCE = {

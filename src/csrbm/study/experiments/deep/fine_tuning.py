@@ -11,8 +11,8 @@ from csrbm.data.dataset import Dataset
 from csrbm.estimators.classifier import DeepClassifier
 from csrbm.estimators.deep import DBM
 from csrbm.estimators.storage import load
-from csrbm.study.runner.checkpoints import Checkpoints
 from csrbm.study.shared import describe, records
+from csrbm.study.shared.checkpoints import Checkpoints
 from csrbm.study.shared.records import Row, Spec
 
 

@@ -4,9 +4,9 @@ from functools import partial
 
 from pandas import DataFrame
 
-from csrbm.study.report.artefacts import Context, Table, Target
-from csrbm.study.report.typeset import Column, percent
+from csrbm.reporting.typeset import Column, percent
 from csrbm.study.shared import published
+from csrbm.study.shared.artefacts import Context, Table, Target
 from csrbm.study.shared.statistics import over_seeds
 
 _KEYS = ["model", "method", "recipe"]

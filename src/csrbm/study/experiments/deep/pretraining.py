@@ -4,8 +4,8 @@ from pathlib import Path
 
 from csrbm.data.dataset import Dataset
 from csrbm.estimators.deep import DBM, DBN
-from csrbm.study.runner.checkpoints import Checkpoints
 from csrbm.study.shared import methods
+from csrbm.study.shared.checkpoints import Checkpoints
 from csrbm.study.shared.records import Row, Spec
 
 

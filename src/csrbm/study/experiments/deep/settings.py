@@ -16,10 +16,10 @@ from pydantic import (
 
 from csrbm.core.training.distortion import Distortion
 from csrbm.estimators.deep import DBN
-from csrbm.study.runner.resources import Work
-from csrbm.study.runner.trials import Trial
 from csrbm.study.shared import methods
 from csrbm.study.shared.schema import Maybe, MayBeEmpty, Name, Section, Share
+from csrbm.study.shared.trials import Trial
+from csrbm.study.shared.work import Work
 
 
 class Recipe(Section):

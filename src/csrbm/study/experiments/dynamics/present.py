@@ -6,8 +6,8 @@ from pandas import DataFrame
 
 from csrbm.plots.curves import by_method, with_legend
 from csrbm.plots.style import WIDTH, look
-from csrbm.study.report.artefacts import Artefact, Context, Table, Target
-from csrbm.study.report.typeset import Column
+from csrbm.reporting.typeset import Column
+from csrbm.study.shared.artefacts import Artefact, Context, Table, Target
 from csrbm.study.shared.statistics import over_seeds
 
 

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from csrbm.reporting.tables import write_csv
 from csrbm.study.shared import records
-from csrbm.study.shared.collect import write_csv
 
 
 def collect_seconds(scores: list[Path], table: Path) -> None:

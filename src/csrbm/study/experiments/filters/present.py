@@ -4,8 +4,8 @@ from matplotlib.figure import Figure
 from pandas import DataFrame
 
 from csrbm.plots.pictures import Pictures, filters
-from csrbm.study.report.artefacts import Artefact, Context, Table, Target
-from csrbm.study.report.typeset import Column
+from csrbm.reporting.typeset import Column
+from csrbm.study.shared.artefacts import Artefact, Context, Table, Target
 from csrbm.study.shared.statistics import over_seeds
 
 

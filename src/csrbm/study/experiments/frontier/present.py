@@ -5,8 +5,8 @@ from pandas import DataFrame
 
 from csrbm.plots.curves import in_percent, with_legend
 from csrbm.plots.style import KERNELS, WIDTH, look
-from csrbm.study.report.artefacts import Artefact, Context, Table, Target
-from csrbm.study.report.typeset import Column, percent
+from csrbm.reporting.typeset import Column, percent
+from csrbm.study.shared.artefacts import Artefact, Context, Table, Target
 from csrbm.study.shared.statistics import over_seeds
 
 

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from csrbm.data.dataset import Dataset
-from csrbm.study.runner.checkpoints import Checkpoints
 from csrbm.study.shared import methods, records, scoring
+from csrbm.study.shared.checkpoints import Checkpoints
 from csrbm.study.shared.records import Row, Spec
 
 

@@ -2,9 +2,9 @@
 
 from pandas import DataFrame
 
-from csrbm.study.report.artefacts import Context, Table, Target
-from csrbm.study.report.typeset import Column
+from csrbm.reporting.typeset import Column
 from csrbm.study.shared import published
+from csrbm.study.shared.artefacts import Context, Table, Target
 from csrbm.study.shared.statistics import over_seeds
 
 _PUBLISHED_SETTINGS = {"hidden_units": 16, "epochs": 100}

@@ -7,8 +7,8 @@ import numpy as np
 from csrbm.data.dataset import Dataset
 from csrbm.estimators.likelihood import log_likelihood
 from csrbm.estimators.rbm import RBM
-from csrbm.study.runner.checkpoints import Checkpoints
 from csrbm.study.shared import records
+from csrbm.study.shared.checkpoints import Checkpoints
 from csrbm.study.shared.records import Spec
 
 

@@ -2,7 +2,7 @@
 
 from pandas import DataFrame
 
-from csrbm.study.report.artefacts import Context, Table, Target
+from csrbm.study.shared.artefacts import Context, Table, Target
 from csrbm.study.shared.statistics import over_seeds
 
 

@@ -9,8 +9,8 @@ from pandas import DataFrame
 from csrbm.plots.curves import band
 from csrbm.plots.pictures import Pictures, mosaic
 from csrbm.plots.style import WIDTH
-from csrbm.study.report.artefacts import Artefact, Context, Table, Target
-from csrbm.study.report.typeset import percent
+from csrbm.reporting.typeset import percent
+from csrbm.study.shared.artefacts import Artefact, Context, Table, Target
 from csrbm.study.shared.statistics import over_seeds
 
 

@@ -2,18 +2,18 @@
 
 from typing import Any
 
-from pydantic import Field, PositiveInt
+from pydantic import PositiveInt
 
-from csrbm.study.experiments.ranking.entrants import BUILT_IN
+from csrbm.comparison.entrants import BUILT_IN
 from csrbm.study.shared.schema import Distinct, Maybe, Name, Section, Seed
 
 
 class Settings(Section):
-    methods: Distinct[Name] = Field(list(BUILT_IN))
-    hidden_units: Maybe[PositiveInt] = None
-    updates: Maybe[PositiveInt] = None
-    seed: Seed = 0
-    with_own_data: bool = True
+    methods: Distinct[Name]
+    hidden_units: Maybe[PositiveInt]
+    updates: Maybe[PositiveInt]
+    seed: Seed
+    with_own_data: bool
 
     def check(self, config: Any) -> None:
         config.require_methods("ranking.methods", set(self.methods) - set(BUILT_IN))

@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 
 from csrbm.atomic import atomic_write
+from csrbm.comparison import entrants, race
 from csrbm.data.raw import RawData
 from csrbm.estimators.rbm import RBM
 from csrbm.estimators.som import SOM
-from csrbm.study.experiments.ranking import entrants, race
 from csrbm.study.shared import methods, prepare, records
 from csrbm.study.shared.records import Row, Spec
 

@@ -8,7 +8,7 @@ from pandas import DataFrame
 from csrbm.plots.curves import in_percent
 from csrbm.plots.style import KERNELS, WIDTH, look
 from csrbm.study.experiments.claims import present as claims
-from csrbm.study.report.artefacts import Artefact, Context, Table, Target
+from csrbm.study.shared.artefacts import Artefact, Context, Table, Target
 
 
 def verdicts(context: Context, **evidence: DataFrame) -> DataFrame:

@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 
 from csrbm.plots.pictures import Pictures, show
 from csrbm.plots.style import WIDTH
-from csrbm.study.report.artefacts import Artefact, Context, Target
+from csrbm.study.shared.artefacts import Artefact, Context, Target
 
 
 def sample_grids(context: Context, pictures: Pictures) -> Figure:

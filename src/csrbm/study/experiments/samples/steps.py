@@ -5,8 +5,8 @@ from pathlib import Path
 from csrbm.data.dataset import Dataset
 from csrbm.estimators.rbm import RBM
 from csrbm.estimators.storage import load
-from csrbm.study.runner.checkpoints import Checkpoints
 from csrbm.study.shared import records
+from csrbm.study.shared.checkpoints import Checkpoints
 from csrbm.study.shared.records import Spec
 
 _COOLING_EPOCHS = 3

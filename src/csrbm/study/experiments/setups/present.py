@@ -8,8 +8,8 @@ from matplotlib.patches import Patch, Rectangle
 from pandas import DataFrame
 
 from csrbm.plots.style import WIDTH
-from csrbm.study.report.artefacts import Artefact, Context, Table, Target
-from csrbm.study.report.typeset import Column
+from csrbm.reporting.typeset import Column
+from csrbm.study.shared.artefacts import Artefact, Context, Table, Target
 from csrbm.study.shared.statistics import over_seeds
 
 # Where each set-up and number of updates stands on the horizontal axis.

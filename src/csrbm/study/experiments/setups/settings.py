@@ -2,11 +2,11 @@
 
 from typing import Any, Literal
 
-from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
+from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
 
-from csrbm.study.runner.resources import Work
 from csrbm.study.shared.methods import PAPER_METHODS
 from csrbm.study.shared.schema import Distinct, Maybe, Name, Section, Seed, Share
+from csrbm.study.shared.work import Work
 
 
 class Setup(Section):
@@ -25,22 +25,15 @@ class Setup(Section):
         return config.training.model_dump(exclude={"epochs"}) | own
 
 
-_DEFINITIONS = {
-    "textbook": Setup(visible_init="zeros", momentum=0),
-    "tuned": Setup(visible_init="data", momentum=0.9),
-    "centred": Setup(visible_init="data", momentum=0.9, centered=True),
-}
-
-
 class Settings(Section):
-    definitions: dict[Name, Setup] = Field(_DEFINITIONS)
-    names: Distinct[Name] = Field(list(_DEFINITIONS))
-    methods: Distinct[Name] = Field(list(PAPER_METHODS))
-    hidden_units: Distinct[PositiveInt] = Field([16, 100])
-    updates: Distinct[PositiveInt] = Field([1000, 3000, 6000, 12000])
-    seeds: Maybe[Distinct[Seed]] = None
-    svm_rows: PositiveInt = 10_000
-    grids: dict[Name, Distinct[NonNegativeFloat]] = Field(default_factory=dict)
+    definitions: dict[Name, Setup]
+    names: Distinct[Name]
+    methods: Distinct[Name]
+    hidden_units: Distinct[PositiveInt]
+    updates: Distinct[PositiveInt]
+    seeds: Maybe[Distinct[Seed]]
+    svm_rows: PositiveInt
+    grids: dict[Name, Distinct[NonNegativeFloat]]
 
     def check(self, config: Any) -> None:
         self.require("setups.names", self.names)

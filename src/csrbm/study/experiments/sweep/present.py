@@ -6,7 +6,7 @@ from pandas import DataFrame
 
 from csrbm.plots.curves import against_size, in_percent, with_legend
 from csrbm.plots.style import KERNELS, WIDTH
-from csrbm.study.report.artefacts import Artefact, Context, Table, Target
+from csrbm.study.shared.artefacts import Artefact, Context, Table, Target
 from csrbm.study.shared.statistics import over_seeds
 
 

@@ -1,4 +1,4 @@
-"""`compare`: the study's ranking, without Snakemake."""
+"""`compare`: rank methods on a user's data."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -14,16 +14,18 @@ from scipy import sparse
 from sklearn.utils import check_scalar
 from tqdm.auto import tqdm
 
+from csrbm import own_rules
+from csrbm.atomic import write_text
+from csrbm.comparison import entrants, present, race
 from csrbm.data import columns, own
 from csrbm.data.raw import COMMAND_LINE, PYTHON, DataError, Options, RawData, check_size
 from csrbm.plots import style
-from csrbm.study.experiments.ranking import entrants, present, race
-from csrbm.study.report import page
-from csrbm.study.report.artefacts import Context
-from csrbm.study.report.files import write_table
-from csrbm.study.shared import own_rules, records
+from csrbm.reporting import page, typeset
+from csrbm.reporting.tables import write_table
 
-(_TARGET,) = present.TARGETS
+
+def _cells(table: pd.DataFrame) -> list[list[str]]:
+    return typeset.cells(table, {}, present.COLUMNS)
 
 
 @dataclass
@@ -45,24 +47,27 @@ class Comparison:
     def __str__(self) -> str:
         return self.summary
 
-    def _make(self, artefact: Any) -> Any:
-        known = {"runs": self.folds, "table": self.ranking, "facts": self._facts}
-        return artefact.make(Context({}), **{name: known[name] for name in artefact.sources})
-
     def to_html(self, path: str | os.PathLike[str] | None = None) -> str:
         """The report, as one self-contained page. It is also written to `path`, if given."""
         with matplotlib.rc_context(style.RC):
-            figures = {figure.name: style.png(self._make(figure)) for figure in _TARGET.figures}
+            figures = {
+                "ranking": style.png(present.accuracy_and_sparseness(self.ranking)),
+                "ranking_filters": style.png(present.best_filters(self.ranking, self._facts)),
+            }
+        tables = {
+            "ranking": _cells(present.for_readers(self.ranking)),
+            "ranking_data": _cells(present.data_facts(self._facts, self.folds)),
+            "ranking_columns": _cells(present.treatments(self._facts)),
+        }
         html = page.render(
-            "report/comparison.html.jinja",
+            "comparison/page.html.jinja",
             figures,
             name=self._facts["name"],
             answer=self.summary,
-            titles={_TARGET.name: _TARGET.title},
-            tables={table.name: table.cells(self._make(table), {}) for table in _TARGET.tables},
+            tables=tables,
         )
         if path is not None:
-            records.write_text(Path(path), html)
+            write_text(Path(path), html)
         return html
 
 
@@ -135,7 +140,7 @@ def _race(
     order = [*field, *users]
     runs = pd.DataFrame(sorted((row for row, _ in results), key=lambda r: order.index(r["method"])))
     filters = {row["method"]: found for row, found in results[: len(order)] if found}
-    table = present.ranking(Context({}), runs)
+    table = present.ranking(runs, {})
     return Comparison(
         table, present.answer(table), runs, race.about(data, name) | {"filters": filters}
     )
@@ -203,6 +208,6 @@ def compare_files(
     race.check(raw)
     output.mkdir(parents=True, exist_ok=True)
     found = _race(raw, data.resolve().name, methods, **settings)
-    write_table(found.ranking, _TARGET.tables[0].cells(found.ranking, {}), output / "ranking.csv")
+    write_table(found.ranking, _cells(present.for_readers(found.ranking)), output / "ranking.csv")
     found.to_html(output / "report.html")
     print(found.summary, f"Report: {output / 'report.html'}", sep="\n")

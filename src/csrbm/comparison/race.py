@@ -10,16 +10,18 @@ from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.preprocessing import StandardScaler
 
-from csrbm.core.arrays import Array, dense_rows
+from csrbm.comparison.entrants import Entrant, Grid
+from csrbm.core.arrays import Array, dense_rows, map_rows
+from csrbm.core.measures import hoyer_sparseness
 from csrbm.core.training.cd import DivergenceError
 from csrbm.data import dataset
 from csrbm.data.dataset import Labelled
 from csrbm.data.raw import DataError, RawData
 from csrbm.estimators.rbm import RBM
+from csrbm.estimators.svc import WorkingSetSVC
 from csrbm.estimators.threads import one_blas_thread
-from csrbm.study.experiments.ranking.entrants import Entrant, Grid
-from csrbm.study.shared import describe, scoring
-from csrbm.study.shared.records import Row
+
+Row = dict[str, Any]
 
 N_FOLDS = 5
 _FEW_ROWS, _MIN_CLASS_ROWS, _MIN_ROWS = 1000, 3, 10
@@ -77,9 +79,15 @@ def _parts(data: RawData, repeat: int, fold: int, seed: int) -> tuple[list[Label
 
 def _accuracy(learn: Labelled, held_out: Labelled, C: float) -> float:
     scale = StandardScaler().fit(learn[0]).transform
-    svm = {"kernels": ["rbf"], "C": C, "gamma": "auto"}
     known, unseen = ((scale(X), y) for X, y in (learn, held_out))
-    return scoring.accuracies(known, unseen, svm)[0]["accuracy"]
+    return float(WorkingSetSVC("rbf", C=C, gamma="auto").fit(*known).score(*unseen))
+
+
+def _mean_hoyer(features: Array) -> float:
+    """Over the rows that have one: those that are not all zero."""
+    hoyer = map_rows(hoyer_sparseness, features)
+    defined = hoyer[~np.isnan(hoyer)]
+    return float(defined.mean()) if len(defined) else float("nan")
 
 
 def _fitted(entrant: Entrant, settings: Row, learn: Labelled, seed: int) -> Any:
@@ -158,7 +166,7 @@ def run(
         "is_rbm": is_rbm,
         "accuracy": accuracy,
         "n_scored": len(test[1]),
-        "hoyer": float("nan") if is_signed else describe.activity(unseen[0])["hoyer"],
+        "hoyer": float("nan") if is_signed else _mean_hoyer(unseen[0]),
         "features": unseen[0].shape[1],
         "settings": json.dumps(settings | {"C": C}, default=repr),
     }

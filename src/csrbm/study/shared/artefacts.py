@@ -7,8 +7,8 @@ from typing import Any, Self
 
 from pandas import DataFrame
 
-from csrbm.study.report.typeset import Column, cells
-from csrbm.study.runner.trials import MATCHED
+from csrbm.reporting.typeset import Column, cells
+from csrbm.study.shared.trials import MATCHED
 
 
 @dataclass

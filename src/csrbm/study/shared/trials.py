@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from csrbm.study.runner.resources import Work
+from csrbm.study.shared.work import Work
 
 # What the paths and targets of the `matched` trial begin with. The `tuned` trial's have no prefix.
 MATCHED = "matched_"

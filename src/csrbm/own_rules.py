@@ -1,7 +1,5 @@
 """Penalties by name: csrbm's own, and a user's as `module:Class`."""
 
-import hashlib
-import inspect
 import sys
 from dataclasses import fields
 from importlib import import_module
@@ -10,10 +8,6 @@ from typing import Any
 
 from csrbm.core.settings import Settings, is_built_in
 from csrbm.core.training.penalties import Penalty
-from csrbm.estimators.fingerprint import describe_code
-
-# By `module:Class`. A cluster's node starts from its submitter's.
-digests: dict[str, str] = {}
 
 
 def is_users_own(name: str | None) -> bool:
@@ -64,18 +58,3 @@ def build(cls: type[Penalty], options: dict[str, Any]) -> Penalty:
     except TypeError as error:
         raise ValueError(f"Cannot make a {cls.__name__} from {options}: {error}") from error
     return penalty
-
-
-def present_digest(name: str) -> str:
-    """Of the class's file, and of the user's functions and values that it names in any other."""
-    cls = find(name)
-    return hashlib.sha256(
-        Path(inspect.getfile(cls)).read_bytes() + describe_code(cls).encode()
-    ).hexdigest()[:16]
-
-
-def digest(name: str) -> str:
-    """As it was when this run began."""
-    if name not in digests:
-        digests[name] = present_digest(name)
-    return digests[name]

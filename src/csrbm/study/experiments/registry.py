@@ -5,7 +5,7 @@ from importlib import import_module
 from importlib.util import find_spec
 
 from csrbm.study.experiments import EXPERIMENTS
-from csrbm.study.report.artefacts import Artefact, Table, Target
+from csrbm.study.shared.artefacts import Artefact, Table, Target
 from csrbm.study.shared.schema import Section
 
 _PACKAGE = "csrbm.study.experiments"

@@ -1,0 +1,1 @@
+"""The race on a user's data. A package named `compare` would hide the function of that name."""
