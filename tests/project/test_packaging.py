@@ -28,7 +28,7 @@ def test_every_library_that_the_package_imports_is_declared():
 
 @pytest.mark.parametrize(
     "name",
-    ["llvmlite", "numba", "pillow", "scikit-learn", "snakemake", "snakemake-executor-plugin-slurm"],
+    ["llvmlite", "numba", "scikit-learn", "snakemake", "snakemake-executor-plugin-slurm"],
 )
 def test_a_library_whose_private_names_are_used_has_an_upper_bound(name):
     assert "999" not in RANGES[name]

@@ -45,8 +45,8 @@ onstart:
 
 
 onsuccess:
-    invocation.finish("succeeded")
+    invocation.finish("succeeded", log)
 
 
 onerror:
-    invocation.finish("failed")
+    invocation.finish("failed", log)

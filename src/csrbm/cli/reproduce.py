@@ -6,6 +6,8 @@ import shutil
 import sys
 from pathlib import Path
 
+from platformdirs import site_config_path, user_config_path
+
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries the workflow inside the package; a checkout has it at its root.
 PIPELINE = _PACKAGE / "pipeline" if (_PACKAGE / "pipeline").is_dir() else _PACKAGE.parents[1]
@@ -33,9 +35,9 @@ def _take(words: list[str], flags: tuple[str, ...]) -> list[str]:
 
 
 def _has_profile(name: str) -> bool:
-    from snakemake.cli import get_profile_dir
-
-    return get_profile_dir(name) is not None
+    """In one of the places where Snakemake's manual says that it looks."""
+    places = Path.cwd(), user_config_path("snakemake"), site_config_path("snakemake")
+    return any((place / name).exists() for place in places)
 
 
 def snakemake_arguments(preset: str | None, words: list[str]) -> list[str]:

@@ -9,6 +9,8 @@ import pandas as pd
 import pytest
 from projects import TINY, Project
 
+from csrbm.study.shared.source_code import present_rule_digest
+
 
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):
@@ -84,3 +86,36 @@ def test_a_job_refuses_code_that_changed_after_it_was_planned(tmp_path):
     command = [sys.executable, "-m", "csrbm.study.runner.job", "shared.collect:collect@0123"]
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert result.returncode and "has changed since this run began" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("edited", "matters"),
+    [
+        ("lab/rules.py", True),
+        ("lab/__init__.py", True),
+        ("lab/base.py", True),
+        ("helpers.py", True),
+        ("spaces/deep.py", True),
+        ("lab/notes.py", False),
+    ],
+)
+def test_a_users_rule_is_known_by_the_files_that_it_imports(tmp_path, monkeypatch, edited, matters):
+    files = {
+        "lab/rules.py": "import numpy\nfrom .base import Base",
+        "lab/__init__.py": "",
+        "lab/base.py": "def signal():\n    import helpers, absent",
+        "helpers.py": "from spaces.deep import STRENGTH",
+        "spaces/deep.py": "STRENGTH = 1",
+        "lab/notes.py": "",
+    }
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text)
+    monkeypatch.syspath_prepend(tmp_path)
+    try:
+        before = present_rule_digest("lab.rules:Mine")
+        (tmp_path / edited).write_text(files[edited] + "\nedit = 1")
+        assert (present_rule_digest("lab.rules:Mine") != before) == matters
+    finally:
+        for name in [name for name in sys.modules if name.split(".")[0] in ("lab", "spaces")]:
+            del sys.modules[name]

@@ -91,7 +91,7 @@ class Invocation:
         if reported := _jobs_behind(dag, "write_report"):
             self._list_costly_jobs(reported)
             self._set_aside_dropped_results()
-        self.failures = progress.show(self.workflow, logger, self.plan.expected_seconds)
+        self.failures = progress.show(self.workflow, logger)
 
     def _check_data(self, rules: set[str]) -> None:
         """Some keys are wrong only for this data. Find out now, and not hours into the run."""
@@ -107,15 +107,15 @@ class Invocation:
             if isinstance(section, Section):
                 section.check_data(rules, row_shape)
 
-    def finish(self, outcome: str) -> None:
+    def finish(self, outcome: str, snakemakes_logs: list[str]) -> None:
         self.recorder.finish(outcome)
-        lines = self._results() if outcome == "succeeded" else self._causes()
+        lines = self._results() if outcome == "succeeded" else self._causes(snakemakes_logs)
         if lines and not (outcome == "succeeded" and self.workflow.output_settings.quiet):
             # At exit, so that it comes after Snakemake's own last words.
             atexit.register(print, *lines, sep="\n", file=sys.stderr)
 
-    def _causes(self) -> list[str]:
-        logs = [f"Snakemake's log: {path}" for path in self.workflow.logger_manager.get_logfile()]
+    def _causes(self, snakemakes_logs: list[str]) -> list[str]:
+        logs = [f"Snakemake's log: {path}" for path in snakemakes_logs]
         return [*logs, *(f"csrbm: {cause}" for cause in self.failures.causes.values())]
 
     def _results(self) -> list[str]:

@@ -18,7 +18,6 @@ from csrbm.study.shared.work import Work
 
 # Keys that cannot change a result.
 _NOT_RESULTS = {"checkpoint_seconds": True, "data": {"dir", "mirrors"}}
-_SECONDS_OF_ANY_JOB = 1
 
 
 def as_json(value: Any) -> str:
@@ -50,7 +49,6 @@ class Plan:
         self.trials = {"": Trial(config, is_matched=False), MATCHED: Trial(config, is_matched=True)}
         self.per_seed_tables: dict[str, list[str]] = {}
         self.pictures: dict[str, str] = {}
-        self._work: dict[Any, Callable[[Any], Work]] = {}
         self.launcher = [sys.executable, "-m", "csrbm.study.runner.job"]
 
     @property
@@ -73,7 +71,7 @@ class Plan:
         return f"{word}@{self.digests[word]}"
 
     def resources(self, work: Callable[[Any], Work]) -> dict[str, Callable[..., int]]:
-        """`mem_mb` and `runtime`, from the work of a job with given wildcards."""
+        """What to ask of a cluster, and the job's weight in the progress bar."""
         summary = Path(self.summary)
 
         # Naming `input` makes Snakemake wait for the data's size before it asks.
@@ -83,14 +81,10 @@ class Plan:
         def runtime(wildcards: Any, input: Any, attempt: int) -> int:
             return resources.runtime(work(wildcards), summary, attempt)
 
-        self._work[runtime] = work
-        return {"mem_mb": mem_mb, "runtime": runtime}
+        def expected_seconds(wildcards: Any, input: Any) -> int:
+            return round(resources.seconds(work(wildcards), summary))
 
-    def expected_seconds(self, job: Any) -> float:
-        """Roughly. Only their ratios matter, to the progress bar."""
-        work = self._work.get(getattr(job.rule.resources.get("runtime"), "_value", None))
-        own = resources.seconds(work(job.wildcards), Path(self.summary)) if work else 0
-        return _SECONDS_OF_ANY_JOB + own
+        return {"mem_mb": mem_mb, "runtime": runtime, "expected_seconds": expected_seconds}
 
     def if_tuned(self, choice: str, method: str, **wildcards: str | int) -> list[str]:
         """The file with a method's tuned value, if it has one. `choice` is the path's pattern."""

@@ -1,7 +1,7 @@
 """What a run shows: on a terminal one bar, and anywhere its outcome as the last lines."""
 
 import logging
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ from csrbm.study.runner.timing import Clock
 
 _FORMAT = "{percentage:3.0f}% |{bar}| {elapsed} so far, about {remaining} left, {desc}"
 _FAILURE_MARK = "The step failed"
+_SECONDS_OF_ANY_JOB = 1
 
 
 def cause_in(logs: Iterable[str]) -> str:
@@ -39,12 +40,18 @@ class Failures(logging.Handler):
             self.causes.pop(record.job_id, None)
 
 
+def _seconds(job: Any) -> float:
+    estimate = job.rule.resources.get("expected_seconds")
+    own = estimate.evaluate(job.wildcards, job.input).value if estimate.is_evaluable() else 0
+    return _SECONDS_OF_ANY_JOB + own
+
+
 class Bar(logging.Handler):
     """Takes the place of Snakemake's output on a terminal. Jobs count by their expected time."""
 
-    def __init__(self, jobs: dict[int, Any], seconds: Callable[[Any], float], stream: Any) -> None:
+    def __init__(self, jobs: dict[int, Any], stream: Any) -> None:
         super().__init__()
-        self.jobs, self.seconds = jobs, seconds
+        self.jobs = jobs
         self.running: dict[int, str] = {}
         self.finished: set[int] = set()
         self.has_failure = False
@@ -55,7 +62,7 @@ class Bar(logging.Handler):
         self.clock = Clock(lambda _: self.bar.refresh(), 1)
 
     def _weigh(self) -> None:
-        self.weights = {number: self.seconds(job) for number, job in self.jobs.items()}
+        self.weights = {number: _seconds(job) for number, job in self.jobs.items()}
         self.bar.total = sum(self.weights.values())
 
     def emit(self, record: Any) -> None:
@@ -82,7 +89,7 @@ class Bar(logging.Handler):
         super().close()
 
 
-def show(workflow: Any, logger: logging.Logger, seconds: Callable[[Any], float]) -> Failures:
+def show(workflow: Any, logger: logging.Logger) -> Failures:
     """Snakemake's log file keeps its full output. So does the terminal, if the user asks."""
     settings, dag = workflow.output_settings, workflow.dag
     is_chosen = settings.verbose or settings.printshellcmds or settings.quiet
@@ -90,9 +97,7 @@ def show(workflow: Any, logger: logging.Logger, seconds: Callable[[Any], float])
         stream: Any = getattr(handler, "stream", None)
         if handler.name == "DefaultStreamHandler" and stream.isatty() and not is_chosen:
             logger.removeHandler(handler)
-            logger.addHandler(
-                Bar({dag.jobid(job): job for job in dag.needrun_jobs()}, seconds, stream)
-            )
+            logger.addHandler(Bar({dag.jobid(job): job for job in dag.needrun_jobs()}, stream))
     failures = Failures()
     logger.addHandler(failures)
     return failures
