@@ -3,7 +3,11 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from csrbm.estimators.files import old_modules
+
 __version__ = "0.2.0"
+
+old_modules.register()
 
 if TYPE_CHECKING:
     from csrbm.comparison.compare import Comparison, compare
@@ -32,7 +36,7 @@ if TYPE_CHECKING:
 # Names load on first use, so that `csrbm --help` does not wait for Numba and scikit-learn.
 _MODULES = {
     "RBM": "estimators.rbm",
-    "RBMDensity": "estimators.density",
+    "RBMDensity": "estimators.density.estimator",
     "DBM": "estimators.deep",
     "DBN": "estimators.deep",
     "SOM": "estimators.som",

@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 
 from csrbm import RBM, log_likelihood, log_partition
+from csrbm.core.model.categories import Categorical
 
 SIZES = [3, 1, 2, 4]
 
@@ -68,3 +69,9 @@ def test_training_finds_a_dependence(options):
 def test_rows_that_are_not_one_hot_are_refused(n_categories, X, message):
     with pytest.raises(ValueError, match=message):
         RBM(2, visible="categorical", n_categories=n_categories).fit(X)
+
+
+def test_corruption_redraws_the_given_share_of_the_variables(rng):
+    rows = np.tile(np.eye(4)[0], (5000, 2))
+    damaged = Categorical((4, 4)).corrupt(rows, 0.2, rng)
+    assert_allclose(damaged.mean(axis=0), [0.85, 0.05, 0.05, 0.05] * 2, atol=0.015)

@@ -9,9 +9,9 @@ from scipy.special import expit
 from csrbm import SquaredError
 from csrbm.core.kernels import Batch
 from csrbm.core.model.layer import Layer
-from csrbm.core.training.cd import Trainer
 from csrbm.core.training.penalties import Phase
 from csrbm.core.training.rule import Rule
+from csrbm.core.training.trainer import Trainer
 
 V, H = states(4), states(3)
 
@@ -30,7 +30,7 @@ def one_step(layer, data, seed=0, **rule):
     copy = Layer(layer.weights.copy(), layer.visible_bias.copy(), layer.hidden_bias.copy())
     trainer = Trainer.start(copy, data.mean(axis=0), np.random.default_rng(seed))
     trainer.epoch(data, Rule(learning_rate=1, momentum=0, batch_size=len(data), **rule))
-    return trainer.steps
+    return trainer.optimiser.steps
 
 
 def test_conditionals_and_free_energy(layer):

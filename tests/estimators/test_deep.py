@@ -10,7 +10,8 @@ from csrbm import DBM, DBN, SOM, DeepClassifier, Distortion, log_likelihood
 from csrbm.core import kernels
 from csrbm.core.model.stack import Stack
 from csrbm.core.training import som
-from csrbm.core.training.network import Adam, Network, Noise
+from csrbm.core.training.network import Network, Noise
+from csrbm.core.training.optimisers import Adam
 
 
 def random_stack(rng, sizes, scale=1.0):
@@ -94,7 +95,7 @@ def test_adam_matches_its_definition(rng):
     expected, mean, square = parameter.copy(), 0, 0
     adam = Adam.start([parameter])
     for t, gradient in enumerate(rng.normal(size=(5, 3, 4)), start=1):
-        adam.step([parameter], [gradient], 0.01, 0.5)
+        adam.descend([parameter], [gradient], 0.01, 0.5)
         mean, square = 0.9 * mean + 0.1 * gradient, 0.999 * square + 0.001 * gradient**2
         expected -= 0.01 * (0.5 * expected + mean / (1 - 0.9**t) / np.sqrt(square / (1 - 0.999**t)))
     assert_allclose(parameter, expected, atol=1e-6)

@@ -10,7 +10,8 @@ from sklearn.base import clone
 
 from csrbm import RBM, fit_with_checkpoints, load
 from csrbm.core.arrays import drawn_rows
-from csrbm.core.training.cd import Trainer
+from csrbm.core.training.phases import Phases
+from csrbm.estimators.base import TrainingSet
 
 
 @pytest.fixture
@@ -27,12 +28,13 @@ def test_adam_takes_the_published_step_in_the_centred_parameters(X, centered):
     options = {"learning_rate": 0.1, "momentum": 0.8, "weight_decay": 0.3, "centered": centered}
     rbm = RBM(3, optimizer="adam", n_iter=0, random_state=0, **options).fit(X)
     expected, means, squares, n_steps = parameters(rbm), [0] * 3, [0] * 3, 0
-    ascend = Trainer._ascend
+    gradient = Phases.gradient
 
-    def follow(trainer, data, q, positive, fantasy, negative, *rest):
+    def follow(phases, q, offsets):
         nonlocal n_steps
         n_steps += 1
-        mu, lam = centered * trainer.visible_offset, centered * trainer.hidden_offset
+        data, fantasy, negative = phases.data, phases.fantasy, phases.negative
+        mu, lam = (offsets.visible, offsets.hidden) if centered else (np.zeros(64), np.zeros(3))
         v, w = data.values - mu, fantasy.values - mu
         slopes = [
             (v.T @ (q - lam) - w.T @ (negative - lam)) / len(v) - 0.3 * expected[0],
@@ -50,9 +52,9 @@ def test_adam_takes_the_published_step_in_the_centred_parameters(X, centered):
         expected[0] += steps[0]
         expected[1] += steps[1] - steps[0] @ lam
         expected[2] += steps[2] - mu @ steps[0]
-        ascend(trainer, data, q, positive, fantasy, negative, *rest)
+        return gradient(phases, q, offsets)
 
-    with mock.patch.object(Trainer, "_ascend", follow):
+    with mock.patch.object(Phases, "gradient", follow):
         rbm.partial_fit(X)
     assert n_steps == 3
     for found, wanted in zip(parameters(rbm), expected, strict=True):
@@ -89,7 +91,7 @@ def test_early_stopping_keeps_the_best_epoch(X):
 
 def test_held_out_rows_are_scored_and_never_learnt(X):
     rbm = RBM(4, early_stopping=True, n_iter=1, random_state=0).fit(X)
-    is_held = rbm._split(len(X), None)[1] > 0
+    is_held = rbm._split(TrainingSet(X))[1] > 0
     assert is_held.sum() == 30
     assert_allclose(rbm.history_[0]["validation_score"], rbm.score(X[is_held]))
     flipped = np.where(is_held[:, None], 1 - X, X)

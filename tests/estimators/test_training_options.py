@@ -121,8 +121,8 @@ def test_centring_offsets_follow_the_running_means():
     rows = states(4)[:3]
     q = rbm.transform(rows)
     trainer = rbm.partial_fit(rows)._trainer
-    assert_allclose(trainer.visible_offset, 0.99 * DATA.mean(axis=0) + 0.01 * rows.mean(axis=0))
-    assert_allclose(trainer.hidden_offset, 0.99 * 0.5 + 0.01 * q.mean(axis=0))
+    assert_allclose(trainer.offsets.visible, 0.99 * DATA.mean(axis=0) + 0.01 * rows.mean(axis=0))
+    assert_allclose(trainer.offsets.hidden, 0.99 * 0.5 + 0.01 * q.mean(axis=0))
 
 
 @pytest.mark.parametrize("kind", MODELS)

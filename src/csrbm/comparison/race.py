@@ -13,7 +13,7 @@ from sklearn.preprocessing import StandardScaler
 from csrbm.comparison.entrants import Entrant, Grid
 from csrbm.core.arrays import Array, dense_rows, map_rows
 from csrbm.core.measures import hoyer_sparseness
-from csrbm.core.training.cd import DivergenceError
+from csrbm.core.training.divergence import DivergenceError
 from csrbm.data import dataset
 from csrbm.data.dataset import Labelled
 from csrbm.data.raw import DataError, RawData

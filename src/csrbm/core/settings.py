@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Self
 
 
 def is_built_in(cls: type) -> bool:
-    return cls.__module__.startswith(("csrbm.core.", "csrbm.estimators."))
+    return cls.__module__.partition(".")[0] == "csrbm"
 
 
 @dataclass

@@ -4,6 +4,7 @@ import copy
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
@@ -20,6 +21,8 @@ from csrbm.core.arrays import Array, Matrix, in_own_memory, map_rows
 from csrbm.core.model.units import Units
 from csrbm.core.settings import Settings
 from csrbm.estimators import storage, threads
+from csrbm.estimators.files import pickles
+from csrbm.estimators.weights import check_weights
 
 COUNT = Interval(Integral, 0, None, closed="left")
 POSITIVE_COUNT = Interval(Integral, 1, None, closed="left")
@@ -50,7 +53,20 @@ def check_values(X: Matrix, units: Units) -> None:
     units.check_range(low, high)
 
 
+@dataclass
+class TrainingSet:
+    X: Matrix
+    labels: Any = None
+    weights: Any = None
+
+
 class Saveable(BaseEstimator):
+    def __getstate__(self) -> dict[str, Any]:
+        return pickles.state_of(self)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        pickles.restore(self, state)
+
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model, with its training state, to an .npz that `csrbm.load` opens."""
         check_is_fitted(self)
@@ -75,7 +91,7 @@ class EpochEstimator(Saveable):
     n_iter: int
     verbose: int
     random_state: Any
-    n_jobs: int | None = None  # also for models that were pickled without it
+    n_jobs: int | None = None  # for an estimator that has no such parameter
 
     @property
     def _units(self) -> Units:
@@ -98,11 +114,11 @@ class EpochEstimator(Saveable):
                 f"{fitted!r}. Set it back to train on, or call fit to start anew."
             )
 
-    def _start(self, X: Matrix, y: Array | None) -> None:
+    def _start(self, data: TrainingSet) -> None:
         """Set up the state of an untrained model."""
         raise NotImplementedError
 
-    def _epochs(self, X: Matrix, y: Array | None) -> Iterator[dict[str, Any]]:
+    def _epochs(self, data: TrainingSet) -> Iterator[dict[str, Any]]:
         """Run the epochs that remain, and yield each one's record."""
         raise NotImplementedError
 
@@ -121,10 +137,13 @@ class EpochEstimator(Saveable):
         An RBM can be used between epochs, and a stack once its pretraining is over.
         With `resume`, an interrupted model carries on where it stopped.
         """
+        return self._fit_epochs(TrainingSet(X, labels=y), resume)
+
+    def _fit_epochs(self, given: TrainingSet, resume: bool) -> Iterator[dict[str, Any]]:
         with self._undone_on_error(in_place=resume):
-            X, y = self._check_training_input(X, y, reset=not resume)
+            data = self._check_training_set(given, reset=not resume)
             if not resume:
-                self._start(X, y)
+                self._start(data)
             bar = tqdm(
                 total=self._planned_epochs(),
                 initial=self.n_iter_,
@@ -133,7 +152,7 @@ class EpochEstimator(Saveable):
                 disable=not self.verbose,
             )
             with bar:
-                for record in self._in_threads(self._epochs(X, y)):
+                for record in self._in_threads(self._epochs(data)):
                     bar.set_postfix(record, refresh=False)
                     bar.update()
                     yield record
@@ -196,11 +215,12 @@ class EpochEstimator(Saveable):
             if isinstance(value, Settings):
                 value.validate()
 
-    def _check_training_input(self, X: Any, y: Any, reset: bool) -> tuple[Matrix, Array | None]:
+    def _check_training_set(self, given: TrainingSet, reset: bool) -> TrainingSet:
         self.check_parameters()
         if not reset:
             self._check_resumable()
-        return self._validate(X, reset), None
+        X = self._validate(given.X, reset)
+        return TrainingSet(X, given.labels, check_weights(given.weights, X.shape[0]))
 
     def _check_input(self, X: Any) -> Matrix:
         check_is_fitted(self)

@@ -23,11 +23,12 @@ from csrbm.core.arrays import Array, Matrix, dense_rows, map_rows, shuffled_batc
 from csrbm.core.model.stack import Stack
 from csrbm.core.model.units import Units
 from csrbm.core.settings import Settings
-from csrbm.core.training.cd import DivergenceError
 from csrbm.core.training.distortion import Distortion
-from csrbm.core.training.network import Adam, Network, Noise
+from csrbm.core.training.divergence import DivergenceError
+from csrbm.core.training.network import Network, Noise
+from csrbm.core.training.optimisers import Adam
 from csrbm.estimators import threads
-from csrbm.estimators.base import FRACTION, NON_NEGATIVE, EpochEstimator, generator
+from csrbm.estimators.base import FRACTION, NON_NEGATIVE, EpochEstimator, TrainingSet, generator
 from csrbm.estimators.deep import DBM, DBN, GreedyStack
 
 _EPOCH_COUNTS = {"n_iter", "joint_iter"}
@@ -161,9 +162,9 @@ class DeepClassifier(ClassifierMixin, EpochEstimator):
     def _planned_epochs(self) -> int:
         return self.n_iter + (0 if self._is_frozen else self.estimator_._planned_epochs())
 
-    def _check_training_input(self, X: Any, y: Any, reset: bool) -> tuple[Matrix, Array | None]:
+    def _check_training_set(self, given: TrainingSet, reset: bool) -> TrainingSet:
         # Given no X, `validate_data` would warn on resuming that its column names are missing.
-        y = validate_data(self, y=y) if reset else column_or_1d(y, warn=True)
+        y = validate_data(self, y=given.labels) if reset else column_or_1d(given.labels, warn=True)
         check_classification_targets(y)
         if self._is_frozen:
             if not self.pretrain or not isinstance(self._template, GreedyStack):
@@ -171,7 +172,7 @@ class DeepClassifier(ClassifierMixin, EpochEstimator):
                     "A FrozenEstimator must hold a DBM or DBN, and needs pretrain=True"
                 )
             check_is_fitted(self._template)
-        X, _ = super()._check_training_input(X, y, reset)
+        X = super()._check_training_set(given, reset).X
         check_consistent_length(X, y)
         if self._is_frozen:
             if X.shape[1] != (expected := self._template.n_features_in_):
@@ -181,7 +182,7 @@ class DeepClassifier(ClassifierMixin, EpochEstimator):
         if not reset:
             self._require_unchanged("y's set of classes", classes.tolist(), self.classes_.tolist())
         self.classes_ = classes
-        return X.astype(self._dtype, copy=False), labels
+        return TrainingSet(X.astype(self._dtype, copy=False), labels)
 
     def _new_stack(self) -> Any:
         stack = clone(self._template).set_params(verbose=0)
@@ -189,7 +190,7 @@ class DeepClassifier(ClassifierMixin, EpochEstimator):
             stack.set_params(**dict.fromkeys(_EPOCH_COUNTS & stack.get_params().keys(), 0))
         return stack
 
-    def _start(self, X: Matrix, y: Array | None) -> None:
+    def _start(self, data: TrainingSet) -> None:
         self._rng = generator(self.random_state)
         self.estimator_ = self._template if self._is_frozen else self._new_stack()
         if not self._is_frozen and self.estimator_.random_state is None:
@@ -197,8 +198,8 @@ class DeepClassifier(ClassifierMixin, EpochEstimator):
         self._adam: Adam | None = None
         self.history_: list[dict[str, Any]] = []
 
-    def _epochs(self, X: Matrix, y: Array | None) -> Iterator[dict[str, Any]]:
-        assert y is not None
+    def _epochs(self, data: TrainingSet) -> Iterator[dict[str, Any]]:
+        X, y = data.X, data.labels
         if self._adam is None:
             if not self._is_frozen:
                 for record in self.estimator_.fit_epochs(X, resume=bool(self.history_)):
@@ -248,7 +249,7 @@ class DeepClassifier(ClassifierMixin, EpochEstimator):
             loss, gradients = self.network_.gradients(inputs, y[index], noise, self._rng, operands)
             if not math.isfinite(loss):
                 raise DivergenceError("the loss")
-            adam.step(operands, gradients, rate, self.weight_decay)
+            adam.descend(operands, gradients, rate, self.weight_decay)
             total += loss * len(index)
         return total / len(y)
 

@@ -8,15 +8,15 @@ from typing import Any, ClassVar
 import numpy as np
 
 from csrbm.core import kernels
-from csrbm.core.arrays import Array, Matrix, column_means, map_rows
+from csrbm.core.arrays import Array, column_means, map_rows
 from csrbm.core.kernels import Batch
 from csrbm.core.model.layer import Layer
 from csrbm.core.model.stack import Stack
 from csrbm.core.model.units import BERNOULLI, Units
-from csrbm.core.training.cd import StoppedLayer, Trainer
 from csrbm.core.training.joint import JointTrainer
 from csrbm.core.training.penalties import Penalty
-from csrbm.estimators.base import COUNT, POSITIVE, POSITIVE_COUNT, generator, split
+from csrbm.core.training.trainer import StoppedLayer, Trainer
+from csrbm.estimators.base import COUNT, POSITIVE, POSITIVE_COUNT, TrainingSet, generator, split
 from csrbm.estimators.generative import GenerativeModel
 
 
@@ -35,7 +35,6 @@ class GreedyStack(GenerativeModel):
         "hidden_layer_sizes": ["array-like"],
     }
     hidden_layer_sizes: tuple[int, ...]
-    _stopped: StoppedLayer | None = None
 
     def _gains(self, level: int) -> tuple[float, float]:
         """How much the RBM at this level multiplies its upward and its downward input."""
@@ -53,28 +52,28 @@ class GreedyStack(GenerativeModel):
         if not sizes or not all(POSITIVE_COUNT.is_satisfied_by(size) for size in sizes):
             raise ValueError(f"hidden_layer_sizes must list positive integers, not {sizes}")
 
-    def _start(self, X: Matrix, y: Array | None) -> None:
-        self.data_mean_ = column_means(X)
+    def _start(self, data: TrainingSet) -> None:
+        self.data_mean_ = column_means(data.X)
         self._rng = generator(self.random_state)
         self.layers_: list[Layer] = []
         self._trainer: Trainer | None = None
-        self._stopped = None
+        self._stopped: StoppedLayer | None = None
         self.history_: list[dict[str, Any]] = []
 
-    def _epochs(self, X: Matrix, y: Array | None) -> Iterator[dict[str, Any]]:
-        stopped = self._stopped
+    def _epochs(self, data: TrainingSet) -> Iterator[dict[str, Any]]:
+        X, stopped = data.X, self._stopped
         if stopped and self._trains_on(stopped.trainer, self._records_of(stopped.level)):
             self._return_to(stopped)
         while len(self.layers_) < len(self.hidden_layer_sizes):
             level = len(self.layers_)
-            data = map_rows(lambda rows: _upward(self.layers_, rows)[-1], X) if level else X
+            below = map_rows(lambda rows: _upward(self.layers_, rows)[-1], X) if level else X
             if self._trainer is None:
-                mean, size = column_means(data), self.hidden_layer_sizes[level]
+                mean, size = column_means(below), self.hidden_layer_sizes[level]
                 layer = self._new_layer(mean, size, BERNOULLI if level else self._units, self._rng)
                 layer.up_gain, layer.down_gain = self._gains(level)
                 self._trainer = Trainer.start(layer, mean, split(self._rng))
             while self._trains_on(self._trainer, self._records_of(level)):
-                yield self._run_epoch(self._trainer, data, layer=level + 1)
+                yield self._run_epoch(self._trainer, below, layer=level + 1)
             if not self._stopped and self._has_epochs_left(self._trainer, self._records_of(level)):
                 self._stopped = StoppedLayer(level, self._trainer, copy.deepcopy(self._rng))
             self.layers_.append(self._trainer.layer)
@@ -277,8 +276,8 @@ class DBM(GreedyStack):
     def _planned_epochs(self) -> int:
         return super()._planned_epochs() + self.joint_iter
 
-    def _start(self, X: Matrix, y: Array | None) -> None:
-        super()._start(X, y)
+    def _start(self, data: TrainingSet) -> None:
+        super()._start(data)
         self._joint: JointTrainer | None = None
 
     def _check_resumable(self) -> None:
@@ -290,8 +289,8 @@ class DBM(GreedyStack):
         super()._return_to(stopped)
         self._joint = None
 
-    def _epochs(self, X: Matrix, y: Array | None) -> Iterator[dict[str, Any]]:
-        yield from super()._epochs(X, y)
+    def _epochs(self, data: TrainingSet) -> Iterator[dict[str, Any]]:
+        yield from super()._epochs(data)
         if self._joint is None:
             self.stack_ = Stack.compose(self.layers_)
         rule = replace(
@@ -302,8 +301,9 @@ class DBM(GreedyStack):
         )
         while sum(record["layer"] == "joint" for record in self.history_) < self.joint_iter:
             if self._joint is None:
-                self._joint = JointTrainer.start(self.stack_, X, self.n_chains, split(self._rng))
-            record = self._joint.epoch(self.stack_, X, rule, self.mean_field_steps)
+                rng = split(self._rng)
+                self._joint = JointTrainer.start(self.stack_, data.X, self.n_chains, rng)
+            record = self._joint.epoch(self.stack_, data.X, rule, self.mean_field_steps)
             yield self._record(layer="joint", **record)
 
     def _hidden(self, visible: Array) -> list[Array]:

@@ -12,9 +12,9 @@ from sklearn.utils.validation import check_is_fitted
 from csrbm.core.arrays import Array, Matrix, map_rows
 from csrbm.core.model.layer import Layer
 from csrbm.core.model.units import UNITS, Units
-from csrbm.core.training.cd import Trainer
 from csrbm.core.training.penalties import Penalty
 from csrbm.core.training.rule import Rule
+from csrbm.core.training.trainer import Trainer
 from csrbm.estimators import threads
 from csrbm.estimators.base import (
     COUNT,
@@ -41,9 +41,8 @@ class GenerativeModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, EpochEs
         "max_updates": [COUNT, None],
         "n_jobs": threads.N_JOBS,
     }
-    # The defaults also serve models that were pickled before these parameters existed.
-    visible_init: str = "data"
-    max_updates: int | None = None
+    visible_init: str
+    max_updates: int | None
     tol: float
     visible: str
     random_state: Any

@@ -1,23 +1,36 @@
 """The restricted Boltzmann machine."""
 
-from collections.abc import Sequence
-from typing import Any
+import copy
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from numbers import Real
+from typing import Any, ClassVar, Self
 
 import numpy as np
-from sklearn.utils import check_scalar
+from sklearn.utils import check_scalar, gen_batches
+from sklearn.utils._param_validation import Interval, StrOptions
 
-from csrbm.core.arrays import Array, map_rows, replacement_for
+from csrbm.core.arrays import Array, Matrix, column_means, dense_rows, map_rows, replacement_for
 from csrbm.core.kernels import Batch
 from csrbm.core.model.categories import Categorical
-from csrbm.core.model.units import Discrete
+from csrbm.core.model.layer import Layer
+from csrbm.core.model.units import UNITS, Discrete, Units
 from csrbm.core.sampling.sampler import Clamp
 from csrbm.core.sampling.tempering import Ladder, tempered_rows
+from csrbm.core.training.negative import Persistent
+from csrbm.core.training.optimisers import OPTIMISERS
 from csrbm.core.training.penalties import Penalty
+from csrbm.core.training.rule import SCHEDULES, Rule
+from csrbm.core.training.trainer import Trainer
 from csrbm.estimators import threads
-from csrbm.estimators.rbm_training import TrainedLayer
+from csrbm.estimators.base import FRACTION, POSITIVE_COUNT, TrainingSet, generator, split
+from csrbm.estimators.early_stopping import EarlyStopping
+from csrbm.estimators.generative import GenerativeModel
+from csrbm.estimators.weights import hold_out
 
 
-class RBM(TrainedLayer):
+class RBM(GenerativeModel):
     """A restricted Boltzmann machine, with the names of scikit-learn's `BernoulliRBM`.
 
     Parameters
@@ -64,6 +77,22 @@ class RBM(TrainedLayer):
         `validation_score` under early stopping.
     n_updates_ : the updates made so far.
     """
+
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        **GenerativeModel._parameter_constraints,
+        "n_components": [POSITIVE_COUNT],
+        "corruption": [FRACTION],
+        "visible": [StrOptions({*UNITS, Categorical.name})],
+        "optimizer": [StrOptions(set(OPTIMISERS))],
+        "schedule": [StrOptions(set(SCHEDULES))],
+        "early_stopping": ["boolean"],
+        "validation_fraction": [Interval(Real, 0, 1, closed="neither")],
+        "n_iter_no_change": [POSITIVE_COUNT],
+        "n_temperatures": [POSITIVE_COUNT],
+        "n_chains": [POSITIVE_COUNT, None],
+        "n_categories": [POSITIVE_COUNT, "array-like", None],
+    }
+    _early_stopping: EarlyStopping | None = None
 
     def __init__(
         self,
@@ -156,7 +185,152 @@ class RBM(TrainedLayer):
 
     @property
     def h_samples_(self) -> Array | None:
-        return self._trainer.chains
+        chains = self._trainer.negative_phases.get(Persistent)
+        return None if chains is None else chains.hidden
+
+    @property
+    def n_updates_(self) -> int:
+        return self._trainer.n_updates
+
+    @property
+    def layer_(self) -> Layer:
+        """The parameters, as the core's functions take them."""
+        return self._trainer.layer
+
+    @property
+    def _n_features_out(self) -> int:
+        return len(self.layer_.hidden_bias)
+
+    @property
+    def _fitted_units(self) -> Units:
+        return self.layer_.units
+
+    @property
+    def _units(self) -> Units:
+        if self.visible != Categorical.name:
+            return UNITS[self.visible]
+        sizes = np.asarray(self.n_categories)
+        if not sizes.ndim:
+            sizes = np.full(max(self.n_features_in_ // sizes, 1), sizes)
+        return Categorical(tuple(sizes.tolist()))
+
+    def check_parameters(self) -> None:
+        super().check_parameters()
+        if self.visible == Categorical.name:
+            sizes = np.asarray(self.n_categories)
+            if sizes.dtype.kind not in "iu" or sizes.ndim > 1 or sizes.min() < 1:
+                raise ValueError(
+                    "Categorical units need n_categories: a positive integer, or one for each "
+                    f"variable. It is {self.n_categories!r}."
+                )
+        elif self.n_categories is not None:
+            raise ValueError('n_categories needs visible="categorical"')
+        if self.n_temperatures > 1 and (self.dropout or not self.sample_visible):
+            raise ValueError("Tempering needs dropout=0 and sample_visible=True")
+
+    def _check_resumable(self) -> None:
+        super()._check_resumable()
+        self._require_unchanged("n_components", self.n_components, self._n_features_out)
+        self._require_unchanged("n_categories", self._units, self._fitted_units)
+        if self.n_updates_:
+            self._require_unchanged("optimizer", self.optimizer, self._trainer.optimiser.name)
+        has_held_out = self._early_stopping is not None
+        self._require_unchanged("early_stopping", bool(self.early_stopping), has_held_out)
+
+    def _validate(self, X: Any, reset: bool) -> Matrix:
+        X = super()._validate(X, reset)
+        if isinstance(units := self._units if reset else self._fitted_units, Categorical):
+            for chunk in gen_batches(X.shape[0], 1000):
+                units.check_states(dense_rows(X, chunk))
+        return X
+
+    def _rule(self) -> Rule:
+        return replace(super()._rule(), n_persistent=self.n_chains)
+
+    def _split(self, data: TrainingSet) -> tuple[Array | None, Array | None]:
+        """The rows' weights in training, and in validation."""
+        if self._early_stopping is None:
+            return data.weights, None
+        shares = np.ones(data.X.shape[0]) if data.weights is None else data.weights
+        return hold_out(shares, self.validation_fraction, self._early_stopping.seed)
+
+    def _start(self, data: TrainingSet) -> None:
+        rng = generator(self.random_state)
+        self._early_stopping = (
+            EarlyStopping(int(rng.integers(2**32))) if self.early_stopping else None
+        )
+        data_mean = column_means(data.X, self._split(data)[0])
+        layer = self._new_layer(data_mean, self.n_components, self._units, rng)
+        self._take_on(Trainer.start(layer, data_mean, rng), data_mean)
+
+    def _take_on(self, trainer: Trainer, data_mean: Array) -> None:
+        """Become the model of a trainer that has yet to make an update."""
+        self._trainer, self.data_mean_, self.history_ = trainer, data_mean, []
+        self.n_features_in_, self._dtype = len(data_mean), data_mean.dtype.name
+        self._gibbs_rng = split(trainer.rng)
+
+    def _epochs(self, data: TrainingSet) -> Iterator[dict[str, Any]]:
+        X, (shares, held_out), stopping = data.X, self._split(data), self._early_stopping
+        n_rows = X.shape[0] if shares is None else int(np.count_nonzero(shares))
+        while self._trains_on(self._trainer, self.history_):
+            if stopping and stopping.has_stalled(self.history_, self.n_iter_no_change):
+                break
+            rule = self._rule()
+            self._reopen_cut_epoch(self._trainer, n_rows)
+            if self.schedule != "constant":
+                planned = self.n_iter * math.ceil(n_rows / self.batch_size)
+                rule = replace(rule, last_update=int(min(planned, self.max_updates or planned)))
+            record = self._record(**self._trainer.epoch(X, rule, self.max_updates, shares))
+            if stopping and held_out is not None:
+                rows = np.flatnonzero(held_out)
+                scores = self._row_scores(X[rows])
+                record["validation_score"] = float(np.average(scores, weights=held_out[rows]))
+                stopping.keep_if_best(self.layer_, self.history_)
+            yield record
+        if stopping and stopping.best_layer:
+            self._trainer.layer = copy.deepcopy(stopping.best_layer)
+
+    def _row_scores(self, X: Matrix) -> Array:
+        if isinstance(self._fitted_units, Categorical):
+            return self._map_rows(self.layer_.categorical_pseudo_likelihood, X)
+        if self._fitted_units.is_binary:
+            return self._map_rows(self.layer_.pseudo_likelihood, X, takes_csr=True)
+        return super()._row_scores(X)
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """Train from scratch. Batches draw each row in proportion to its `sample_weight`."""
+        for _ in self.fit_epochs(X, y, sample_weight=sample_weight):
+            pass
+        return self
+
+    def fit_epochs(
+        self, X: Any, y: Any = None, resume: bool = False, sample_weight: Any = None
+    ) -> Iterator[dict[str, Any]]:
+        """`fit` as an iterator, which yields each epoch's record.
+
+        With `resume`, an interrupted model carries on where it stopped.
+        """
+        return self._fit_epochs(TrainingSet(X, weights=sample_weight), resume)
+
+    def partial_fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """Run one epoch over X, in mini-batches, from the model's present state.
+
+        `n_iter`, `max_updates` and `tol` limit `fit` only.
+        """
+        if self.early_stopping or self.schedule != "constant":
+            raise ValueError(
+                'partial_fit cannot know the end of training: it needs schedule="constant" and '
+                "early_stopping=False"
+            )
+        is_first = not self.__sklearn_is_fitted__()
+        with self._undone_on_error(in_place=not is_first):
+            data = self._check_training_set(TrainingSet(X, weights=sample_weight), reset=is_first)
+            if is_first:
+                self._start(data)
+            self._trainer.cut_epoch = None  # its order belongs to other rows
+            with threads.in_kernels(self.n_jobs):
+                self._record(**self._trainer.epoch(data.X, self._rule(), shares=data.weights))
+        return self
 
     def _features(self, visible: Array) -> Array:
         return self.layer_.hidden_means(Batch(visible))

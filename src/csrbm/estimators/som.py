@@ -5,10 +5,10 @@ from typing import Any, ClassVar
 
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
-from csrbm.core.arrays import Array, Matrix, dense_rows, map_rows, shuffled_batches
+from csrbm.core.arrays import Array, dense_rows, map_rows, shuffled_batches
 from csrbm.core.model.units import GAUSSIAN, Units
 from csrbm.core.training import som
-from csrbm.estimators.base import FRACTION, POSITIVE_COUNT, EpochEstimator, generator
+from csrbm.estimators.base import FRACTION, POSITIVE_COUNT, EpochEstimator, TrainingSet, generator
 
 
 class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, EpochEstimator):
@@ -51,12 +51,13 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, EpochEstimator):
     def _check_resumable(self) -> None:
         self._require_unchanged("n_components", self.n_components, self._n_features_out)
 
-    def _start(self, X: Matrix, y: Array | None) -> None:
+    def _start(self, data: TrainingSet) -> None:
         self._rng = generator(self.random_state)
-        self.components_ = dense_rows(X, self._rng.choice(X.shape[0], self.n_components))
+        self.components_ = dense_rows(data.X, self._rng.choice(data.X.shape[0], self.n_components))
         self.history_ = []
 
-    def _epochs(self, X: Matrix, y: Array | None) -> Iterator[dict[str, Any]]:
+    def _epochs(self, data: TrainingSet) -> Iterator[dict[str, Any]]:
+        X = data.X
         while self.n_iter_ < self.n_iter:
             progress = (self.n_iter_ + 1) / self.n_iter
             pull = som.neighbourhood(self.n_components, progress).astype(self._dtype)

@@ -1,7 +1,6 @@
 """Saving and opening model files and checkpoints."""
 
 import os
-import warnings
 import zipfile
 import zlib
 from collections.abc import Collection
@@ -11,7 +10,7 @@ from csrbm.core.arrays import Array
 from csrbm.estimators.files import archive
 from csrbm.estimators.files.archive import FORMAT_VERSION, ModelFileError
 from csrbm.estimators.files.classes import Classes
-from csrbm.estimators.files.format1 import Migration
+from csrbm.estimators.files.format1 import Migration, warn_of_mismatch
 from csrbm.estimators.files.node import Node
 from csrbm.estimators.files.values import Reader, Writer
 
@@ -76,7 +75,7 @@ def load(path: str | os.PathLike[str], *, classes: Collection[type] = ()) -> Any
         node["fitted"].require(not node["fitted"].is_null, "hold a trained model")
         model = reader.model(node)
         if header["format_version"] == 1:
-            _warn_of_mismatch(model, path)
+            warn_of_mismatch(model, path)
         if "checkpoint" in tree:
             return {"model": model, **reader.value(node["checkpoint"])}
         return model
@@ -86,16 +85,3 @@ def load(path: str | os.PathLike[str], *, classes: Collection[type] = ()) -> Any
         raise ModelFileError(
             f"Cannot open {path}: it is truncated, damaged or not a csrbm model ({error})"
         ) from error
-
-
-def _warn_of_mismatch(model: Any, path: str | os.PathLike[str]) -> None:
-    """Without a checksum, damage can look just like a call of `set_params` before `save`."""
-    try:
-        if hasattr(model, "history_"):
-            model._check_resumable()
-        chains = getattr(model, "h_samples_", None)
-        if chains is not None and model.persistent:
-            model._require_unchanged("batch_size", model.batch_size, len(chains))
-    except ValueError as error:
-        cause = str(error).partition(". ")[0]
-        warnings.warn(f"{path} is damaged, or was saved after set_params: {cause}.", stacklevel=3)

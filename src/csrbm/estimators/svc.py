@@ -68,7 +68,6 @@ class WorkingSetSVC(ClassifierMixin, Saveable):
         "tol": [POSITIVE],
         "n_jobs": threads.N_JOBS,
     }
-    n_jobs: int | None = None  # also for models that were pickled without it
 
     def __init__(
         self,
@@ -84,16 +83,6 @@ class WorkingSetSVC(ClassifierMixin, Saveable):
         self.gamma = gamma
         self.tol = tol
         self.n_jobs = n_jobs
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        # Older stored models have no `_kernel`, so `kernel` is their only record of it.
-        if name == "kernel" and hasattr(self, "_coefficients"):
-            self._kernel = self._fitted_kernel
-        super().__setattr__(name, value)
-
-    @property
-    def _fitted_kernel(self) -> str:
-        return getattr(self, "_kernel", self.kernel)
 
     def fit(self, X: Any, y: Any) -> Self:
         """Train from scratch. An error or an interruption leaves the model as it was."""
@@ -174,7 +163,7 @@ class WorkingSetSVC(ClassifierMixin, Saveable):
     def coef_(self) -> Array:
         """(n_pairs, n_features)"""
         check_is_fitted(self)
-        if self._fitted_kernel != "linear":
+        if self._kernel != "linear":
             raise AttributeError("coef_ exists only after a fit with the linear kernel")
         return _read_only(self._sign * self._margins().weights)
 
@@ -183,7 +172,7 @@ class WorkingSetSVC(ClassifierMixin, Saveable):
         """(n_pairs,)"""
         check_is_fitted(self)
         intercepts = self._sign * self._margins().intercepts
-        if self._fitted_kernel == "linear":
+        if self._kernel == "linear":
             intercepts -= self.coef_ @ self._centre
         return _read_only(intercepts)
 
@@ -191,9 +180,9 @@ class WorkingSetSVC(ClassifierMixin, Saveable):
         intercepts = self._intercepts[np.triu_indices(len(self.classes_), 1)]
         parts = self.support_vectors_, self.n_support_, self._coefficients, intercepts, self._centre
         if not isinstance(self.support_vectors_, np.ndarray):
-            gamma = None if self._fitted_kernel == "linear" else self._gamma
+            gamma = None if self._kernel == "linear" else self._gamma
             return pairs.SparseMargins(*parts[:-1], gamma)
-        if self._fitted_kernel == "linear":
+        if self._kernel == "linear":
             return pairs.LinearMargins(*parts)
         return pairs.RBFMargins(*parts, gamma=self._gamma)
 

@@ -1,13 +1,11 @@
 """Training rows that count for more or less, or that are held out."""
 
-from collections.abc import Iterator
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from sklearn.utils import check_array
 
 from csrbm.core.arrays import Array
-from csrbm.estimators.base import EpochEstimator
 
 
 def check_weights(sample_weight: Any, n_rows: int) -> Array | None:
@@ -32,24 +30,3 @@ def hold_out(shares: Array, fraction: float, seed: int) -> tuple[Array, Array]:
     is_held = np.zeros(len(shares), bool)
     is_held[np.random.default_rng(seed).choice(rows, count, replace=False)] = True
     return shares * ~is_held, shares * is_held
-
-
-class WeightedEstimator(EpochEstimator):
-    """It learns without labels, so its private methods get the rows' weights in their place."""
-
-    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
-        """Train from scratch. Batches draw each row in proportion to its `sample_weight`."""
-        if sample_weight is None:  # a user's subclass may have a `fit_epochs` that takes none
-            return super().fit(X, y)
-        for _ in self.fit_epochs(X, y, sample_weight=sample_weight):
-            pass
-        return self
-
-    def fit_epochs(
-        self, X: Any, y: Any = None, resume: bool = False, sample_weight: Any = None
-    ) -> Iterator[dict[str, Any]]:
-        """`fit` as an iterator, which yields each epoch's record.
-
-        With `resume`, an interrupted model carries on where it stopped.
-        """
-        return super().fit_epochs(X, sample_weight, resume)

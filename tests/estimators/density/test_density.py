@@ -19,7 +19,8 @@ from csrbm.core.likelihood import assessment, completion, partition
 from csrbm.core.model.categories import Categorical
 from csrbm.core.sampling import mixing
 from csrbm.core.training.coded_rows import CodedRows
-from csrbm.estimators import density_training
+from csrbm.estimators.base import TrainingSet
+from csrbm.estimators.density import estimator as density
 
 pytestmark = pytest.mark.filterwarnings("error::sklearn.exceptions.ConvergenceWarning")
 SMALL = {"n_temperatures": 4, "n_chains": 25, "random_state": 0}
@@ -30,7 +31,7 @@ def brief(monkeypatch):
     """For fits whose quality does not matter."""
     monkeypatch.setattr(mixing, "_BURN_IN_STEPS", 1)
     monkeypatch.setattr(mixing, "_STEPS_PER_DRAW", 1)
-    monkeypatch.setattr(density_training, "_MAX_R_HAT", np.inf)
+    monkeypatch.setattr(density, "_MAX_R_HAT", np.inf)
 
 
 def with_gaps(X, share, seed=0):
@@ -100,7 +101,7 @@ def test_a_trial_learns_nothing_from_the_rows_that_score_it(brief):
     X = np.random.default_rng(0).integers(2, size=(50, 6))
     model = RBMDensity(3, max_updates=1000, **SMALL)
     next(model.fit_epochs(X))
-    other, is_held = clone(model), model._split(X, np.ones(50))[1] > 0
+    other, is_held = clone(model), model._split(TrainingSet(X, weights=np.ones(50)))[1] > 0
     next(other.fit_epochs(np.where(is_held[:, None], 1 - X, X)))
     assert is_held.sum() == 10
     assert_array_equal(other.rbm_.components_, model.rbm_.components_)
@@ -147,7 +148,7 @@ def test_a_narrow_mode_at_a_training_row_is_counted_and_pushed_down(brief, monke
     with monkeypatch.context() as patch:
         patch.setattr(partition, "can_enumerate", lambda *_: False)
         patch.setattr(assessment, "_N_ROUGH_TEMPERATURES", 50)
-        data = model._split(X.astype(int), np.ones(100))[0]
+        data = model._split(TrainingSet(X.astype(int), weights=np.ones(100)))[0]
         found = assessment.Assessment(rbm.layer_, model._ladder, data, np.random.default_rng(0))
         forward, reverse = found.log_partitions(is_rough=True)
         assert reverse + 1.5 < exact - 0.1 < forward

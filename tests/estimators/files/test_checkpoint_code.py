@@ -63,7 +63,7 @@ class Dim(Distortion):
         return rows / 34
 
 class Own(RBM):
-    def fit_epochs(self, X, y=None, resume=False):
+    def fit_epochs(self, X, y=None, resume=False, sample_weight=None):
         return super().fit_epochs(X / 35, y, resume)
 
 rbm = RBM(4, penalty=Child(), n_iter=2, random_state=0)

@@ -56,7 +56,7 @@ def test_one_experiments_plotting_code_only_redoes_its_own_table_and_figure(proj
 
 def test_the_learning_rule_retrains_and_the_svm_only_rescores(project):
     n_models = len(list(project.results.glob("*models/*/*/*.npz")))
-    with project.edited("src/csrbm/core/training/cd.py"):
+    with project.edited("src/csrbm/core/training/trainer.py"):
         assert project.planned(*DIGITS)["train"] == n_models
     with project.edited("src/csrbm/core/svm/dual.py"):
         jobs = project.planned("results/digits/scores/plain/h16/seed0.json", *DIGITS)

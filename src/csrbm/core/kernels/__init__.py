@@ -15,12 +15,22 @@ from csrbm.core.arrays import Array
 from csrbm.core.kernels import elementwise, panels, products
 from csrbm.core.kernels.elementwise import add_rows, column_norms, gaussian_kernel
 from csrbm.core.kernels.images import resample
-from csrbm.core.kernels.products import Batch, Packed, Term, Weights, outer, packed, product
+from csrbm.core.kernels.products import (
+    Batch,
+    Operands,
+    Packed,
+    Term,
+    Weights,
+    outer,
+    packed,
+    product,
+)
 from csrbm.core.kernels.scores import csr_inputs, flipped_softplus_sum, row_checksums
 from csrbm.core.kernels.team import threads
 
 __all__ = [
     "Batch",
+    "Operands",
     "Packed",
     "Term",
     "Weights",
@@ -116,21 +126,23 @@ def ascend(
 def ascend_outer(
     weights: Weights,
     step: Array,
-    terms: Sequence[Term],
+    terms: list[Term] | Operands,
     rate: float,
     momentum: float,
     decay: float,
 ) -> None:
     """`ascend` along `outer(terms)`. For weights that may be rounded, batches lie in [0, 1]."""
-    if not isinstance(weights, Packed):
-        ascend(weights, step, outer(terms), rate, momentum, decay)
-    elif products.suits_kernels(terms):
-        _check_updatable(products.shape_of(terms), weights.matrix, step)
-        factors = np.array([momentum, rate, rate * decay], step.dtype)
-        weights.ascend(step, *products.operands_of(terms, weights.is_rounded), factors)
+    values = weights.matrix if isinstance(weights, Packed) else weights
+    if isinstance(terms, list) and isinstance(weights, Packed) and products.suits_kernels(terms):
+        terms = products.operands_of(terms, weights.is_rounded)
+    if isinstance(terms, Operands):
+        assert isinstance(weights, Packed)
+        _check_updatable((len(terms.transposed[0]), len(terms.signals.totals)), values, step)
+        weights.ascend(step, *terms, np.array([momentum, rate, rate * decay], step.dtype))
     else:
-        ascend(weights.matrix, step, outer(terms), rate, momentum, decay)
-        weights.refresh()
+        ascend(values, step, outer(terms), rate, momentum, decay)
+        if isinstance(weights, Packed):
+            weights.refresh()
 
 
 def _as_rows(array: Array) -> Array:

@@ -1,6 +1,6 @@
 """Both phases of contrastive divergence between binary layers, without dense visible arrays.
 
-`run` computes what `cd.Trainer` does with separate operations, from the same random keys. Rows are
+`run` computes what `Trainer` does with separate operations, from the same random keys. Rows are
 independent, so each thread takes its own from the data to the negative phase without waiting.
 """
 

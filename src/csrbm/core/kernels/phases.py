@@ -7,7 +7,7 @@ import numpy as np
 from csrbm.core.arrays import Array
 from csrbm.core.kernels import chain, products, rows
 from csrbm.core.kernels.panels import WORDS
-from csrbm.core.kernels.products import Packed, Signals
+from csrbm.core.kernels.products import Operands, Packed, Signals
 from csrbm.core.kernels.simd import LANES
 
 
@@ -54,7 +54,7 @@ class BinaryPhases:
         self._scales = np.array([1 / n_rows, -1 / n_rows], self.dtype)
         self._visible_gradient = np.empty(self.n_visible, self.dtype)
         self._rooms: dict[np.dtype, tuple[rows.Rows, rows.Rows]] = {}
-        self._operands: dict[bool, tuple[rows.Rows, Signals]] = {}
+        self._operands: dict[bool, Operands] = {}
 
     def run(
         self,
@@ -89,8 +89,8 @@ class BinaryPhases:
         self.drive, self.positive, self.negative = hidden[0], hidden[1], hidden[2]
         self.error, self.activation, self._non_zeros = np.add.reduce(self._totals, 1).tolist()
 
-    def ascend(self, positive: Array, step: Array, factors: Array) -> tuple[Array, Array]:
-        """Step the weights, after sampled fantasies. Returns the gradients of the two biases."""
+    def gradient(self, positive: Array) -> tuple[Operands, Array, Array]:
+        """Of the weights and the two biases, after sampled fantasies."""
         density = self._non_zeros / (2 * self.n_rows * self.n_visible)
         is_rounded = self.weights.is_rounded and products.may_round_signals(
             2 * self.n_rows, density
@@ -98,11 +98,10 @@ class BinaryPhases:
         if is_rounded not in self._operands:
             signals = Signals(2 * self.n_rows, self.n_hidden, self.dtype, is_rounded)
             room = rows.empty(self.n_visible, 2 * self.n_rows, signals.panels.dtype)
-            self._operands[is_rounded] = room, signals
+            self._operands[is_rounded] = Operands(room, signals)
         transposed, signals = self._operands[is_rounded]
-        if positive.shape != self.negative.shape or step.shape != self.weights.matrix.shape:
-            raise ValueError("The signal or the momentum does not match the weights")
+        if positive.shape != self.negative.shape:
+            raise ValueError("The signal does not match the weights")
         signals.fill((np.ascontiguousarray(positive), self.negative), self._scales)
         chain.transpose(*self._rows, self._bits, transposed, self._visible_gradient)
-        self.weights.ascend(step, transposed, signals, factors)
-        return self._visible_gradient, signals.totals
+        return self._operands[is_rounded], self._visible_gradient, signals.totals

@@ -186,12 +186,19 @@ class Signals:
         self._fill(signals, scales, self.panels, self.units, self._totals)
 
 
+class Operands(NamedTuple):
+    """A sum of terms as the kernels take it: transposed @ signals."""
+
+    transposed: rows.Rows
+    signals: Signals
+
+
 def may_round_signals(n_rows: int, density: float) -> bool:
     """A dense batch often has many tiny values, whose products would all round to zero."""
     return n_rows <= _MAX_ROUNDED_SIGNAL_ROWS and density <= MAX_SPARSE_DENSITY
 
 
-def operands_of(terms: Sequence[Term], may_round: bool = False) -> tuple[rows.Rows, Signals]:
+def operands_of(terms: Sequence[Term], may_round: bool = False) -> Operands:
     """The batches' transposed rows, and the signals. With `may_round`, batches lie in [0, 1]."""
     (n_units, n_columns), dtype = shape_of(terms), terms[0].batch.values.dtype
     for batch, signal, _ in terms:
@@ -205,7 +212,7 @@ def operands_of(terms: Sequence[Term], may_round: bool = False) -> tuple[rows.Ro
     arrays = tuple([np.ascontiguousarray(term.signal, dtype) for term in terms])
     signals.fill(arrays, np.array([term.scale for term in terms], dtype))
     blocks = tuple([batch.values for batch in batches])
-    return rows.transpose_stack(blocks, signals.panels.dtype), signals
+    return Operands(rows.transpose_stack(blocks, signals.panels.dtype), signals)
 
 
 def outer(terms: Sequence[Term]) -> Array:

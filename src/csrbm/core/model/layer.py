@@ -11,7 +11,7 @@ from csrbm.core import kernels
 from csrbm.core.arrays import Array, Matrix, replacement_for
 from csrbm.core.kernels import Batch, Weights
 from csrbm.core.model.categories import Categorical
-from csrbm.core.model.units import BERNOULLI, HasVisibleUnits, Units
+from csrbm.core.model.units import BERNOULLI, Units
 from csrbm.core.sampling.sampler import Clamp, GibbsSampler, clamped
 
 _INITIAL_SPREAD = 0.01
@@ -19,7 +19,7 @@ _PSEUDO_LIKELIHOOD_UNITS = 16
 
 
 @dataclass
-class Layer(HasVisibleUnits):
+class Layer:
     """E(v, h) = units.energy(v, b) - c.h - vWh. The hidden units are Bernoulli.
 
     The gains multiply the input that each side receives. They are 2 where a DBM's
@@ -48,6 +48,10 @@ class Layer(HasVisibleUnits):
         dtype = data_mean.dtype
         bias = units.bias_for(data_mean)
         return cls(weights.astype(dtype), bias, np.zeros(n_hidden, dtype), units)
+
+    @property
+    def parameters(self) -> list[Array]:
+        return [self.weights, self.visible_bias, self.hidden_bias]
 
     def activate(self, drive: Array) -> Array:
         """P(h = 1 | v), from drive = vW."""

@@ -10,12 +10,12 @@ from csrbm.core import kernels
 from csrbm.core.arrays import Array
 from csrbm.core.kernels import Batch, Weights
 from csrbm.core.model.layer import Layer
-from csrbm.core.model.units import BERNOULLI, HasVisibleUnits, Units
+from csrbm.core.model.units import BERNOULLI, Units
 from csrbm.core.sampling.sampler import GibbsSampler
 
 
 @dataclass
-class Stack(HasVisibleUnits):
+class Stack:
     """Layer 0 is visible, and weights[i] joins layer i to layer i + 1."""
 
     weights: list[Array]

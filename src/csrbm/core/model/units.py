@@ -183,18 +183,3 @@ class Gaussian(Units):
 
 BERNOULLI, GAUSSIAN = Bernoulli(), Gaussian()
 UNITS: dict[str, Units] = {units.name: units for units in (BERNOULLI, GAUSSIAN)}
-
-
-class HasVisibleUnits:
-    """Keeps release 0.1's `gaussian` flag readable, on a model and in its pickles."""
-
-    units: Units
-
-    @property
-    def gaussian(self) -> bool:
-        return self.units == GAUSSIAN
-
-    def __setstate__(self, state: dict[str, object]) -> None:
-        vars(self).update(state)
-        if "gaussian" in state:
-            self.units = GAUSSIAN if vars(self).pop("gaussian") else BERNOULLI

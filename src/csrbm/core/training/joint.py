@@ -8,7 +8,7 @@ from csrbm.core import kernels
 from csrbm.core.arrays import Array, Matrix, dense_rows, shuffled_batches
 from csrbm.core.kernels import Batch, Term
 from csrbm.core.model.stack import PackedStack, Stack
-from csrbm.core.training.cd import DivergenceError
+from csrbm.core.training.divergence import DivergenceError, check_finite
 from csrbm.core.training.rule import Rule
 
 
@@ -53,6 +53,5 @@ class JointTrainer:
             for i, (bias, step) in enumerate(zip(stack.biases, self.bias_steps, strict=True)):
                 gradient = states[i].mean(axis=0) - self.chains[i].mean(axis=0)
                 kernels.ascend(bias, step, gradient, rate, momentum)
-        if not all(np.isfinite(array).all() for array in (*stack.weights, *stack.biases)):
-            raise DivergenceError("the weights")
+        check_finite([*stack.weights, *stack.biases])
         return {"reconstruction_error": error / data.shape[0] / data.shape[1]}

@@ -1,4 +1,4 @@
-"""The feed-forward classifier that a pretrained stack unrolls into, and its training by Adam."""
+"""The feed-forward classifier that a pretrained stack unrolls into, and its gradients."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,7 +9,6 @@ from csrbm.core import kernels
 from csrbm.core.arrays import Array
 from csrbm.core.kernels import Batch, Term, Weights
 
-_BETA1, _BETA2, _EPSILON = 0.9, 0.999, 1e-8
 # A matrix's gradient stays a sum of products, which the step takes without storing it.
 Gradient = Array | list[Term]
 
@@ -127,32 +126,3 @@ class Network:
             deltas.insert(0, kernels.product(Batch(deltas[0]), operands[len(inputs) + i], True))
             deltas[0] *= passed[i] * (1 - hidden[i])  # the dropout mask times the sigmoid's slope
         return -float((targets * log_probabilities).sum()) / n_rows, deltas, passed
-
-
-@dataclass
-class Adam:
-    """Kingma and Ba's optimiser, with weight decay applied apart from the gradient."""
-
-    means: list[Array]
-    squares: list[Array]
-    n_steps: int = 0
-
-    @classmethod
-    def start(cls, parameters: list[Array]) -> "Adam":
-        return cls([np.zeros_like(p) for p in parameters], [np.zeros_like(p) for p in parameters])
-
-    def step(
-        self,
-        parameters: Sequence[Weights],
-        gradients: Sequence[Gradient],
-        rate: float,
-        decay: float,
-    ) -> None:
-        self.n_steps += 1
-        corrected = rate * np.sqrt(1 - _BETA2**self.n_steps) / (1 - _BETA1**self.n_steps)
-        for parameter, mean, square, gradient in zip(
-            parameters, self.means, self.squares, gradients, strict=True
-        ):
-            keep = 1 - rate * decay if mean.ndim == 2 else 1
-            factors = np.array([_BETA1, _BETA2, corrected, _EPSILON, keep], mean.dtype)
-            kernels.adam_step(parameter, mean, square, gradient, factors)

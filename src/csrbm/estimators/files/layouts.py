@@ -1,50 +1,21 @@
 """What each kind of estimator has learnt, as the `fitted` part of its file."""
 
-from typing import Any, ClassVar, Protocol
+from typing import Any, ClassVar
 
 import numpy as np
 from sklearn.frozen import FrozenEstimator
 
 from csrbm.core.arrays import Array
 from csrbm.core.model.layer import Layer
-from csrbm.core.training.cd import StoppedLayer, Trainer
+from csrbm.core.settings import is_built_in
 from csrbm.core.training.penalties import CrossEntropy, SparseGroup
+from csrbm.core.training.trainer import StoppedLayer, Trainer
+from csrbm.estimators.early_stopping import EarlyStopping
 from csrbm.estimators.files import parts
+from csrbm.estimators.files.density_layout import DensityLayout
+from csrbm.estimators.files.layout import Layout, Reader, Writer, read_history
 from csrbm.estimators.files.node import Node
 from csrbm.estimators.files.parts import Tree
-
-
-class Writer(Protocol):
-    def value(self, value: Any) -> Any: ...
-
-    def model(self, model: Any) -> Tree: ...
-
-
-class Reader(Protocol):
-    def value(self, node: Node) -> Any: ...
-
-    def model(self, node: Node) -> Any: ...
-
-
-class Layout:
-    """`read` sets on a new estimator what `write` took from a fitted one."""
-
-    # The estimator's attributes that these two stand for. Any other is saved under its own name.
-    attributes: ClassVar[set[str]] = {"n_features_in_", "feature_names_in_"}
-    fitted_if: ClassVar[str]
-
-    def write(self, model: Any, writer: Writer) -> Tree:
-        names = getattr(model, "feature_names_in_", None)
-        return {
-            "n_features": model.n_features_in_,
-            "feature_names": None if names is None else list(names),
-        }
-
-    def read(self, model: Any, node: Node, reader: Reader) -> None:
-        model.n_features_in_ = node["n_features"].integer(1)
-        if not node["feature_names"].is_null:
-            names = [item.text() for item in node["feature_names"].items(model.n_features_in_)]
-            model.feature_names_in_ = np.array(names, dtype=object)
 
 
 def read_classes(node: Node, reader: Reader) -> Array:
@@ -54,13 +25,6 @@ def read_classes(node: Node, reader: Reader) -> Array:
     is_sorted = len(classes) and np.array_equal(classes, np.unique(classes))
     node.require(is_finite and is_sorted, "hold distinct labels in order")
     return classes
-
-
-def _read_history(node: Node, reader: Reader) -> list[dict[str, Any]]:
-    history = reader.value(node)
-    for number, record in enumerate(node.items(), start=1):
-        record["epoch"].one_of([number])
-    return history
 
 
 class _EpochLayout(Layout):
@@ -74,7 +38,7 @@ class _EpochLayout(Layout):
     def read(self, model: Any, node: Node, reader: Reader) -> None:
         super().read(model, node, reader)
         model._dtype = node["dtype"].one_of(["float32", "float64"])
-        model.history_ = _read_history(node["history"], reader)
+        model.history_ = read_history(node["history"], reader)
         for record in node["history"].items():
             error = record["loss" if "loss" in record.value else "reconstruction_error"]
             if error.value != {"$float": "inf"}:  # which a SOM records for huge float32 values
@@ -108,7 +72,10 @@ def _read_data_mean(node: Node, model: Any, layer: Layer) -> Array:
 
 class _RBMLayout(_EpochLayout):
     attributes = _EpochLayout.attributes | {
-        *("data_mean_", "_trainer", "_gibbs_rng", "_validation_seed", "_best_layer")
+        "data_mean_",
+        "_trainer",
+        "_gibbs_rng",
+        "_early_stopping",
     }
 
     def write(self, model: Any, writer: Writer) -> Tree:
@@ -119,9 +86,9 @@ class _RBMLayout(_EpochLayout):
             "training": _trainer_tree(model._trainer, writer),
             "gibbs_generator": parts.generator_tree(model._gibbs_rng),
         }
-        if model._validation_seed is not None:
-            best = model._best_layer and parts.layer_tree(model._best_layer)
-            tree["validation"] = {"seed": model._validation_seed, "best_layer": best}
+        if stopping := model._early_stopping:
+            best = stopping.best_layer and parts.layer_tree(stopping.best_layer)
+            tree["validation"] = {"seed": stopping.seed, "best_layer": best}
         return tree
 
     def read(self, model: Any, node: Node, reader: Reader) -> None:
@@ -131,56 +98,14 @@ class _RBMLayout(_EpochLayout):
         model._trainer = _read_trainer(node["training"], layer, model, reader)
         model._gibbs_rng = parts.read_generator(node["gibbs_generator"])
         if "validation" in node:
-            model._validation_seed = node["validation"]["seed"].integer()
+            model._early_stopping = EarlyStopping(node["validation"]["seed"].integer())
             for record in node["history"].items():
                 record["validation_score"].number()
             if not (stored := node["validation"]["best_layer"]).is_null:
-                model._best_layer = best = parts.read_layer(
-                    stored, model._dtype, len(layer.weights)
-                )
+                best = parts.read_layer(stored, model._dtype, len(layer.weights))
+                model._early_stopping.best_layer = best
                 is_alike = (best.units, best.weights.shape) == (layer.units, layer.weights.shape)
                 stored.require(is_alike and model.history_, "be an earlier state of the layer")
-
-
-class _DensityLayout(Layout):
-    attributes = Layout.attributes | {
-        *("history_", "rbm_", "_variables", "_seed", "_n_rows", "_fitted_recipe"),
-        *("_bracket", "_r_hat"),
-    }
-    fitted_if = "history_"
-
-    def write(self, model: Any, writer: Writer) -> Tree:
-        return {
-            **super().write(model, writer),
-            "history": writer.value(model.history_),
-            "variables": writer.value(model._variables.as_plain_values()),
-            "seed": model._seed,
-            "n_rows": model._n_rows,
-            "recipe": writer.value(model._fitted_recipe),
-            "rbm": writer.model(model.rbm_),
-            "log_partition": model._bracket and list(model._bracket),
-            "r_hat": model._r_hat,
-        }
-
-    def read(self, model: Any, node: Node, reader: Reader) -> None:
-        super().read(model, node, reader)
-        model.history_ = _read_history(node["history"], reader)
-        node["variables"]["categories"].items(model.n_features_in_)
-        model._restore_variables(reader.value(node["variables"]))
-        model._seed, model._n_rows = node["seed"].integer(), node["n_rows"].integer(1)
-        model._fitted_recipe = {
-            name: reader.value(node["recipe"][name]) for name in model._recipe()
-        }
-        node["rbm"]["kind"].one_of(["RBM"])
-        model.rbm_ = reader.model(node["rbm"])
-        variables, layer = model._variables, model.rbm_.layer_
-        fits = layer.units == variables.units and layer.weights.dtype == np.float32
-        fits = fits and layer.units.n_values(len(layer.weights)) == variables.sizes
-        node["rbm"].require(fits, "have float32 units for the variables")
-        model._bracket, model._r_hat = None, node["r_hat"].number(1)
-        if not node["log_partition"].is_null:
-            model._bracket = tuple(item.number() for item in node["log_partition"].items(2))
-            node["rbm"].require(model.rbm_._trainer.ladder, "have tempered chains")
 
 
 class _DBNLayout(_EpochLayout):
@@ -310,7 +235,7 @@ class _SVCLayout(Layout):
         return {
             **super().write(model, writer),
             "classes": writer.value(model.classes_),
-            "kernel": model._fitted_kernel,
+            "kernel": model._kernel,
             "gamma": model._gamma,
             "centre": model._centre,
             "n_support": model.n_support_,
@@ -342,10 +267,16 @@ class _SVCLayout(Layout):
 
 LAYOUTS: dict[str, Layout] = {
     "RBM": _RBMLayout(),
-    "RBMDensity": _DensityLayout(),
+    "RBMDensity": DensityLayout(),
     "DBN": _DBNLayout(),
     "DBM": _DBMLayout(),
     "DeepClassifier": _ClassifierLayout(),
     "SOM": _SOMLayout(),
     "WorkingSetSVC": _SVCLayout(),
 }
+
+
+def kind_of(cls: type) -> str | None:
+    """The name of the csrbm estimator that `cls` is or extends."""
+    names = (base.__name__ for base in cls.__mro__ if is_built_in(base))
+    return next((name for name in names if name in LAYOUTS), None)

@@ -26,7 +26,7 @@ class Node:
             raise ModelFileError(f"{self.path or 'its header'} must {expected}")
 
     def _child(self, key: str | int) -> "Node":
-        return Node(self.value[key], f"{self.path}/{key}".lstrip("/"))
+        return type(self)(self.value[key], f"{self.path}/{key}".lstrip("/"))
 
     def __getitem__(self, key: str) -> "Node":
         self.require(key in self, f"have {key!r}")

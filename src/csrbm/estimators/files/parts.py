@@ -12,12 +12,15 @@ from csrbm.core.model.layer import Layer
 from csrbm.core.model.stack import Stack
 from csrbm.core.model.units import UNITS, Discrete, Units
 from csrbm.core.sampling.tempering import Ladder
-from csrbm.core.training.cd import Epoch, Trainer
 from csrbm.core.training.joint import JointTrainer
-from csrbm.core.training.network import Adam, Network
+from csrbm.core.training.negative import Persistent, Tempered
+from csrbm.core.training.network import Network
+from csrbm.core.training.optimisers import Adam, Momentum, Offsets, Optimiser
+from csrbm.core.training.trainer import Epoch, Trainer
 from csrbm.estimators.files.node import Node, Shape
 
 Tree = dict[str, Any]
+STEPS = ("weight_step", "visible_bias_step", "hidden_bias_step")
 
 
 def generator_tree(rng: np.random.Generator) -> Tree:
@@ -118,43 +121,56 @@ def read_layer(node: Node, dtype: str, n_visible: int) -> Layer:
 
 def trainer_tree(trainer: Trainer, penalty_memory: Any) -> Tree:
     """Without its layer. `penalty_memory` is the trainer's, already encoded."""
-    epoch = trainer.cut_epoch
+    persistent, tempered = map(trainer.negative_phases.get, (Persistent, Tempered))
     return {
         "generator": generator_tree(trainer.rng),
         "n_updates": trainer.n_updates,
-        "weight_step": trainer.steps[0],
-        "visible_bias_step": trainer.steps[1],
-        "hidden_bias_step": trainer.steps[2],
-        "visible_offset": trainer.visible_offset,
-        "hidden_offset": trainer.hidden_offset,
-        "chains": trainer.chains,
+        **_optimiser_tree(trainer.optimiser),
+        "visible_offset": trainer.offsets.visible,
+        "hidden_offset": trainer.offsets.hidden,
+        "chains": persistent and persistent.hidden,
         "penalty_memory": penalty_memory,
-        "cut_epoch": None if epoch is None else _epoch_tree(epoch),
-        **({"squares": trainer.squares} if trainer.squares else {}),
-        **({"ladder": _ladder_tree(trainer.ladder)} if trainer.ladder else {}),
+        "cut_epoch": trainer.cut_epoch and _epoch_tree(trainer.cut_epoch),
+        **({"ladder": _ladder_tree(tempered.ladder)} if tempered else {}),
     }
 
 
 def read_trainer(node: Node, layer: Layer, penalty_memory: dict[str, Any]) -> Trainer:
     dtype, (n_visible, n_hidden) = layer.weights.dtype.name, layer.weights.shape
-    steps = [
-        node["weight_step"].array(dtype, (n_visible, n_hidden)),
-        node["visible_bias_step"].array(dtype, (n_visible,)),
-        node["hidden_bias_step"].array(dtype, (n_hidden,)),
-    ]
+    offsets = Offsets(
+        read_data_means(node["visible_offset"], dtype, n_visible, layer.units),
+        read_data_means(node["hidden_offset"], dtype, n_hidden, UNITS["bernoulli"]),
+    )
+    negative_phases: dict[type, Any] = {}
+    if not node["chains"].is_null:
+        negative_phases[Persistent] = Persistent(node["chains"].bits(dtype, (None, n_hidden)))
+    if "ladder" in node:
+        negative_phases[Tempered] = Tempered(_read_ladder(node["ladder"], layer))
     return Trainer(
         layer,
         read_generator(node["generator"]),
-        steps,
-        read_data_means(node["visible_offset"], dtype, n_visible, layer.units),
-        read_data_means(node["hidden_offset"], dtype, n_hidden, UNITS["bernoulli"]),
-        None if node["chains"].is_null else node["chains"].bits(dtype, (None, n_hidden)),
+        _read_optimiser(node, layer),
+        offsets,
+        negative_phases,
         penalty_memory,
         node["n_updates"].integer(),
         None if node["cut_epoch"].is_null else _read_epoch(node["cut_epoch"]),
-        node["squares"].arrays(dtype, [s.shape for s in steps], 0) if "squares" in node else None,
-        _read_ladder(node["ladder"], layer) if "ladder" in node else None,
     )
+
+
+def _optimiser_tree(optimiser: Optimiser) -> Tree:
+    if isinstance(optimiser, Adam):
+        return {**dict(zip(STEPS, optimiser.means, strict=True)), "squares": optimiser.squares}
+    assert isinstance(optimiser, Momentum)
+    return dict(zip(STEPS, optimiser.steps, strict=True))
+
+
+def _read_optimiser(node: Node, layer: Layer) -> Optimiser:
+    dtype, shapes = layer.weights.dtype, [parameter.shape for parameter in layer.parameters]
+    steps = [node[name].array(dtype, shape) for name, shape in zip(STEPS, shapes, strict=True)]
+    if "squares" not in node:
+        return Momentum(steps)
+    return Adam(steps, node["squares"].arrays(dtype, shapes, 0), node["n_updates"].integer())
 
 
 def _ladder_tree(ladder: Ladder) -> Tree:

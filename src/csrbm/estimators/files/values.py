@@ -13,7 +13,7 @@ from csrbm.core.settings import Settings, is_built_in
 from csrbm.estimators.files import parts
 from csrbm.estimators.files.archive import ModelFileError
 from csrbm.estimators.files.classes import Classes, built_in, reference_to
-from csrbm.estimators.files.layouts import LAYOUTS
+from csrbm.estimators.files.layouts import LAYOUTS, kind_of
 from csrbm.estimators.files.node import Node
 from csrbm.estimators.files.parts import Tree
 
@@ -23,12 +23,6 @@ _NEWER_RBM_PARAMETERS = {
     *("optimizer", "schedule", "early_stopping", "validation_fraction", "n_iter_no_change"),
     *("n_temperatures", "n_chains", "n_categories"),
 }
-
-
-def kind_of(cls: type) -> str | None:
-    """The name of the csrbm estimator that `cls` is or extends."""
-    names = (base.__name__ for base in cls.__mro__ if is_built_in(base))
-    return next((name for name in names if name in LAYOUTS), None)
 
 
 def _is_plain_key(key: Any) -> bool:

@@ -1,0 +1,122 @@
+"""How a gradient becomes a step. An optimiser owns what it remembers of earlier gradients."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Protocol
+
+import numpy as np
+
+from csrbm.core import kernels
+from csrbm.core.arrays import Array
+from csrbm.core.kernels import Operands, Packed, Term, Weights
+from csrbm.core.model.layer import PackedLayer
+from csrbm.core.training.rule import Rule
+
+_BETA2 = 0.999
+_LAYER_EPSILON = 1e-6
+
+
+@dataclass
+class Offsets:
+    """Centring's running means of the units (Melchior, Fischer and Wiskott 2016)."""
+
+    visible: Array
+    hidden: Array
+
+    def follow(self, visible: Array, hidden: Array) -> None:
+        for offset, values in ((self.visible, visible), (self.hidden, hidden)):
+            offset += 0.01 * (kernels.column_sums(values) / len(values) - offset)
+
+
+@dataclass
+class Gradient:
+    """Of a layer's parameters, or with `offsets` of the centred model's."""
+
+    weights: list[Term] | Operands  # a sum of products, which a step takes without storing it
+    visible: Array
+    hidden: Array
+    offsets: Offsets | None = None
+
+
+class Optimiser(Protocol):
+    name: ClassVar[str]  # the value of an estimator's `optimizer`
+
+    def ascend(self, machine: PackedLayer, gradient: Gradient, rule: Rule) -> None:
+        """Change the layer's parameters in place."""
+
+
+@dataclass
+class Momentum:
+    name: ClassVar[str] = "sgd"
+    steps: list[Array]  # the last ones of the weights, the visible bias and the hidden bias
+
+    @classmethod
+    def start(cls, parameters: list[Array]) -> "Momentum":
+        return cls([np.zeros_like(parameter) for parameter in parameters])
+
+    def ascend(self, machine: PackedLayer, gradient: Gradient, rule: Rule) -> None:
+        visible, hidden, rate = gradient.visible, gradient.hidden, rule.learning_rate
+        if offsets := gradient.offsets:
+            # The centred model's step, written in the parameters of the ordinary one.
+            assert isinstance(gradient.weights, list)
+            for batch, signal, scale in gradient.weights:
+                visible -= (scale * (signal @ offsets.hidden)) @ batch.values
+                hidden -= (scale * (batch.values @ offsets.visible)) @ signal
+        kernels.ascend_outer(
+            machine.weights, self.steps[0], gradient.weights, rate, rule.momentum, rule.weight_decay
+        )
+        kernels.ascend(machine.layer.visible_bias, self.steps[1], visible, rate, rule.momentum)
+        kernels.ascend(machine.layer.hidden_bias, self.steps[2], hidden, rate, rule.momentum)
+
+
+@dataclass
+class Adam:
+    """Kingma and Ba's optimiser: each parameter's gradient is scaled by its own recent size."""
+
+    name: ClassVar[str] = "adam"
+    means: list[Array]
+    squares: list[Array]
+    n_steps: int = 0
+
+    @classmethod
+    def start(cls, parameters: list[Array]) -> "Adam":
+        return cls([np.zeros_like(p) for p in parameters], [np.zeros_like(p) for p in parameters])
+
+    def descend(
+        self,
+        parameters: Sequence[Weights],
+        gradients: Sequence[Array | list[Term]],
+        rate: float,
+        decay: float = 0.0,
+        beta1: float = 0.9,
+        epsilon: float = 1e-8,
+    ) -> None:
+        """One step on any parameters. `decay` shrinks the matrices, apart from the gradient."""
+        self.n_steps += 1
+        corrected = rate * np.sqrt(1 - _BETA2**self.n_steps) / (1 - beta1**self.n_steps)
+        for parameter, mean, square, gradient in zip(
+            parameters, self.means, self.squares, gradients, strict=True
+        ):
+            keep = 1 - rate * decay if mean.ndim == 2 else 1
+            factors = np.array([beta1, _BETA2, corrected, epsilon, keep], mean.dtype)
+            kernels.adam_step(parameter, mean, square, gradient, factors)
+
+    def ascend(self, machine: PackedLayer, gradient: Gradient, rule: Rule) -> None:
+        assert isinstance(gradient.weights, list)
+        of_weights = kernels.outer(gradient.weights) - rule.weight_decay * machine.layer.weights
+        slopes = [of_weights, gradient.visible, gradient.hidden]
+        changes = [np.zeros_like(slope) for slope in slopes]
+        self.descend(
+            changes, slopes, -rule.learning_rate, beta1=rule.momentum, epsilon=_LAYER_EPSILON
+        )
+        if offsets := gradient.offsets:
+            # The centred model's step, written in the parameters of the ordinary one.
+            changes[1] -= changes[0] @ offsets.hidden
+            changes[2] -= offsets.visible @ changes[0]
+        for parameter, change in zip(machine.layer.parameters, changes, strict=True):
+            parameter += change
+        if isinstance(machine.weights, Packed):
+            machine.weights.refresh()
+
+
+OPTIMISERS: dict[str, type[Momentum] | type[Adam]] = {kind.name: kind for kind in (Momentum, Adam)}

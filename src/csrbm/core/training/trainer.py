@@ -1,0 +1,151 @@
+"""The one learning rule of every RBM and of every pretrained layer."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from csrbm.core import kernels
+from csrbm.core.arrays import Array, Matrix, dense_rows, shuffled_rows
+from csrbm.core.kernels import Batch
+from csrbm.core.model.layer import Layer, PackedLayer
+from csrbm.core.sampling.sampler import Clamp, Clamped, GibbsSampler
+from csrbm.core.training import fused, negative
+from csrbm.core.training.divergence import check_error, check_finite
+from csrbm.core.training.fused import FusedPhases
+from csrbm.core.training.negative import NegativePhase
+from csrbm.core.training.optimisers import OPTIMISERS, Momentum, Offsets, Optimiser
+from csrbm.core.training.penalties import Memory, Phase
+from csrbm.core.training.phases import Phases
+from csrbm.core.training.rule import Rule
+from csrbm.core.training.thinning import Thinned
+
+
+@dataclass
+class Epoch:
+    """A shuffled pass over the rows, and how far it has come."""
+
+    order: Array
+    n_rows_done: int = 0
+    squared_error: float = 0.0  # summed over those rows
+    activation: float = 0.0
+
+
+@dataclass
+class Trainer:
+    """A layer, with everything that its training carries from one batch to the next."""
+
+    layer: Layer
+    rng: np.random.Generator
+    optimiser: Optimiser
+    offsets: Offsets
+    # The kind may change between epochs, and each that has been used keeps its chains.
+    negative_phases: dict[type, Any] = field(default_factory=dict)
+    penalty_memory: Memory = field(default_factory=dict)
+    n_updates: int = 0
+    cut_epoch: Epoch | None = None  # one that a limit on the updates stopped before its end
+
+    @classmethod
+    def start(cls, layer: Layer, data_mean: Array, rng: np.random.Generator) -> "Trainer":
+        offsets = Offsets(data_mean.copy(), np.full_like(layer.hidden_bias, 0.5))
+        return cls(layer, rng, Momentum.start(layer.parameters), offsets)
+
+    def may_update(self, max_updates: int | None) -> bool:
+        return max_updates is None or self.n_updates < max_updates
+
+    def epoch(
+        self, data: Matrix, rule: Rule, max_updates: int | None = None, shares: Array | None = None
+    ) -> dict[str, float]:
+        """One shuffled pass, or the rest of `cut_epoch`, until `n_updates` reaches `max_updates`.
+
+        `shares` weighs the rows. Returns the mean squared reconstruction error and mean activation
+        of the pass so far.
+        """
+        epoch = self.cut_epoch or Epoch(shuffled_rows(data.shape[0], shares, self.rng))
+        if epoch.order.max() >= data.shape[0]:  # the kernels check no bounds
+            raise ValueError("The data lacks rows of the epoch that is to be finished")
+        self.cut_epoch = None
+        if self.optimiser.name != rule.optimizer:
+            self.optimiser = OPTIMISERS[rule.optimizer].start(self.layer.parameters)
+        with np.errstate(over="ignore", invalid="ignore"):  # the checks report it, with the remedy
+            self._run_batches(data, epoch, rule, max_updates)
+        check_finite(self.layer.parameters)
+        if epoch.n_rows_done < len(epoch.order):
+            self.cut_epoch = epoch
+        n_visible, n_hidden = self.layer.weights.shape
+        return {
+            "reconstruction_error": epoch.squared_error / epoch.n_rows_done / n_visible,
+            "mean_activation": epoch.activation / epoch.n_rows_done / n_hidden,
+        }
+
+    def _run_batches(self, data: Matrix, epoch: Epoch, rule: Rule, max_updates: int | None) -> None:
+        layer, size, kernel = self.layer, rule.batch_size, None
+        # Gaussian values have no bound, and so nor has the effect of rounding their weights.
+        machine = PackedLayer(layer, kernels.packed(layer.weights, size, layer.units.is_binary))
+        while (start := epoch.n_rows_done) < len(epoch.order) and self.may_update(max_updates):
+            source, ahead = data, epoch.order[start : start + 2 * size]
+            index, coming = ahead[:size], ahead[size:]
+            if not (isinstance(data, np.ndarray) and data.flags.c_contiguous):
+                source, index, coming = dense_rows(data, index), np.arange(len(index)), coming[:0]
+            phases: Phases | FusedPhases
+            if fused.covers(machine, rule, source, index):
+                kernel = kernel or FusedPhases(machine, rule)
+                phases = kernel.run(source, index, coming, self._negative_phase(rule), self.rng)
+                check_error(phases.error, len(index) * source.shape[1])
+            else:
+                phases = self._sample(machine, source[index], rule)
+            self._learn(machine, phases, rule.after(self.n_updates))
+            epoch.n_rows_done += len(index)
+            epoch.squared_error += phases.error
+            epoch.activation += phases.activation
+
+    def _sample(self, whole: PackedLayer, rows: Array, rule: Rule) -> Phases:
+        """The first half of an update: up from the data, down again, and on to the fantasies."""
+        layer, rng, data = self.layer, self.rng, Batch(rows)
+        machine = Thinned.draw(whole, rule, rng)
+        if rule.filling_steps:  # missing entries are latent, and sampled with the others clamped
+            clamp = Clamp.of_present(rows)
+            guess, given_the_rest = Batch(clamp(self.offsets.visible)), Clamped(machine, clamp)
+            data = GibbsSampler(rng).run(given_the_rest, guess, rule.filling_steps).visible
+
+        drive = kernels.product(data, machine.weights)
+        start = q = layer.activate(drive)
+        if rule.corruption:
+            damaged = layer.units.corrupt(data.values, rule.corruption, rng)
+            start = machine.hidden_means(Batch(damaged))
+        reconstruction = machine.visible_means(machine.sample_hidden(start, rng))
+        error = kernels.squared_distance(data.values, reconstruction)
+        check_error(error, layer.units.error_scale(data.values))
+
+        chains = self._negative_phase(rule)
+        fantasy, q_k = chains.run(machine, reconstruction, rule.gibbs_steps, rng)
+        activation = float(kernels.column_sums(q).sum())
+        return Phases(machine, data, drive, q, fantasy, q_k, error, activation)
+
+    def _learn(self, machine: PackedLayer, phases: Phases | FusedPhases, rule: Rule) -> None:
+        """The second half: add the penalty's signal to q, and step along the gradient."""
+        positive = q = phases.hidden
+        if rule.penalty is not None:
+            seen = Phase(self.layer.weights, phases.drive, q, phases.visible)
+            positive = np.add(q, rule.penalty.signal(seen, self.penalty_memory), dtype=q.dtype)
+        gradient = phases.gradient(positive, self.offsets if rule.centered else None)
+        self.optimiser.ascend(machine, gradient, rule)
+        if rule.centered:
+            self.offsets.follow(phases.visible, q)
+        self.n_updates += 1
+
+    def _negative_phase(self, rule: Rule) -> NegativePhase:
+        kind = negative.kind_for(rule)
+        if kind not in self.negative_phases or not self.negative_phases[kind].suits(rule):
+            started = kind.start(self.layer, self.offsets.visible, rule, self.rng)
+            self.negative_phases[kind] = started
+        return self.negative_phases[kind]
+
+
+@dataclass
+class StoppedLayer:
+    """Where a stack's pretraining stood when a limit on the updates first stopped a layer."""
+
+    level: int
+    trainer: Trainer
+    rng: np.random.Generator  # the stack's own, which starts the layers above
