@@ -20,6 +20,7 @@ if TYPE_CHECKING:
         Phase,
         SparseGroup,
         SquaredError,
+        UniformInhibition,
     )
     from csrbm.estimators.checkpoint import fit_with_checkpoints
     from csrbm.estimators.classifier import DeepClassifier
@@ -46,6 +47,7 @@ _MODULES = {
     "CrossEntropy": "core.training.penalties",
     "SparseGroup": "core.training.penalties",
     "SquaredError": "core.training.penalties",
+    "UniformInhibition": "core.training.penalties",
     "Penalty": "core.training.penalties",
     "Phase": "core.training.penalties",
     "Distortion": "core.training.distortion",
@@ -75,6 +77,7 @@ __all__ = [
     "RBMDensity",
     "SparseGroup",
     "SquaredError",
+    "UniformInhibition",
     "WorkingSetSVC",
     "compare",
     "fit_with_checkpoints",

@@ -3,11 +3,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
-from numpy.testing import assert_allclose
+from numpy.testing import assert_allclose, assert_array_equal
 from oracles import finite_differences
 from scipy.ndimage import gaussian_filter
 from scipy.spatial.distance import cosine
 from scipy.special import expit
+from sklearn.base import clone
 
 from csrbm import (
     RBM,
@@ -17,7 +18,9 @@ from csrbm import (
     Phase,
     SparseGroup,
     SquaredError,
+    UniformInhibition,
     hoyer_sparseness,
+    load,
 )
 from csrbm.core import measures
 
@@ -28,7 +31,7 @@ def case(rng):
 
 
 def assert_descends(penalty, cost, v, w, c):
-    s = penalty.signal(Phase(w, v @ w, expit(v @ w + c), v), {})
+    s = penalty.signal(Phase(w, v @ w, expit(v @ w + c), v, np.random.default_rng(1)), {})
     assert np.abs(s).max() > 1e-3
     for parameter, step in ((w, v.T @ s / len(v)), (c, s.mean(axis=0))):
         slope = finite_differences(lambda: cost(expit(v @ w + c)), parameter)
@@ -58,24 +61,45 @@ def test_sparse_group_by_similarity(case, rng):
     assert_descends(SparseGroup(1.0, 2, grouping="similarity"), cost, v, w, c[:6])
 
 
-@pytest.mark.parametrize("reading", ["linear", "log", "absolute", "cosine", "cosine_log"])
-def test_competitive(case, reading):
+@pytest.mark.parametrize("winner", ["best", "random"])
+@pytest.mark.parametrize(
+    "reading", ["product", "linear", "log", "absolute", "shared", "cosine", "cosine_log"]
+)
+def test_competitive(case, reading, winner):
     v, w, c = case
-    d = np.zeros((9, 7))
+    d, drawn = np.zeros((9, 7)), np.random.default_rng(1).integers(7, size=9)
     for i, row in enumerate(v):
-        winner = np.argmin([cosine(row, column) for column in w.T])
-        for j in set(range(7)) - {winner}:
-            similarity = 1 - cosine(w[:, winner], w[:, j])
-            similarity = abs(similarity) if reading == "absolute" else max(0, similarity)
-            if reading.startswith("cosine"):
-                d[i, j] = max(0, 1 - cosine(row, w[:, winner])) * similarity
-            else:
-                d[i, j] = expit(row @ w[:, winner] + c[winner]) * similarity
+        best = np.argmin([cosine(row, column) for column in w.T])
+        spared = best if winner == "best" else drawn[i]
+        for j in set(range(7)) - {spared}:
+            similarity = 1 - cosine(w[:, spared], w[:, j])
+            d[i, j] = abs(similarity) if reading == "absolute" else max(0, similarity)
+        a, q_w = max(0, 1 - cosine(row, w[:, best])), expit(row @ w[:, best] + c[best])
+        forces = {"product": a * q_w, "cosine": a, "cosine_log": a}
+        d[i] *= q_w / (d[i].sum() or 1) if reading == "shared" else forces.get(reading, q_w)
 
     def cost(q):
         return (d * (q if reading in ("linear", "cosine") else -np.log(1 - q))).sum(axis=1).mean()
 
-    assert_descends(Competitive(reading), cost, v, w, c)
+    assert_descends(Competitive(reading, winner), cost, v, w, c)
+
+
+def test_the_default_reading_follows_both_of_the_papers_statements():
+    assert Competitive() == Competitive("product", winner="best")
+
+
+def test_uniform_inhibition(case):
+    assert_descends(UniformInhibition(0.3), lambda q: -0.3 * np.log(1 - q).sum(1).mean(), *case)
+
+
+@pytest.mark.parametrize("batch_size", [1, 20])
+def test_a_random_winner_repeats_and_resumes_exactly(digits, tmp_path, batch_size):
+    X, rule = digits[0][:60], Competitive(winner="random")
+    whole = RBM(8, penalty=rule, batch_size=batch_size, n_iter=2, random_state=0).fit(X)
+    clone(whole).set_params(n_iter=1).fit(X).save(tmp_path / "half.npz")
+    assert_array_equal(load(tmp_path / "half.npz").partial_fit(X).components_, whole.components_)
+    best = clone(whole).set_params(penalty__winner="best").fit(X)
+    assert not np.allclose(best.components_, whole.components_)
 
 
 @pytest.mark.filterwarnings("error")
@@ -130,6 +154,8 @@ def test_each_penalty_lowers_activity(digits, penalty):
     ("penalty", "word"),
     [
         (Competitive("cubic"), "reading"),
+        (Competitive(winner="worst"), "winner"),
+        (UniformInhibition(-1), "strength"),
         (SquaredError(-1), "strength"),
         (CrossEntropy(target=2), "target"),
         (SparseGroup(group_size=0), "group_size"),

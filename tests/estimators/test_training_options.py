@@ -9,15 +9,16 @@ from scipy.special import expit, logit
 from sklearn.base import clone
 
 from csrbm import DBM, DBN, RBM, Penalty, SquaredError
-from csrbm.core.model import layer as layer_module
 
 DATA = np.tile(states(4)[[1, 6, 6, 12, 15]], (6000, 1))
+# From the usual tiny weights, most options would take thousands of updates to tell.
+STRONG = {"initial_spread": 2.5, "random_state": 0}
 BASE = {
     "learning_rate": 0.4,
     "momentum": 0,
     "n_iter": 3,
     "batch_size": len(DATA),
-    "random_state": 0,
+    **STRONG,
 }
 # Two trainings with other random numbers end closer together than this.
 NOISE = 0.02
@@ -36,12 +37,6 @@ OPTIONS = {
     "visible_init": "zeros",
     "penalty": SquaredError(4.0),
 }
-
-
-@pytest.fixture(autouse=True)
-def strong_first_weights(monkeypatch):
-    """From the usual tiny weights, most options would take thousands of updates to tell."""
-    monkeypatch.setattr(layer_module, "_INITIAL_SPREAD", 2.5)
 
 
 def layers_of(model):
@@ -90,9 +85,7 @@ def test_dropout_masks_both_phases_and_every_gibbs_step(persistent):
 
 
 def test_dropout_rescales_the_kept_hidden_units():
-    rbm = RBM(200, dropout=0.5, visible="gaussian", n_iter=0, random_state=0).fit(
-        np.zeros((500, 1))
-    )
+    rbm = RBM(200, dropout=0.5, visible="gaussian", n_iter=0, **STRONG).fit(np.zeros((500, 1)))
     rbm.components_, rbm.intercept_hidden_ = np.full((200, 1), 0.01), np.full(200, 50.0)
     # All 200 units are on, so the layer sends down 2, however many of them are dropped.
     rbm.set_params(batch_size=500).partial_fit(np.zeros((500, 1)))
@@ -100,7 +93,7 @@ def test_dropout_rescales_the_kept_hidden_units():
 
 
 def test_persistent_chains_carry_on_from_the_last_update():
-    rbm = RBM(1, persistent=True, n_iter=0, batch_size=5000, learning_rate=1e-9, random_state=0)
+    rbm = RBM(1, persistent=True, n_iter=0, batch_size=5000, learning_rate=1e-9, **STRONG)
     rbm.fit(np.zeros((1, 1)))
     rbm.components_, rbm.intercept_visible_, rbm.intercept_hidden_ = [[6.0]], [-3.0], [-3.0]
     # Each unit copies the other with this chance, so chains that begin at 0 forget that slowly.
@@ -117,7 +110,7 @@ def test_persistent_chains_may_outnumber_the_rows():
 
 
 def test_centring_offsets_follow_the_running_means():
-    rbm = RBM(3, centered=True, n_iter=0, random_state=0).fit(DATA[:5])
+    rbm = RBM(3, centered=True, n_iter=0, **STRONG).fit(DATA[:5])
     rows = states(4)[:3]
     q = rbm.transform(rows)
     trainer = rbm.partial_fit(rows)._trainer
@@ -224,7 +217,7 @@ def test_an_option_has_its_textbook_effect_on_joint_training(option):
 
 @pytest.mark.parametrize("n_chains", [7, 11])
 def test_the_model_term_is_a_mean_over_n_chains(n_chains):
-    dbm = DBM((3, 2), n_iter=0, n_chains=n_chains, joint_learning_rate=1, random_state=0)
+    dbm = DBM((3, 2), n_iter=0, n_chains=n_chains, joint_learning_rate=1, **STRONG)
     before, after = (
         clone(dbm).set_params(joint_iter=n).fit(DATA[:5]).stack_.biases[0] for n in (0, 1)
     )
@@ -234,7 +227,7 @@ def test_the_model_term_is_a_mean_over_n_chains(n_chains):
 
 
 def test_dropped_units_of_a_persistent_chain_send_nothing_down():
-    rbm = RBM(200, persistent=True, visible="gaussian", n_iter=0, momentum=0, random_state=0)
+    rbm = RBM(200, persistent=True, visible="gaussian", n_iter=0, momentum=0, **STRONG)
     rows = np.zeros((500, 1))
     rbm.set_params(dropout=0.5, batch_size=500, learning_rate=1e-9).fit(rows)
     rbm.components_, rbm.intercept_hidden_ = np.full((200, 1), 0.01), np.full(200, 50.0)
@@ -244,7 +237,7 @@ def test_dropped_units_of_a_persistent_chain_send_nothing_down():
 
 
 def test_the_history_shows_the_activation_without_the_penalty():
-    rbm = RBM(3, penalty=SquaredError(4.0), n_iter=0, random_state=0).fit(DATA[:5])
+    rbm = RBM(3, penalty=SquaredError(4.0), n_iter=0, **STRONG).fit(DATA[:5])
     expected = rbm.transform(DATA[:5]).mean()
     assert rbm.partial_fit(DATA[:5]).history_[0]["mean_activation"] == pytest.approx(expected)
 
@@ -263,9 +256,19 @@ def test_a_penalty_keeps_its_memory_from_batch_to_batch():
 
 
 def test_joint_training_records_the_mean_squared_reconstruction_error():
-    dbm, rows = DBM((3, 2), n_iter=0, random_state=0), DATA[:5]
+    dbm, rows = DBM((3, 2), n_iter=0, **STRONG), DATA[:5]
     stack = clone(dbm).fit(rows).stack_
     first, _ = textbook.mean_field(stack.weights, stack.biases, rows, 10)
     expected = np.square(rows - expit(first @ stack.weights[0].T + stack.biases[0])).mean()
     (record,) = dbm.set_params(joint_iter=1).fit(rows).history_
     assert record["reconstruction_error"] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("spread", [0, 0.1])
+def test_the_weights_start_with_the_given_spread(digits, spread):
+    options = {"initial_spread": spread, "n_iter": 0, "random_state": 0}
+    models = RBM(50, **options), DBN((50, 50), **options), DBM((50, 50), **options)
+    for model in models:
+        model.fit(digits[0])
+        for layer in [model.layer_] if isinstance(model, RBM) else model.layers_:
+            assert layer.weights.std() == pytest.approx(spread, rel=0.05)

@@ -157,6 +157,7 @@ class DBN(GreedyStack):
         centered: bool = False,
         visible: str = "bernoulli",
         visible_init: str = "data",
+        initial_spread: float = 0.01,
         dropout: float = 0.0,
         n_jobs: int | None = None,
         verbose: int = 0,
@@ -177,6 +178,7 @@ class DBN(GreedyStack):
         self.centered = centered
         self.visible = visible
         self.visible_init = visible_init
+        self.initial_spread = initial_spread
         self.dropout = dropout
         self.n_jobs = n_jobs
         self.verbose = verbose
@@ -235,6 +237,7 @@ class DBM(GreedyStack):
         centered: bool = False,
         visible: str = "bernoulli",
         visible_init: str = "data",
+        initial_spread: float = 0.01,
         dropout: float = 0.0,
         mean_field_steps: int = 10,
         joint_iter: int = 0,
@@ -260,6 +263,7 @@ class DBM(GreedyStack):
         self.centered = centered
         self.visible = visible
         self.visible_init = visible_init
+        self.initial_spread = initial_spread
         self.dropout = dropout
         self.mean_field_steps = mean_field_steps
         self.joint_iter = joint_iter

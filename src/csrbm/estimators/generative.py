@@ -37,11 +37,13 @@ class GenerativeModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, EpochEs
         "dropout": [FRACTION],
         "visible": [StrOptions(set(UNITS))],
         "visible_init": [StrOptions({"data", "zeros"})],
+        "initial_spread": [NON_NEGATIVE],
         "tol": [NON_NEGATIVE],
         "max_updates": [COUNT, None],
         "n_jobs": threads.N_JOBS,
     }
     visible_init: str
+    initial_spread: float
     max_updates: int | None
     tol: float
     visible: str
@@ -65,7 +67,7 @@ class GenerativeModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, EpochEs
     def _new_layer(
         self, data_mean: Array, n_hidden: int, units: Units, rng: np.random.Generator
     ) -> Layer:
-        layer = Layer.random(data_mean, n_hidden, units, rng)
+        layer = Layer.random(data_mean, n_hidden, units, rng, self.initial_spread)
         if self.visible_init == "zeros":
             layer.visible_bias[:] = 0
         return layer

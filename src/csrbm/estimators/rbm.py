@@ -60,6 +60,7 @@ class RBM(GenerativeModel):
         "categorical" for one-hot rows.
     n_categories : for categorical units, each variable's number of columns, or one number for all.
     visible_init : the visible biases start at the "data"'s base rates, or at "zeros".
+    initial_spread : the standard deviation of the starting weights.
     dropout : the share of hidden units left out for each training row.
     corruption : chains start from rows with this share of units flipped (or Gaussian noise of
         this spread), which teaches the model to `recall` damaged rows.
@@ -112,6 +113,7 @@ class RBM(GenerativeModel):
         centered: bool = False,
         visible: str = "bernoulli",
         visible_init: str = "data",
+        initial_spread: float = 0.01,
         dropout: float = 0.0,
         corruption: float = 0.0,
         optimizer: str = "sgd",
@@ -141,6 +143,7 @@ class RBM(GenerativeModel):
         self.centered = centered
         self.visible = visible
         self.visible_init = visible_init
+        self.initial_spread = initial_spread
         self.dropout = dropout
         self.corruption = corruption
         self.optimizer = optimizer

@@ -14,7 +14,6 @@ from csrbm.core.model.categories import Categorical
 from csrbm.core.model.units import BERNOULLI, Units
 from csrbm.core.sampling.sampler import Clamp, GibbsSampler, clamped
 
-_INITIAL_SPREAD = 0.01
 _PSEUDO_LIKELIHOOD_UNITS = 16
 
 
@@ -41,10 +40,15 @@ class Layer:
 
     @classmethod
     def random(
-        cls, data_mean: Array, n_hidden: int, units: Units, rng: np.random.Generator
+        cls,
+        data_mean: Array,
+        n_hidden: int,
+        units: Units,
+        rng: np.random.Generator,
+        spread: float = 0.01,
     ) -> "Layer":
-        """Small random weights: from zeros, the hidden units would never come to differ."""
-        weights = rng.normal(0, _INITIAL_SPREAD, (len(data_mean), n_hidden))
+        """Random weights: from zeros, only sampling noise would part the hidden units."""
+        weights = rng.normal(0, spread, (len(data_mean), n_hidden))
         dtype = data_mean.dtype
         bias = units.bias_for(data_mean)
         return cls(weights.astype(dtype), bias, np.zeros(n_hidden, dtype), units)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from numbers import Integral
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,12 +26,14 @@ class Phase:
     drive : vW, as (samples, hidden).
     hidden : the hidden probabilities q, as (samples, hidden).
     visible : the batch's rows v, as (samples, visible). Training always supplies them.
+    rng : the model's own generator. A rule that draws from it repeats and resumes exactly.
     """
 
     weights: Array
     drive: Array
     hidden: Array
     visible: Array | None = None
+    rng: np.random.Generator | None = None
 
 
 @dataclass
@@ -134,19 +137,59 @@ class SparseGroup(Penalty):
 
 
 @dataclass
+class UniformInhibition(Penalty):
+    """s_j = -strength * q_j: inhibition with no winner and no similarity, as a control."""
+
+    strength: float = 0.1
+
+    def validate(self) -> None:
+        self._require_range("strength", 0)
+
+    def signal(self, phase: Phase, memory: Memory) -> Array:
+        return -self.strength * phase.hidden
+
+
+class _Reading(NamedTuple):
+    by_activation: bool = False  # the inhibition grows with q_w
+    by_cosine: bool = False  # and with a
+    is_linear: bool = False  # the cost is d_j q_j, and not -d_j log(1 - q_j)
+    is_absolute: bool = False
+    is_shared: bool = False
+
+
+READINGS = {
+    "product": _Reading(by_activation=True, by_cosine=True),
+    "linear": _Reading(by_activation=True, is_linear=True),
+    "log": _Reading(by_activation=True),
+    "absolute": _Reading(by_activation=True, is_absolute=True),
+    "shared": _Reading(by_activation=True, is_shared=True),
+    "cosine": _Reading(by_cosine=True, is_linear=True),
+    "cosine_log": _Reading(by_cosine=True),
+}
+
+
+@dataclass
 class Competitive(Penalty):
     """The paper's rule: each sample's winner inhibits the units whose weights resemble its own.
 
-    Our copy of the paper lacks its equations, so `reading` picks our formula for the inhibition
-    (see docs/method.md). It grows with the winner's activation under "linear", "log" and
-    "absolute", and with the winner's cosine with the sample under "cosine" and "cosine_log".
+    Parameters
+    ----------
+    reading : str, default "product"
+        Our formula for the inhibition, since our copy of the paper lacks its equations (see
+        docs/method.md). It grows with the winner's activation under "linear", "log", "absolute"
+        and "shared", with the winner's cosine with the sample under "cosine" and "cosine_log",
+        and with both under "product".
+    winner : str, default "best"
+        "random" is a control. The best unit still sets the force, but the unit that is spared,
+        and whose like are inhibited, is drawn for each sample.
     """
 
-    reading: str = "linear"
+    reading: str = "product"
+    winner: str = "best"
 
     def validate(self) -> None:
-        readings = ("linear", "log", "absolute", "cosine", "cosine_log")
-        self._require("reading", self.reading in readings, f"one of {readings}")
+        self._require("reading", self.reading in tuple(READINGS), f"one of {tuple(READINGS)}")
+        self._require("winner", self.winner in ("best", "random"), "best or random")
 
     @staticmethod
     def winners(phase: Phase) -> tuple[Array, Array]:
@@ -157,26 +200,38 @@ class Competitive(Penalty):
         return competition.winners(phase.drive, inverse_norms), inverse_norms
 
     def inhibition(self, phase: Phase) -> Array:
-        """d_j = q_w max(0, S_j), q_w |S_j| or a max(0, S_j), with d_w = 0: (samples, hidden)."""
-        winners, inverse_norms = self.winners(phase)
+        """d_j, which is 0 for the winner: (samples, hidden)."""
+        reading, (winners, inverse_norms) = READINGS[self.reading], self.winners(phase)
+        forces = self._force(phase, winners, inverse_norms)
+        if self.winner == "random":
+            if phase.rng is None:
+                raise ValueError("A random winner needs a generator in Phase.rng")
+            winners = phase.rng.integers(len(inverse_norms), size=len(winners))
         columns, row_of = competition.distinct_columns(phase.weights, winners)
-        forces, is_absolute = self._force(phase, winners, inverse_norms), self.reading == "absolute"
         dots = columns @ phase.weights
-        return competition.inhibition(dots, row_of, winners, forces, inverse_norms, is_absolute)
+        found = competition.inhibition(
+            dots, row_of, winners, forces, inverse_norms, reading.is_absolute
+        )
+        if reading.is_shared:
+            totals = found.sum(axis=1)
+            found *= (forces / np.where(totals > 0, totals, 1))[:, None]
+        return found
 
     def _force(self, phase: Phase, winners: Array, inverse_norms: Array) -> Array:
-        """For each sample q_w, or a: its cosine with the winner's weights, cut at 0."""
-        samples = np.arange(len(winners))
-        if self.reading not in ("cosine", "cosine_log"):
-            return phase.hidden[samples, winners]
+        """For each sample q_w, a (its cosine with the winner's weights, cut at 0), or both."""
+        reading, samples = READINGS[self.reading], np.arange(len(winners))
+        activations = phase.hidden[samples, winners]
+        if not reading.by_cosine:
+            return activations
         if phase.visible is None:
             raise ValueError(
                 f"The reading {self.reading!r} needs the batch's rows in Phase.visible"
             )
         lengths = np.sqrt(np.vecdot(phase.visible, phase.visible))
         along_winner = phase.drive[samples, winners] * inverse_norms[winners]
-        return np.maximum(along_winner, 0) / np.where(lengths > 0, lengths, 1)
+        cosines = np.maximum(along_winner, 0) / np.where(lengths > 0, lengths, 1)
+        return cosines * activations if reading.by_activation else cosines
 
     def signal(self, phase: Phase, memory: Memory) -> Array:
         q = phase.hidden
-        return self.inhibition(phase) * q * (q - 1 if self.reading in ("linear", "cosine") else -1)
+        return self.inhibition(phase) * q * (q - 1 if READINGS[self.reading].is_linear else -1)

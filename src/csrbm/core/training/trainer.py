@@ -126,7 +126,7 @@ class Trainer:
         """The second half: add the penalty's signal to q, and step along the gradient."""
         positive = q = phases.hidden
         if rule.penalty is not None:
-            seen = Phase(self.layer.weights, phases.drive, q, phases.visible)
+            seen = Phase(self.layer.weights, phases.drive, q, phases.visible, self.rng)
             positive = np.add(q, rule.penalty.signal(seen, self.penalty_memory), dtype=q.dtype)
         gradient = phases.gradient(positive, self.offsets if rule.centered else None)
         self.optimiser.ascend(machine, gradient, rule)
