@@ -1,30 +1,60 @@
-"""Training that survives being killed."""
+"""Training that survives being killed.
 
+No reading of a user's code could tell all that it depends on. So a checkpoint has to prove itself:
+two of its epochs are run again, and must give the same bits.
+"""
+
+import copy
 import logging
 import os
 import time
 from collections.abc import Callable
-from importlib.metadata import version
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
-import numpy as np
+import joblib
 from scipy import sparse
 from sklearn.base import clone
 
 from csrbm.core.settings import Settings
 from csrbm.estimators import storage
-from csrbm.estimators.base import EpochEstimator, Saveable
-from csrbm.estimators.fingerprint import describe_code
+from csrbm.estimators.base import EpochEstimator, Saveable, generator
 
 Model = TypeVar("Model", bound=EpochEstimator)
 _log = logging.getLogger(__name__)
 
 
-def _parts(model: EpochEstimator) -> list[type]:
-    """The classes of the model, and of its penalty, distortion and stack."""
-    values = [model, *model.get_params().values()]
-    return [type(value) for value in values if isinstance(value, Settings | Saveable)]
+@dataclass
+class _Run:
+    """A fit under way, and what has been observed of it."""
+
+    model: Any
+    observations: list[Any]
+    data: dict[str, Any]  # the arguments of `fit_epochs`
+    observe: Callable[[Any, float], Any] | None
+
+    def __post_init__(self) -> None:
+        self._epochs = self.model.fit_epochs(**self.data, resume=hasattr(self.model, "history_"))
+
+    def advance(self, seconds: float | None = None) -> bool:
+        """Run an epoch, if one is left. A replay gives the `seconds` that it took at first."""
+        started = time.perf_counter()
+        if next(self._epochs, None) is None:
+            return False
+        self._seconds = time.perf_counter() - started if seconds is None else seconds
+        if self.observe is not None:
+            self.observations.append(self.observe(self.model, self._seconds))
+        return True
+
+    def proof(self) -> dict[str, Any]:
+        """Of the epoch that has just ended."""
+        arrays: dict[str, Any] = {}
+        storage.encode(self.model, arrays)
+        return {"seconds": self._seconds, "digest": storage.digest([arrays, self.observations])}
+
+    def repeats(self, proof: dict[str, Any]) -> bool:
+        return self.advance(proof["seconds"]) and self.proof() == proof
 
 
 def _n_jobs(model: EpochEstimator) -> dict[str, int | None]:
@@ -32,31 +62,28 @@ def _n_jobs(model: EpochEstimator) -> dict[str, int | None]:
     return {name: value for name, value in model.get_params().items() if name.endswith("n_jobs")}
 
 
-def _stamp(model: EpochEstimator, X: Any, y: Any, **weights: Any) -> dict[str, str]:
+def _stamp(model: EpochEstimator, data: dict[str, Any]) -> dict[str, Any]:
     package = Path(__file__).parents[1]
     sources = sorted([*package.glob("core/**/*.py"), *package.glob("estimators/**/*.py")])
-    code = [path.read_text("utf-8") for path in sources]
-    code += map(describe_code, _parts(model))
-    if sparse.issparse(X):
-        X = X.tocsr()
-        data = [X.shape, X.data, X.indices, X.indptr]
-    elif hasattr(X, "to_csv") and np.asarray(X).dtype == object:  # a frame of categories
-        data = [X.to_csv(), [list(map(str, getattr(kind, "categories", []))) for kind in X.dtypes]]
-    else:
-        data = [np.asarray(X)]
-    data += [np.asarray(values) for values in weights.values()]
+    if sparse.issparse(data["X"]):  # which notes on itself whether it has been sorted
+        X = data["X"].tocsr().sorted_indices()
+        data = data | {"X": [X.shape, X.data, X.indices, X.indptr]}
     return {
         "settings": storage.digest(clone(model).set_params(**dict.fromkeys(_n_jobs(model)))),
-        "data": storage.digest([*data, None if y is None else np.asarray(y)]),
-        "code": storage.digest([*code, version("numpy"), version("numba")]),
+        "data": joblib.hash(data, coerce_mmap=True),
+        "code": storage.digest([path.read_text("utf-8") for path in sources]),
     }
 
 
-def _resume(path: Path, stamp: dict[str, str], classes: list[type]) -> dict[str, Any] | None:
+def _open(path: Path, model: EpochEstimator, stamp: dict[str, Any]) -> dict[str, Any] | None:
+    """The checkpoint of an unfinished fit with this stamp, if `path` holds one."""
     if not path.exists():
         return None
+    parts = [model, *model.get_params().values()]
     try:
-        saved = storage.load(path, classes=classes)
+        saved = storage.load(
+            path, classes=[type(part) for part in parts if isinstance(part, Settings | Saveable)]
+        )
     except storage.ModelFileError as error:
         _log.warning("Ignoring the checkpoint. %s", error)
         return None
@@ -64,8 +91,7 @@ def _resume(path: Path, stamp: dict[str, str], classes: list[type]) -> dict[str,
     if differences := [key for key in stamp if saved_stamp.get(key) != stamp[key]]:
         _log.warning("Ignoring the checkpoint %s: other %s", path, ", ".join(differences))
         return None
-    _log.info("Resuming from %s after epoch %d", path, saved["model"].n_iter_)
-    return saved
+    return saved if "next_epoch" in saved_stamp else None
 
 
 def fit_with_checkpoints(
@@ -81,23 +107,47 @@ def fit_with_checkpoints(
     """Fit a clone of `model`, and save it to `path` at an epoch's end every `interval` seconds.
 
     The same call after an interruption carries on from that file, and gives the same model, bit
-    for bit. Delete the file once the result is safe. `observe(model, seconds)` is called after
-    each epoch, and its results are checkpointed too. Returns the fitted model and those results.
+    for bit. It first repeats two epochs, and starts anew if they turn out otherwise. The file ends
+    up with the finished model, from which no call resumes. Delete it once the result is safe.
+
+    `observe(model, seconds)` is called after each epoch, the repeated ones too, and its result
+    should depend on its arguments alone. Returns the fitted model and those results.
     """
-    path, model = Path(path), clone(model)
-    weights = {} if sample_weight is None else {"sample_weight": sample_weight}
-    stamp = _stamp(model, X, y, **weights)
-    saved = _resume(path, stamp, _parts(model))
-    state = saved or {"stamp": stamp, "model": model, "observations": []}
-    state["model"].set_params(**_n_jobs(model))
+    path, data = Path(path), {"X": X, "y": y}
+    if sample_weight is not None:
+        data["sample_weight"] = sample_weight
+    stamp = _stamp(model, data)
+    saved, seeded = _open(path, model, stamp), clone(model)
+    if model.random_state is None:  # a replay needs a seed
+        stamp["seed"] = saved["stamp"]["seed"] if saved else int(generator(None).integers(2**31))
+        seeded.set_params(random_state=stamp["seed"])
+
+    run = _Run(clone(seeded), [], data, observe)
+    if saved:
+        later = _Run(
+            saved["model"].set_params(**_n_jobs(model)), saved["observations"], data, observe
+        )
+        proofs = saved["stamp"]
+        if run.repeats(proofs["first_epoch"]) and later.repeats(proofs["next_epoch"]):
+            _log.info("Resuming from %s after epoch %d", path, later.model.n_iter_)
+            run, stamp["first_epoch"] = later, proofs["first_epoch"]
+        else:
+            _log.warning("Ignoring the checkpoint %s: its epochs now give other results", path)
+            run = _Run(clone(seeded), [], data, observe)
+
     path.parent.mkdir(parents=True, exist_ok=True)
-    last_save = started = time.perf_counter()
-    for _ in state["model"].fit_epochs(X, y, resume=saved is not None, **weights):
-        if observe is not None:
-            state["observations"].append(observe(state["model"], time.perf_counter() - started))
+    last_save, earlier = time.perf_counter(), None
+    while run.advance():
+        if "first_epoch" not in stamp:
+            stamp["first_epoch"] = run.proof()
+        if earlier:  # the state one epoch ago, with the proof of where it leads
+            storage.write_checkpoint(earlier | {"stamp": stamp | {"next_epoch": run.proof()}}, path)
+            last_save, earlier = time.perf_counter(), None
         if time.perf_counter() - last_save >= interval:
-            storage.write_checkpoint(state, path)
-            last_save = time.perf_counter()
-        started = time.perf_counter()
-    storage.write_checkpoint(state, path)
-    return state["model"], state["observations"]
+            earlier = {"model": copy.deepcopy(run.model), "observations": list(run.observations)}
+    if model.random_state is None:
+        run.model.set_params(random_state=None)
+    storage.write_checkpoint(
+        {"model": run.model, "observations": run.observations, "stamp": stamp}, path
+    )
+    return run.model, run.observations

@@ -1,8 +1,6 @@
 """Saving and opening model files and checkpoints."""
 
 import os
-import zipfile
-import zlib
 from collections.abc import Collection
 from typing import Any
 
@@ -16,23 +14,13 @@ from csrbm.estimators.files.values import Reader, Writer
 
 __all__ = ["FORMAT_VERSION", "ModelFileError", "digest", "load", "write", "write_checkpoint"]
 
-# What the zip, NumPy and JSON readers raise for bad bytes, and Python for a header of other form.
-_SIGNS_OF_DAMAGE = (
-    zipfile.BadZipFile,
-    zlib.error,
-    AttributeError,
-    EOFError,
-    LookupError,
-    OverflowError,
-    RuntimeError,
-    TypeError,
-    ValueError,
-)
+# What Python raises for a header of another form.
+_SIGNS_OF_DAMAGE = (AttributeError, LookupError, OverflowError, RuntimeError, TypeError, ValueError)
 
 
 def encode(value: Any, arrays: dict[str, Array]) -> Any:
     """Turn a value into JSON's types, and move its arrays into `arrays`."""
-    return archive.without_arrays(Writer().value(value), arrays)
+    return archive.without_arrays(Writer(marks_foreign_objects=True).value(value), arrays)
 
 
 def digest(value: Any) -> str:
@@ -82,6 +70,4 @@ def load(path: str | os.PathLike[str], *, classes: Collection[type] = ()) -> Any
     except ModelFileError as error:
         raise ModelFileError(f"Cannot open {path}: {error}") from None
     except _SIGNS_OF_DAMAGE as error:
-        raise ModelFileError(
-            f"Cannot open {path}: it is truncated, damaged or not a csrbm model ({error})"
-        ) from error
+        raise ModelFileError(f"Cannot open {path}: {archive.DAMAGED} ({error})") from error

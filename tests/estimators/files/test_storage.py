@@ -1,9 +1,7 @@
-"""Model files and checkpoints."""
+"""Model files."""
 
-import dataclasses
 import errno
 import json
-import logging
 import re
 import subprocess
 import sys
@@ -13,25 +11,10 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
-from sklearn.frozen import FrozenEstimator
-from stored import STORED, answers, assert_identical
+from stored import STORED, TRAINED_IN_EPOCHS, answers, assert_identical
 
 import csrbm
-from csrbm import DBM, DBN, RBM, SOM, CrossEntropy, DeepClassifier, SparseGroup, WorkingSetSVC
-from csrbm.estimators import checkpoint
-
-SHORT = {"n_iter": 3, "random_state": 0}
-TRAINED_IN_EPOCHS = [
-    RBM(8, penalty=CrossEntropy(), persistent=True, centered=True, dropout=0.2, **SHORT),
-    RBM(8, penalty=SparseGroup(group_size=2, grouping="similarity", regroup_every=4), **SHORT),
-    DBN((8, 4), **SHORT),
-    DBM((8, 4), penalty=CrossEntropy(), joint_iter=2, **SHORT),
-    DeepClassifier(DBM((8, 4), n_iter=2, joint_iter=1), distortion=csrbm.Distortion(), **SHORT),
-    DeepClassifier(DBM((8, 4)), pretrain=False, **SHORT),
-    SOM(4, **SHORT),
-    RBM(8, max_updates=7, visible_init="zeros", **SHORT),
-    DBM((8, 4), max_updates=4, joint_iter=1, **SHORT),
-]
+from csrbm import RBM, WorkingSetSVC
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*hardly learnt")
 
@@ -58,59 +41,6 @@ def test_partial_fit_carries_on_after_a_save(tmp_path, data, model):
     clone(model).set_params(n_iter=2).fit(X).save(tmp_path / "rbm.npz")
     resumed = csrbm.load(tmp_path / "rbm.npz").partial_fit(X).partial_fit(X)
     assert_identical(resumed.set_params(n_iter=4), clone(model).set_params(n_iter=4).fit(X))
-
-
-def interrupt(model, data, path, after):
-    def observe(model, seconds):
-        if model.n_iter_ > after:
-            raise KeyboardInterrupt
-
-    with pytest.raises(KeyboardInterrupt):
-        csrbm.fit_with_checkpoints(model, *data, path=path, interval=0, observe=observe)
-
-
-@pytest.mark.parametrize("model", TRAINED_IN_EPOCHS)
-def test_an_interruption_after_any_epoch_changes_nothing(tmp_path, data, model):
-    whole = clone(model).fit(*data)
-    for after in range(1, whole.n_iter_):
-        path = tmp_path / f"{after}.npz"
-        interrupt(model, data, path, after)
-        resumed, seen = csrbm.fit_with_checkpoints(
-            model, *data, path=path, observe=lambda *_: "new"
-        )
-        assert seen == [None] * after + ["new"] * (whole.n_iter_ - after)
-        assert_identical(resumed, whole)
-
-
-@pytest.mark.parametrize("change", ["settings", "data", "code", "penalty code", "damaged"])
-def test_a_stale_checkpoint_is_ignored_and_logged(tmp_path, data, caplog, monkeypatch, change):
-    (X, y), path = data, tmp_path / "checkpoint.npz"
-    model = RBM(8, penalty=CrossEntropy(), **SHORT)
-    interrupt(model, data, path, 2)
-    if change == "settings":
-        model.set_params(penalty__target=0.2)
-    elif change == "data":
-        X = X[::-1]
-    elif change == "code":
-        monkeypatch.setattr(checkpoint, "version", lambda name: "0")
-    elif change == "penalty code":
-        monkeypatch.setattr(CrossEntropy, "signal", lambda self, phase, memory: -phase.hidden)
-    else:
-        path.write_bytes(path.read_bytes()[:500])
-    with caplog.at_level(logging.WARNING):
-        fitted, _ = csrbm.fit_with_checkpoints(model, X, y, path=path)
-    assert "Ignoring the checkpoint" in caplog.text and change.split()[-1] in caplog.text.replace(
-        str(path), ""
-    )
-    assert_identical(fitted, clone(model).fit(X))
-
-
-def test_a_checkpoint_knows_which_frozen_stack_it_tuned(tmp_path, data, caplog):
-    path = tmp_path / "checkpoint.npz"
-    for rows in (data[0], data[0][:100]):
-        stack = FrozenEstimator(DBM((8, 4), **SHORT).fit(rows))
-        csrbm.fit_with_checkpoints(DeepClassifier(stack, **SHORT), *data, path=path)
-    assert "other settings" in caplog.text
 
 
 def test_a_full_disk_keeps_the_old_file(tmp_path, data, monkeypatch):
@@ -158,13 +88,6 @@ def test_stored_models_still_open(digits, folder, name):
         assert model.partial_fit(X).n_iter_ == 4
 
 
-def test_a_checkpoint_knows_its_labels(tmp_path, data, caplog):
-    model, (X, y) = DeepClassifier(DBN((4,), n_iter=1), n_iter=1), data
-    for labels in (y, y[::-1]):
-        csrbm.fit_with_checkpoints(model, X, labels, path=tmp_path / "checkpoint.npz")
-    assert "other data" in caplog.text
-
-
 @pytest.mark.parametrize("name", ["rbm", "classifier"])
 def test_a_checkpoint_of_release_0_1_opens_and_trains_to_the_same_end(digits, name):
     folder, X, y = STORED / "checkpoints-0.1.0", digits[0][:40], digits[1][:40]
@@ -209,16 +132,6 @@ def test_the_layout_of_format_2_stays_as_it_is(tmp_path, name):
     assert after["fitted"].keys() == before["fitted"].keys()
 
 
-def test_an_observation_that_no_file_can_keep_does_not_stop_training(tmp_path, data, caplog):
-    Score = dataclasses.make_dataclass("Score", ["epoch"])
-    for _ in range(2):
-        _, seen = csrbm.fit_with_checkpoints(
-            RBM(4, **SHORT), *data, path=tmp_path / "c.npz", observe=lambda m, _: Score(m.n_iter_)
-        )
-        assert seen == [Score(1), Score(2), Score(3)]
-    assert "was a Score, which a file cannot keep" in caplog.text
-
-
 def test_training_and_saving_an_rbm_imports_nothing_of_the_svm(tmp_path):
     """The study retrains a model when any module that it imports is edited."""
     program = (
@@ -227,3 +140,21 @@ def test_training_and_saving_an_rbm_imports_nothing_of_the_svm(tmp_path):
     )
     modules = subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, text=True)
     assert "estimators.rbm" in modules and not re.search("sv[cm]|smo", modules)
+
+
+@pytest.mark.parametrize(
+    ("marker", "offset", "byte"),
+    [(b"PK\x01\x02", 10, 12), (b"PK\x01\x02", 10, 14), (b"PK\x05\x06", 19, 127)],
+    ids=["bzip2", "lzma", "negative place"],
+)
+def test_damage_to_the_archives_directory_is_named_as_damage(tmp_path, marker, offset, byte):
+    content = bytearray((STORED / "v2" / "rbm.npz").read_bytes())
+    content[content.rindex(marker) + offset] = byte
+    (tmp_path / "bad.npz").write_bytes(content)
+    with pytest.raises(ValueError, match=r"bad\.npz.*damaged"):
+        csrbm.load(tmp_path / "bad.npz")
+
+
+def test_a_missing_file_is_not_called_damaged(tmp_path):
+    with pytest.raises(FileNotFoundError):
+        csrbm.load(tmp_path / "none.npz")

@@ -14,6 +14,7 @@ from csrbm.core.arrays import Array
 # To change the layout, raise this number and migrate the older tree, as `format1` does.
 FORMAT_VERSION = 2
 _HEADER = "csrbm"
+DAMAGED = "it is truncated, damaged or not a csrbm model"
 
 
 class ModelFileError(ValueError):
@@ -64,18 +65,23 @@ def write(tree: dict[str, Any], path: str | os.PathLike[str]) -> None:
 
 def read(path: str | os.PathLike[str]) -> tuple[dict[str, Any], dict[str, Array]]:
     """The header and the arrays, of any format up to the present one."""
-    with Path(path).open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
-        if _HEADER not in archive:
-            raise ModelFileError("it is an archive, but not a csrbm model")
-        header = json.loads(archive[_HEADER].tobytes())
-        if header["format_version"] > FORMAT_VERSION:
-            raise ModelFileError(
-                f"it has format version {header['format_version']}, and this csrbm reads "
-                f"up to {FORMAT_VERSION}; upgrade csrbm to a newer release"
-            )
-        if header["format_version"] < 1:
-            raise ModelFileError(f"there is no format version {header['format_version']}")
-        return header, {name: archive[name] for name in archive if name != _HEADER}
+    with Path(path).open("rb") as file:
+        try:
+            with np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
+                arrays = dict(archive)
+        except Exception as error:  # bad bytes make zipfile and NumPy raise errors of every kind
+            raise ModelFileError(f"{DAMAGED} ({error})") from error
+    if _HEADER not in arrays:
+        raise ModelFileError("it is an archive, but not a csrbm model")
+    header = json.loads(arrays.pop(_HEADER).tobytes())
+    if header["format_version"] > FORMAT_VERSION:
+        raise ModelFileError(
+            f"it has format version {header['format_version']}, and this csrbm reads "
+            f"up to {FORMAT_VERSION}; upgrade csrbm to a newer release"
+        )
+    if header["format_version"] < 1:
+        raise ModelFileError(f"there is no format version {header['format_version']}")
+    return header, arrays
 
 
 def tree_of(header: dict[str, Any], arrays: dict[str, Array]) -> dict[str, Any]:
