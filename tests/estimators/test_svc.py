@@ -38,6 +38,20 @@ def assert_same_margins(ours, theirs, X):
     assert_allclose(ours.decision_function(X), theirs.decision_function(X), rtol=0.01, atol=0.01)
 
 
+@pytest.mark.parametrize("goes_to_libsvm", [False, True])
+@pytest.mark.parametrize("weights", ["balanced", {"a": 0.2, "c": 7}])
+def test_class_weights_are_libsvms(monkeypatch, weights, goes_to_libsvm):
+    monkeypatch.setattr(libsvm, "is_faster", lambda *_: goes_to_libsvm)
+    X, y = blobs(300, 3)
+    is_kept = np.arange(300) < np.array([300, 120, 40])[y]
+    X, y = X[is_kept], np.array(list("abc"))[y[is_kept]]
+    ours, theirs = both(X, y, class_weight=weights, tol=1e-4)
+    assert_same_margins(ours, theirs, X)
+    assert (ours.predict(X) != WorkingSetSVC().fit(X, y).predict(X)).mean() > 0.1
+    with pytest.raises(ValueError, match="positive"):
+        WorkingSetSVC(class_weight={"a": 0}).fit(X, y)
+
+
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 @pytest.mark.parametrize(
     "settings",

@@ -48,10 +48,20 @@ def suits_sparse(X: Matrix, gamma: float, C: float, tol: float) -> bool:
     return has_int32_indices and np.finfo(float).eps * max(gamma, 1) * longest <= tol / 10
 
 
-def _model(kernel: str, gamma: float, C: float, tol: float) -> SVC:
+def _model(kernel: str, gamma: float, costs: Array, tol: float) -> SVC:
+    C = float(costs.max())
     max_iter = _MAX_HARD_MARGIN_STEPS if math.isinf(C) else -1
+    weights = None if costs.min() == C else dict(enumerate(costs / C))
     # The seed is unused, but without one SVC would draw from NumPy's global generator.
-    return SVC(kernel=kernel, gamma=gamma, C=C, tol=tol, max_iter=max_iter, random_state=0)
+    return SVC(
+        kernel=kernel,
+        gamma=gamma,
+        C=C,
+        tol=tol,
+        class_weight=weights,
+        max_iter=max_iter,
+        random_state=0,
+    )
 
 
 def _solution(model: SVC, centre: Array) -> Solution:
@@ -63,11 +73,11 @@ def _solution(model: SVC, centre: Array) -> Solution:
     return Solution(centre, support, coefficients, sign * model.intercept_, model.n_iter_)
 
 
-def fit(X: Matrix, labels: Array, kernel: str, gamma: float, C: float, tol: float) -> Solution:
+def fit(X: Matrix, labels: Array, kernel: str, gamma: float, costs: Array, tol: float) -> Solution:
     rows = dense_rows(X, slice(None)).astype(np.float64)
     centre = _far_offsets(rows)
     rows -= centre
-    model = _model(kernel, gamma, C, tol)
+    model = _model(kernel, gamma, costs, tol)
     inputs = rows
     if kernel == "rbf" and _distances_cancel(rows, gamma, tol):
         if len(rows) <= _MAX_EXACT_ROWS:
@@ -81,7 +91,7 @@ def fit(X: Matrix, labels: Array, kernel: str, gamma: float, C: float, tol: floa
 
 
 def fit_sparse(
-    X: Matrix, labels: Array, kernel: str, gamma: float, C: float, tol: float
+    X: Matrix, labels: Array, kernel: str, gamma: float, costs: Array, tol: float
 ) -> Solution:
     """For rows that pass `suits_sparse`."""
-    return _solution(_model(kernel, gamma, C, tol).fit(X, labels), np.zeros(X.shape[1]))
+    return _solution(_model(kernel, gamma, costs, tol).fit(X, labels), np.zeros(X.shape[1]))

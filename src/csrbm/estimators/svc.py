@@ -11,6 +11,7 @@ import numpy as np
 from sklearn.base import ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils._param_validation import Interval, StrOptions
+from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -52,6 +53,8 @@ class WorkingSetSVC(ClassifierMixin, Saveable):
     C : the cost of a margin violation. Infinity allows none, and needs separable classes.
     gamma : the RBF's scale: a number, "auto" (1 / n_features, LIBSVM's default) or "scale".
     tol : the stopping tolerance, with LIBSVM's meaning.
+    class_weight : None, a dict of factors on C by label, or "balanced", under which each class
+        counts equally.
     n_jobs : threads, each on its own pair of classes. None is 1, and -1 is every core.
 
     Attributes
@@ -66,6 +69,7 @@ class WorkingSetSVC(ClassifierMixin, Saveable):
         "C": [Interval(Real, 0, math.inf, closed="right")],
         "gamma": [POSITIVE, StrOptions({"auto", "scale"})],
         "tol": [POSITIVE],
+        "class_weight": [dict, StrOptions({"balanced"}), None],
         "n_jobs": threads.N_JOBS,
     }
 
@@ -76,12 +80,14 @@ class WorkingSetSVC(ClassifierMixin, Saveable):
         C: float = 1.0,
         gamma: float | str = "auto",
         tol: float = 1e-3,
+        class_weight: dict[Any, float] | str | None = None,
         n_jobs: int | None = None,
     ) -> None:
         self.kernel = kernel
         self.C = C
         self.gamma = gamma
         self.tol = tol
+        self.class_weight = class_weight
         self.n_jobs = n_jobs
 
     def fit(self, X: Any, y: Any) -> Self:
@@ -101,8 +107,11 @@ class WorkingSetSVC(ClassifierMixin, Saveable):
         if n_classes < 2:
             raise ValueError("An SVM needs at least two classes, and y has one class")
         self._kernel, self._gamma = self.kernel, self._resolve_gamma(X)
-        problem = labels, self.kernel, self._gamma, float(self.C), float(self.tol)
-        stays_sparse = libsvm.suits_sparse(X, *problem[2:])
+        weights = compute_class_weight(self.class_weight, classes=self.classes_, y=y)
+        if not ((weights > 0) & np.isfinite(weights)).all():
+            raise ValueError(f"class_weight must be positive and finite, not {self.class_weight}")
+        problem = labels, self.kernel, self._gamma, float(self.C) * weights, float(self.tol)
+        stays_sparse = libsvm.suits_sparse(X, self._gamma, self.C, self.tol)
         solution = libsvm.fit_sparse(X, *problem) if stays_sparse else self._solve(X, *problem)
 
         self.support_ = solution.support

@@ -100,9 +100,9 @@ class RBFKernel:
 
 
 def solve(
-    kernel: LinearKernel | RBFKernel, signs: Array, C: float, tol: float, max_steps: float
+    kernel: LinearKernel | RBFKernel, signs: Array, C: Array, tol: float, max_steps: float
 ) -> tuple[Array, float, int]:
-    """For labels of +1 and -1: each row's coefficient, the intercept, and the steps taken."""
+    """From each row's sign and cost: its coefficient, the intercept, and the steps taken."""
     low, high = np.minimum(C * signs, 0), np.maximum(C * signs, 0)
     coefficients, scores = np.zeros(len(signs)), signs.astype(np.float64)
     # All rows tie at first, so start from an even spread of each class.

@@ -40,13 +40,19 @@ def each_pair(labels: Array) -> Iterator[tuple[int, int, Array, Array]]:
 
 
 def fit(
-    X: Matrix, labels: Array, kernel: str, gamma: float, C: float, tol: float, n_threads: int = 1
+    X: Matrix,
+    labels: Array,
+    kernel: str,
+    gamma: float,
+    costs: Array,
+    tol: float,
+    n_threads: int = 1,
 ) -> Solution:
-    """Solve in the dtype of X, or raise `svm.IllConditioned`."""
+    """Solve in the dtype of X, or raise `dual.IllConditioned`. `costs` has each class's C."""
     with np.errstate(all="ignore"):
         # Centring changes neither kernel's solution, and spares float32 much cancellation.
         centre = column_means(X)
-    is_scaled_and_bounded = math.isfinite(C) and X.min() >= 0 and X.max() <= 1
+    is_scaled_and_bounded = np.isfinite(costs).all() and X.min() >= 0 and X.max() <= 1
     coefficients, own = np.zeros((len(labels), labels.max())), threading.local()
 
     def solve(pair: tuple[int, int, Array, Array]) -> tuple[float, int]:
@@ -62,7 +68,9 @@ def fit(
             matrix = (
                 dual.LinearKernel(rows) if is_linear else dual.RBFKernel(rows, gamma, own.cache)
             )
-            solution, intercept, taken = dual.solve(matrix, signs, C, tol, max_steps)
+            solution, intercept, taken = dual.solve(
+                matrix, signs, costs[labels[index]], tol, max_steps
+            )
         coefficients[index, np.where(signs > 0, second - 1, first)] = solution
         return intercept, taken
 

@@ -20,7 +20,7 @@ from csrbm.estimators.files.parts import Tree
 # The parameters that some files are too old to have. They take their defaults.
 _NEWER_PARAMETERS = {
     *("adversarial", "sample_visible", "visible_init", "max_updates", "n_jobs"),
-    *("initial_spread", "winner"),
+    *("initial_spread", "winner", "class_weight"),
 }
 _NEWER_RBM_PARAMETERS = {
     *("optimizer", "schedule", "early_stopping", "validation_fraction", "n_iter_no_change"),
