@@ -3,6 +3,8 @@
 
 # Results go to results/<run>/.
 run: full
+# The name of another run. A job that it has done with the same settings, code and data is copied.
+reuse: null
 
 # What the target `all` builds, and what the report shows.
 targets:

@@ -18,7 +18,6 @@ rule collect:
     localrule: True
     params:
         step=plan.step("shared.collect:collect"),
-        order=lambda w: plan.per_seed_tables[w.table],  # which Snakemake does not see in `input`
     shell:
         "{plan.job} {params.step:q} --log {log:q} --scores {input.scores:q}"
         " --table {output.table:q}"

@@ -7,12 +7,13 @@ from pydantic import NonNegativeFloat, ValidationError, create_model, model_vali
 
 from csrbm.study.experiments import registry
 from csrbm.study.runner.config_files import ConfigError
-from csrbm.study.shared.schema import Distinct, Name, Section, Seed
+from csrbm.study.shared.schema import Distinct, Maybe, Name, Section, Seed
 from csrbm.study.shared.settings import SVM, Comparison, Data, Method, Training
 
 
 class _SharedConfig(Section):
     run: Name
+    reuse: Maybe[Name]
     targets: Distinct[Name]
     seeds: Distinct[Seed]
     tuning_seed: Seed

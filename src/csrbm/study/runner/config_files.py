@@ -10,7 +10,7 @@ from typing import Any
 import yaml
 
 # Keys whose values are names, even where they look like numbers or dates.
-_TEXT_KEYS = {"run", "path", "dir", "label_column", "label"}
+_TEXT_KEYS = {"run", "reuse", "path", "dir", "label_column", "label"}
 
 
 class ConfigError(ValueError):

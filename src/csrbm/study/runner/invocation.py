@@ -10,11 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
+from snakemake.exceptions import WorkflowError
 from snakemake.logging import logger
 
 from csrbm.atomic import write_text
 from csrbm.study.experiments import registry
-from csrbm.study.runner import config_files, progress, server, slurm, timing
+from csrbm.study.runner import config_files, currency, progress, server, slurm, timing
 from csrbm.study.runner.config import load_config
 from csrbm.study.runner.plan import Plan
 from csrbm.study.runner.provenance import Recorder
@@ -64,6 +65,17 @@ class Invocation:
         self.plan = Plan(checked, frozen["digests"] if frozen else {})
         self.root = Path(self.plan.root)
         self.lock = FileLock(self.root / ".lock", timeout=0, thread_local=False)
+        if workflow.is_main_process:
+            currency.take_over(self._new_currency)
+
+    def _new_currency(self, dag: Any) -> currency.Currency:
+        name = self.plan.config.reuse
+        reused = self.root.with_name(name) if name else None
+        self.currency = currency.Currency(dag, self.root, reused)
+        # Once a run has begun, it does not need the other to stay.
+        if reused and not (self.currency.elsewhere[-1].receipts or self.currency.own.receipts):
+            raise WorkflowError(f"reuse: {reused} holds no run's receipts")
+        return self.currency
 
     def _config_sources(self) -> list[Any]:
         given = self.workflow.config_settings
@@ -80,18 +92,40 @@ class Invocation:
         dag, config = self.workflow.dag, self.plan.config.model_dump(mode="json")
         waiting = list(dag.needrun_jobs())
         with _without_traceback():
-            self._check_data({job.name for job in waiting})
+            self._check_data({job.name for job in (*waiting, *self.currency.to_copy)})
         steps = {job.params.get("step") for job in waiting if job.is_local} - {None}
         self.plan.launcher = server.start(sorted(steps)) or self.plan.launcher
-        self.recorder = Recorder(self.plan.root, config)
+        reported = _jobs_behind(dag, "write_report")
+        with _without_traceback():
+            copied = self._settle_folder(self._dropped_results() if reported else set())
+        self.currency.write_receipts()
+        self.recorder = Recorder(self.plan.root, config, copied)
         (self.root / "logs").mkdir(exist_ok=True)
         self._freeze(config)
         self._drop_local_rate_limit()
         slurm.retry_preempted_jobs()
-        if reported := _jobs_behind(dag, "write_report"):
+        if reported:
             self._list_costly_jobs(reported)
-            self._set_aside_dropped_results()
         self.failures = progress.show(self.workflow, logger)
+
+    def _settle_folder(self, dropped: set[str]) -> dict[str, int]:
+        """Before the new config is saved, so that nothing in the folder ever contradicts it."""
+        self.set_aside = dropped | self.workflow.async_run(self.currency.outdated())
+        self.copied = self.currency.settle(self.set_aside)
+        for line in self._moves(self.set_aside):
+            logger.warning(line)
+        return self.copied
+
+    def _moves(self, set_aside: set[str]) -> list[str]:
+        lines = [f"Took the results of {n:,} jobs from {place}" for place, n in self.copied.items()]
+        if set_aside:
+            first = min(set_aside, key=lambda file: (not file.endswith("report.html"), file))
+            others = f" and {len(set_aside) - 1:,} more files" if len(set_aside) > 1 else ""
+            lines.append(
+                f"Outdated, and moved to {self.currency.superseded.root}: "
+                f"{Path(first).relative_to(self.root)}{others}"
+            )
+        return lines
 
     def _check_data(self, rules: set[str]) -> None:
         """Some keys are wrong only for this data. Find out now, and not hours into the run."""
@@ -109,8 +143,12 @@ class Invocation:
 
     def finish(self, outcome: str, snakemakes_logs: list[str]) -> None:
         self.recorder.finish(outcome)
-        lines = self._results() if outcome == "succeeded" else self._causes(snakemakes_logs)
-        if lines and not (outcome == "succeeded" and self.workflow.output_settings.quiet):
+        lines = self._moves({file for file in self.set_aside if not Path(file).exists()})
+        if outcome != "succeeded":
+            lines += self._causes(snakemakes_logs)
+        elif not self.workflow.output_settings.quiet:
+            lines += self._results()
+        if lines:
             # At exit, so that it comes after Snakemake's own last words.
             atexit.register(print, *lines, sep="\n", file=sys.stderr)
 
@@ -154,13 +192,9 @@ class Invocation:
                 logs.setdefault(job.name, []).append(str(timing.record_of(Path(job.log[0]))))
         records.write(self.root / "logs" / "jobs.json", logs)
 
-    def _set_aside_dropped_results(self) -> None:
-        """Move the tables and figures that no current job makes. Users' own files stay."""
-        jobs = self.workflow.dag.jobs
-        current = {Path(name) for job in jobs for name in (*job.input, *job.output)}
-        for folder in ("tables", "figures", "timings"):
-            for path in set(self.root.glob(f"{folder}/*")) - current:
-                if any(rule.is_producer(str(path)) for rule in self.workflow.rules):
-                    target = self.root / "superseded" / folder / path.name
-                    target.parent.mkdir(parents=True, exist_ok=True)
-                    path.replace(target)
+    def _dropped_results(self) -> set[str]:
+        """The tables and figures that the report no longer shows. Users' own files are none."""
+        shown = {name for job in self.workflow.dag.jobs for name in (*job.input, *job.output)}
+        folders = "tables", "figures", "timings"
+        files = {str(path) for folder in folders for path in self.root.glob(f"{folder}/*")}
+        return (files - shown) & self.currency.receipted

@@ -17,15 +17,11 @@ from csrbm.study.shared.trials import MATCHED, Trial
 from csrbm.study.shared.work import Work
 
 # Keys that cannot change a result.
-_NOT_RESULTS = {"checkpoint_seconds": True, "data": {"dir", "mirrors"}}
+_NOT_RESULTS = {"checkpoint_seconds": True, "reuse": True, "data": {"dir", "mirrors"}}
 
 
 def as_json(value: Any) -> str:
-    """Key-sorted, so that a job reruns when a value changes, and never for a new key order.
-
-    Snakemake compares a rule's params without their names. So pass whole sections of the config,
-    and not two lone numbers, whose swapping it would miss.
-    """
+    """Key-sorted, so that a job reruns when a value changes, and never for a new key order."""
     return json.dumps(value, sort_keys=True, default=lambda model: model.model_dump())
 
 

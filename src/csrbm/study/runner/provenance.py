@@ -20,6 +20,10 @@ from csrbm.study.shared import records
 _PACKAGES = "numpy numba scipy scikit-learn pandas matplotlib pillow snakemake"
 
 
+def package_versions() -> dict[str, str]:
+    return {name: metadata.version(name) for name in _PACKAGES.split()}
+
+
 def _commit() -> dict[str, Any]:
     """From the checkout if this is one, or else from what pip noted of a git install."""
     checkout = Path(csrbm.__file__).parents[2]
@@ -41,7 +45,7 @@ def _commit() -> dict[str, Any]:
 class Recorder:
     """Cached results can come from several invocations, so runs.json lists them all."""
 
-    def __init__(self, root: str, config: dict[str, Any]) -> None:
+    def __init__(self, root: str, config: dict[str, Any], copied: dict[str, int]) -> None:
         folder = Path(root, "provenance")
         folder.mkdir(parents=True, exist_ok=True)
         write_text(folder / "config.yaml", yaml.safe_dump(config, sort_keys=False))
@@ -53,9 +57,10 @@ class Recorder:
                 "csrbm": csrbm.__version__,
                 **_commit(),
                 "python": platform.python_version(),
-                "packages": {name: metadata.version(name) for name in _PACKAGES.split()},
+                "packages": package_versions(),
                 "cpu": f"{platform.machine()} {get_host_cpu_name()}",
                 "cores": os.cpu_count(),
+                "jobs_copied_from": copied,
                 "outcome": "unfinished",  # which is what stays, after a kill
             }
         )
