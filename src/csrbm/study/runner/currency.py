@@ -20,7 +20,7 @@ from csrbm.study.runner import provenance, timing
 from csrbm.study.runner.receipts import Folder, Receipt
 from csrbm.study.shared import records
 
-_NOT_RESULTS = {"superseded", "logs", ".incoming"}
+_NOT_RESULTS = {"superseded", "logs", "store", ".incoming"}
 
 
 def _digest(value: Any) -> str:

@@ -3,6 +3,7 @@
 import atexit
 import hashlib
 import json
+import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -99,6 +100,9 @@ class Invocation:
         with _without_traceback():
             copied = self._settle_folder(self._dropped_results() if reported else set())
         self.currency.write_receipts()
+        asked = self.workflow.dag_settings
+        if asked.forceall or asked.forcerun or asked.forcetargets:  # to compute, and not to copy
+            shutil.rmtree(self.plan.store, ignore_errors=True)
         self.recorder = Recorder(self.plan.root, config, copied)
         (self.root / "logs").mkdir(exist_ok=True)
         self._freeze(config)

@@ -47,10 +47,14 @@ def _import_rule(word: str) -> None:
         sys.exit(f"csrbm: the code of {name} has changed since this run began. Start it again.")
 
 
+def _code_digest(module: str) -> str:
+    return dependencies.digest(module.removeprefix("csrbm.study."))
+
+
 def _parse(hints: dict[str, Any], words: list[str]) -> dict[str, Any]:
     parser = argparse.ArgumentParser(allow_abbrev=False)
     parser.add_argument("--log", type=Path, required=True)
-    for name in hints.keys() - {"return", "checkpoints"}:
+    for name in hints.keys() - {"return", "checkpoints", "store"}:
         hint, flag = hints[name], f"--{name.replace('_', '-')}"
         if hint in (Path, Path | None, list[Path]):
             nargs = "*" if hint == list[Path] else "?"
@@ -76,6 +80,7 @@ def _run_step(step: Callable[..., None], arguments: dict[str, Any], log: Path) -
 def main(words: list[str]) -> None:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("--checkpoint-seconds", type=float, default=60)
+    parser.add_argument("--store", type=Path, help="a folder; default: beside the log")
     parser.add_argument("--rule", action="append", default=[], help="module:Class@digest")
     parser.add_argument("step")
     parser.add_argument("flags", nargs=argparse.REMAINDER)
@@ -93,6 +98,8 @@ def main(words: list[str]) -> None:
     log, seconds = arguments.pop("log"), command.checkpoint_seconds
     if "checkpoints" in hints:
         arguments["checkpoints"] = hints["checkpoints"](log.with_suffix(".checkpoints"), seconds)
+    if "store" in hints:
+        arguments["store"] = hints["store"](command.store or log.with_name("store"), _code_digest)
     stamp = hashlib.sha256(repr([command.step, command.flags]).encode()).hexdigest()
     try:
         # A job that has outlived a killed run may still be at work on the same files.

@@ -34,6 +34,7 @@ class Plan:
         """`digests` are the submitter's, if this is a cluster's node."""
         self.config, self.digests = config, digests
         self.root = f"results/{config.run}"
+        self.store = f"{self.root}/store"
         self.summary = f"{self.root}/provenance/data.json"
         self.seeds = sorted(config.seeds)
         comparison = config.comparison
@@ -52,7 +53,8 @@ class Plan:
         """How every command starts. It is no param, since a change to it must rerun nothing."""
         seconds = str(self.config.checkpoint_seconds)
         rules = [word for rule in self.own_rules().items() for word in ("--rule", "@".join(rule))]
-        return shlex.join([*self.launcher, "--checkpoint-seconds", seconds, *rules])
+        options = "--checkpoint-seconds", seconds, "--store", self.store
+        return shlex.join([*self.launcher, *options, *rules])
 
     def own_rules(self) -> dict[str, str]:
         """The digest of each penalty of the user's own."""
