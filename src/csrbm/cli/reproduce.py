@@ -4,7 +4,10 @@ import argparse
 import os
 import shutil
 import sys
+import textwrap
+from itertools import takewhile
 from pathlib import Path
+from typing import Any
 
 from platformdirs import site_config_path, user_config_path
 
@@ -15,6 +18,17 @@ _PRESETS = PIPELINE / "workflow" / "presets"
 _FILE_FLAGS = ("--configfile", "--configfiles")
 _ENTRY_FLAGS = ("--config", "-C")
 _SIZING_FLAGS = ("-c", "-j", "--cores", "--jobs", "--profile")
+_OTHER_TARGETS = {
+    "all": "The default: the config's `targets`, and the report",
+    "verify": "Whether this run agrees with the published one",
+    "redraw": "The published figures, from their tables alone",
+}
+_EXAMPLES = f"""examples (targets come before any flag that takes a list):
+  csrbm reproduce --preset digits
+  csrbm reproduce fig2 --preset quick --config run=mine 'training={{epochs: 5}}'
+  csrbm reproduce --configfile mine.yaml --dry-run
+
+Every key of the config is explained in {PIPELINE / "config.yaml"}"""
 
 
 def _take(words: list[str], flags: tuple[str, ...]) -> list[str]:
@@ -81,14 +95,47 @@ def _run(preset: str | None, words: list[str]) -> None:
     os.execv(sys.executable, command)
 
 
+def _first_sentence(preset: Path) -> str:
+    """Of the comment at its top."""
+    lines = takewhile(lambda line: line.startswith("#"), preset.read_text("utf-8").splitlines())
+    return " ".join(line.lstrip("# ") for line in lines).partition(". ")[0].removesuffix(".")
+
+
+def _listed(heading: str, meanings: dict[str, str]) -> str:
+    lines = [
+        textwrap.fill(meaning, 80, initial_indent=f"  {name:<17} ", subsequent_indent=20 * " ")
+        for name, meaning in meanings.items()
+    ]
+    return "\n".join([f"{heading}:", *lines, ""])
+
+
+class _Help(argparse.Action):
+    """Listing the targets imports the study, so it waits until someone asks."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> None:
+        from csrbm.study.experiments import registry
+
+        presets = {path.stem: _first_sentence(path) for path in sorted(_PRESETS.glob("*.yaml"))}
+        targets = {name: target.title for name, target in registry.targets().items()}
+        lists = _listed("presets", presets), _listed("targets", _OTHER_TARGETS | targets)
+        print(parser.format_help(), *lists, _EXAMPLES, sep="\n")
+        parser.exit()
+
+
 def add_to(commands: argparse._SubParsersAction) -> None:
     reproduce = commands.add_parser(
         "reproduce",
+        add_help=False,
         allow_abbrev=False,
-        usage="csrbm reproduce [--preset NAME] [Snakemake's arguments]",
+        usage="csrbm reproduce [TARGET ...] [--preset NAME] [Snakemake's arguments]",
         help="run the study, into results/ in this folder",
-        description="Run the study. Other arguments, such as targets, go to Snakemake.",
+        description="Run the study, into results/ in this folder. Other arguments go to Snakemake.",
+    )
+    reproduce.add_argument(
+        "-h", "--help", action=_Help, nargs=0, default=argparse.SUPPRESS, help="show this help"
     )
     presets = sorted(path.stem for path in _PRESETS.glob("*.yaml"))
-    reproduce.add_argument("--preset", choices=presets, help="default: the full study")
+    reproduce.add_argument(
+        "--preset", choices=presets, metavar="NAME", help="default: the full study"
+    )
     reproduce.set_defaults(run=_run)
