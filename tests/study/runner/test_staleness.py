@@ -3,13 +3,14 @@
 import os
 import subprocess
 import sys
+from importlib import import_module
 
 import numpy as np
 import pandas as pd
 import pytest
 from projects import TINY, Project
 
-from csrbm.study.shared.source_code import present_rule_digest
+from csrbm.study.shared.source_code import rule_digest, rule_digests, source_digest
 
 
 @pytest.fixture(scope="module")
@@ -113,9 +114,24 @@ def test_a_users_rule_is_known_by_the_files_that_it_imports(tmp_path, monkeypatc
         (tmp_path / name).write_text(text)
     monkeypatch.syspath_prepend(tmp_path)
     try:
-        before = present_rule_digest("lab.rules:Mine")
+        before = source_digest("lab.rules:Mine")
         (tmp_path / edited).write_text(files[edited] + "\nedit = 1")
-        assert (present_rule_digest("lab.rules:Mine") != before) == matters
+        assert (source_digest("lab.rules:Mine") != before) == matters
     finally:
         for name in [name for name in sys.modules if name.split(".")[0] in ("lab", "spaces")]:
             del sys.modules[name]
+
+
+@pytest.mark.parametrize("form", ["{}", "np.array([{}])", "Namespace(rates={{'a': {}}})"])
+def test_a_value_that_a_rule_reads_on_import_is_part_of_it(tmp_path, monkeypatch, form):
+    imports = "import os\nimport numpy as np\nfrom argparse import Namespace\n"
+    value = form.format("float(os.environ['STRENGTH'])")
+    (tmp_path / "read_rules.py").write_text(f"{imports}VALUE = {value}")
+    monkeypatch.syspath_prepend(tmp_path)
+    digests = []
+    for strength in "050":
+        monkeypatch.setenv("STRENGTH", strength)
+        import_module("read_rules")
+        digests.append(rule_digest("read_rules:Mine"))
+        del sys.modules["read_rules"], rule_digests["read_rules:Mine"]
+    assert digests[0] == digests[2] != digests[1]

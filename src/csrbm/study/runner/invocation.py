@@ -114,7 +114,8 @@ class Invocation:
 
     def _settle_folder(self, dropped: set[str]) -> dict[str, int]:
         """Before the new config is saved, so that nothing in the folder ever contradicts it."""
-        self.set_aside = dropped | self.workflow.async_run(self.currency.outdated())
+        outdated = self.workflow.async_run(self.currency.outdated())
+        self.set_aside = set() if self.workflow.touch else dropped | outdated
         self.copied = self.currency.settle(self.set_aside)
         for line in self._moves(self.set_aside):
             logger.warning(line)
@@ -185,6 +186,9 @@ class Invocation:
         frozen = {"config": config, "digests": self.plan.digests, "rules": self.plan.own_rules()}
         text = json.dumps({FROZEN: frozen})
         path = self.root / "logs" / f"config.{hashlib.sha256(text.encode()).hexdigest()[:16]}.json"
+        # A job that a killed run left in the queue then stops before it can overwrite anything.
+        for earlier in set(path.parent.glob("config.*.json")) - {path}:
+            earlier.unlink()
         write_text(path, text)
         self.workflow.config_settings.configfiles = [path.absolute()]
 

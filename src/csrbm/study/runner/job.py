@@ -19,7 +19,7 @@ from typing import Any, get_type_hints
 from filelock import FileLock
 
 from csrbm.study.runner import dependencies, timing
-from csrbm.study.shared.source_code import present_rule_digest
+from csrbm.study.shared.source_code import source_digest
 
 _log = logging.getLogger("csrbm")
 
@@ -43,7 +43,7 @@ def _import_rule(word: str) -> None:
         import_module("csrbm.own_rules").find(name)
     except ValueError as error:
         sys.exit(f"csrbm: {error}")
-    if present_rule_digest(name) != digest:
+    if source_digest(name) != digest.partition(".")[0]:
         sys.exit(f"csrbm: the code of {name} has changed since this run began. Start it again.")
 
 

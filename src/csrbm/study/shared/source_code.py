@@ -2,12 +2,19 @@
 
 import ast
 import hashlib
+import json
 import sys
 import sysconfig
+from argparse import Namespace
 from collections.abc import Iterator
+from contextlib import suppress
 from importlib.machinery import ModuleSpec
 from importlib.util import find_spec, resolve_name
 from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
 
 import csrbm
 
@@ -53,8 +60,8 @@ def _is_library(package: str) -> bool:
     return any(map(place.is_relative_to, _LIBRARY_FOLDERS))
 
 
-def present_rule_digest(rule: str) -> str:
-    """Of the rule's file, and of every file of the user's that it imports, however indirectly.
+def _sources(rule: str) -> dict[str, bytes]:
+    """The rule's module, and every module of the user's that it imports, however indirectly.
 
     Installed libraries are left out, unless the rule itself comes from one.
     """
@@ -70,10 +77,34 @@ def present_rule_digest(rule: str) -> str:
             if str(spec.origin).endswith(".py"):
                 used = {*names_used(contents[module], spec.parent or ""), module.rpartition(".")[0]}
                 waiting |= used - seen - {""}
-    return hashlib.sha256(repr(sorted(contents.items())).encode()).hexdigest()[:16]
+    return dict(sorted(contents.items()))
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(repr(value).encode()).hexdigest()[:16]
+
+
+def _plain_values(module: str) -> Iterator[str]:
+    """Those at its top level, which it may have read from a file or from the environment."""
+
+    def plain(value: Any) -> Any:
+        if isinstance(value, Namespace | SimpleNamespace):
+            return vars(value)
+        return value.tolist() if isinstance(value, np.ndarray | np.generic) else None
+
+    for name, value in getattr(sys.modules.get(module), "__dict__", {}).items():
+        if not name.startswith("__"):
+            with suppress(ValueError):  # it holds itself
+                yield json.dumps(value, default=plain, skipkeys=True)
+
+
+def source_digest(rule: str) -> str:
+    return _digest(_sources(rule))
 
 
 def rule_digest(rule: str) -> str:
+    """`source_digest`, a dot, and a digest of the values, which another process may not share."""
     if rule not in rule_digests:
-        rule_digests[rule] = present_rule_digest(rule)
+        values = [list(_plain_values(module)) for module in _sources(rule)]
+        rule_digests[rule] = f"{source_digest(rule)}.{_digest(values)}"
     return rule_digests[rule]
