@@ -11,6 +11,7 @@ old_modules.register()
 
 if TYPE_CHECKING:
     from csrbm.comparison.compare import Comparison, compare
+    from csrbm.comparison.predictor import Predictor
     from csrbm.core.measures import hoyer_sparseness
     from csrbm.core.training.distortion import Distortion
     from csrbm.core.training.penalties import (
@@ -60,6 +61,7 @@ _MODULES = {
     "plot_moments": "plots.moments",
     "compare": "comparison.compare",
     "Comparison": "comparison.compare",
+    "Predictor": "comparison.predictor",
 }
 
 __all__ = [
@@ -74,6 +76,7 @@ __all__ = [
     "Distortion",
     "Penalty",
     "Phase",
+    "Predictor",
     "RBMDensity",
     "SparseGroup",
     "SquaredError",

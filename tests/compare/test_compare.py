@@ -7,14 +7,15 @@ import numpy as np
 import pandas as pd
 import pytest
 from projects import TINY, Project
-from scipy import stats
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.datasets import load_wine
 from sklearn.model_selection import GridSearchCV
+from sklearn.preprocessing import FunctionTransformer
 
 from csrbm import DBM, DBN, RBM, SquaredError, compare, plot_filters
-from csrbm.comparison import entrants, present, race
-from csrbm.data.raw import RawData
+from csrbm.comparison import entrants, folds, race
+from csrbm.comparison.folds import Rows
+from csrbm.comparison.stages import Classifier
 
 QUICK = {"max_updates": 20, "n_jobs": 1, "verbose": False}
 ONLY_RAW = dict.fromkeys(entrants.BUILT_IN[1:])
@@ -43,54 +44,53 @@ def wine():
     return frame.assign(hue=frame["hue"].mask(frame.index % 14 == 0))
 
 
-def runs_of(**accuracies):
-    rows = [
-        {"method": name, "repeat": 0, "fold": fold, "accuracy": value, "is_rbm": name != "raw"}
-        for name, values in accuracies.items()
-        for fold, value in enumerate(values)
-    ]
-    return pd.DataFrame(rows).assign(hoyer=0.5, features=3, settings='{"C": 1}')
-
-
-RAW = np.array([0.8, 0.82, 0.78, 0.85, 0.75])
-NOISE = np.array([0.01, -0.01, 0.02, -0.02, 0])
-
-
-def test_intervals_allow_for_the_overlap_of_folds():
-    table = present.ranking(runs_of(raw=RAW, plain=RAW + 0.025 + NOISE), {})
-    expected = stats.t.ppf(0.975, 4) * np.sqrt((1 / 5 + 1 / 4) * NOISE.var(ddof=1))
-    assert table["behind_best_ci95"][1] == pytest.approx(expected)
-    # An interval that took the folds for independent would have called this gap real.
-    assert stats.ttest_1samp(0.025 + NOISE, 0).pvalue < 0.05 and table["ties_with_best"].all()
-
-
-@pytest.mark.parametrize(
-    ("gain", "words"),
-    [
-        (0.1, "90.0% accuracy. No other method ties with it. Plain RBM beats the raw input"),
-        (0.01, "ties with it: these rows cannot tell them apart. No RBM clearly beats the raw"),
-        (-0.1, "scores best, with 80.0% accuracy. No other method ties with it. No RBM beats"),
-    ],
-)
-def test_the_answer_follows_the_numbers(gain, words):
-    table = present.ranking(runs_of(raw=RAW, plain=RAW + gain + NOISE), {})
-    assert words in present.answer(table)
-
-
 def test_the_search_keeps_what_scores_best():
     grid = {"a": [0, 1, 2], "b": [5, 6, 7]}
     settings, model = race.search(grid, lambda s: (-abs(s["a"] - 1) - abs(s["b"] - 7), dict(s)))
     assert settings == model == {"a": 1, "b": 7}
 
 
+@pytest.mark.parametrize("best", race.SVM_CS)
+def test_the_race_picks_the_c_that_validates_best(monkeypatch, rng, best):
+    """Under the other C, this SVM learns every label wrongly."""
+    fit = Classifier.fit
+    monkeypatch.setattr(Classifier, "fit", lambda X, y, C, w: fit(X, y ^ (best != C), C, w))
+    y = np.arange(60) % 2
+    result = compare(rng.random((60, 1)) + 2 * y[:, None], y, methods=ONLY_RAW, **QUICK)
+    assert result.ranking.loc[0, ["accuracy", "settings"]].tolist() == [1, f"C {best}"]
+    assert result.best_estimator_.predict([[0.5], [2.5]]).tolist() == [0, 1]
+
+
+def test_uneven_classes_are_weighted_and_tuned_by_balanced_accuracy(rng):
+    """Column 0 singles out a few of the rare rows, and column 1 nearly all, with false alarms."""
+    y = np.arange(600) < 60
+    X = (
+        np.column_stack([np.arange(600) < 12, y | (rng.random(600) < 0.2)])
+        + rng.random((600, 2)) / 9
+    )
+    one = FunctionTransformer(lambda X, i: X[:, [i]]), {"kw_args": [{"i": 0}, {"i": 1}]}
+    result = compare(X, y, methods=ONLY_RAW | {"one": one}, **QUICK)
+    row = result.ranking.set_index("method").loc["one"]
+    assert "{'i': 1}" in row["settings"] and row["balanced_accuracy"] > 0.85 > row["accuracy"]
+    assert result.recall.loc[True, ["one", "majority"]].tolist() == [1, 0]
+    assert result.best_estimator_.predict([[0, 1]]).tolist() == [True]
+
+
 def test_test_rows_change_no_model_and_no_choice(rng):
     X, y = load_wine(return_X_y=True)
     X = np.where(rng.random(X.shape) < 0.1, np.nan, X)
-    is_test = race._folds(y, np.random.default_rng([0, 0])) == 2
+    is_test = folds.deal(y, np.arange(len(y)), np.random.default_rng([0, 0])) == 2
     other = np.column_stack([np.where(is_test[:, None], 100 * rng.random(X.shape), X), is_test])
     terms = entrants.Terms(len(y), 13, False, 8, 20)
     (first, filters), (second, same) = (
-        race.run("m", entrants.built_in("squared_error", terms), RawData(rows, y), 0, 2, 0)
+        race.run(
+            "m",
+            entrants.built_in("squared_error", terms),
+            Rows(rows, y, np.arange(len(y))),
+            0,
+            2,
+            0,
+        )
         for rows in (X, other)
     )
     assert [row[:-1] for row in same] == filters and first["settings"] == second["settings"]
@@ -125,12 +125,16 @@ def test_a_users_rbm_is_searched_like_ours_but_keeps_what_they_set():
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ({"y": "Target"}, "name one of the columns"),
+        ({"y": "cultivar"}, "no column is named"),
         ({"y": "proline"}, "not a measurement"),
         ({"y": [0, 1]}, "shapes"),
         ({"methods": {"m": RBM}}, "'m' must be an instance"),
         ({"methods": {"m": (RBM(), {"rate": [1]})}}, "rate"),
         ({"methods": {"plane": None}}, "not 'plane'"),
+        ({"methods": {"majority": None}}, "yardstick"),
+        ({"groups": "cellar"}, "'cellar' must stay in one fold.*3 values.*groups=False"),
+        ({"groups": [1, 2]}, "must name a column"),
+        ({"na": "missing"}, "na must be one of"),
     ],
 )
 def test_mistakes_are_named_before_the_race(wine, arguments, message):
@@ -156,7 +160,8 @@ def test_the_command_and_the_workflow_give_one_ranking_and_an_edit_retrains_only
     )
     ranking = pd.read_csv(tmp_path / "comparison/ranking.csv", index_col="method")
     assert (
-        set(ranking.index) == {*entrants.BUILT_IN, "KWinners"} and ranking["accuracy"]["raw"] > 0.9
+        set(ranking.index) == {*entrants.BUILT_IN, "majority", "KWinners"}
+        and ranking["accuracy"]["raw"] > 0.9
     )
     page = (tmp_path / "comparison/report.html").read_text("utf-8")
     assert page.index("scores best") < page.index("<table") and "paper" not in page
@@ -175,7 +180,9 @@ def test_the_command_and_the_workflow_give_one_ranking_and_an_edit_retrains_only
     assert "set data.encode: true" in project.run(*words, fails=True)
     config["data"]["encode"] = True
     project.write("own.yaml", config)
-    assert "scores best" in project.run(*words).splitlines()[-2]
+    printed = project.run(*words)
+    assert "scores best" in printed.splitlines()[-2]
+    assert "Columns left out (the table's index)" in printed and "were grouped" in printed
     results = tmp_path / "results/tiny"
     found = pd.read_csv(results / "tables/ranking.csv", index_col="method")["accuracy"]
     for name, own in {"raw": "raw", "plain": "plain", "mine": "KWinners"}.items():

@@ -1,4 +1,4 @@
-"""Data as people have it: text, holes, indexes, other encodings and folders of pictures."""
+"""Data as people have it: text, holes, indexes and other encodings."""
 
 import gzip
 
@@ -6,9 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
-from PIL import Image
 
-from csrbm.data import columns, dataset, own, raw
+from csrbm.data import dataset, in_memory, own, raw, table
 from csrbm.data.raw import COMMAND_LINE, DataError, Options
 
 N = 24
@@ -33,9 +32,12 @@ def treatments(data):
 
 def test_text_truths_and_holes(tmp_path):
     data = read(tmp_path, FRAME.to_csv(index=False))
-    assert data.feature_names == ["mass", "island = Dream", "island = None", "ringed"]
-    nan = np.nan
-    assert_array_equal(data.values[:3], [[3.5, 1, 0, 1], [nan, 0, 1, 0], [4.25, nan, nan, 1]])
+    assert data.feature_names == [
+        *("mass", "mass is missing", "island = Dream", "island = None", "island is missing"),
+        "ringed = True",
+    ]
+    expected = [[3.5, 0, 1, 0, 0, 1], [np.nan, 1, 0, 1, 0, 0], [4.25, 0, 0, 0, 1, 1]]
+    assert_array_equal(data.values[:3], expected)
     assert [note.missing for note in data.notes] == [6, 8, 0]
 
 
@@ -52,8 +54,11 @@ def as_r_writes_a_table(frame):
         (FRAME.to_csv(index=False).upper().replace("KIND", "kind"), "t.csv", {}),
         (gzip.compress(FRAME.to_csv(index=False).encode()), "t.CSV.gz", {}),
         (FRAME.to_csv(index=False).encode("utf-16"), "t.csv", {"encoding": "utf-16"}),
+        (FRAME.to_csv(index=False, na_rep="?").upper(), "t.data", {}),
+        (FRAME.to_csv(index=False, sep="|"), "t.txt", {}),
+        ("sep=;\r\n" + FRAME.to_csv(index=False, sep=";", decimal=","), "t.csv", {}),
     ],
-    ids=["pandas", "saved twice", "R", "capitals", "gzip", "utf-16"],
+    ids=["pandas", "saved twice", "R", "capitals", "gzip", "utf-16", "UCI", "pipes", "Excel"],
 )
 def test_other_ways_to_save_it_give_the_same_values(tmp_path, text, name, options):
     expected = read(tmp_path, FRAME.to_csv(index=False), "clean.csv").values
@@ -63,7 +68,11 @@ def test_other_ways_to_save_it_give_the_same_values(tmp_path, text, name, option
 @pytest.mark.parametrize(
     ("name", "values", "reason"),
     [
-        ("n", np.arange(N) ** 2, "row number"),
+        ("n", [1, *range(1, N)], "row number"),
+        ("n", np.arange(N) * 3 // 2, "row number"),
+        ("n", 10 * np.arange(N), "row number"),
+        ("record no.", np.arange(N) ** 2, "row number"),
+        ("ticket", [f"PC {i}" if i % 4 == 0 else 317 * i % 1000 for i in range(N)], "free text"),
         ("n", np.random.default_rng(0).permutation(N) + 100, "row number"),
         ("patient_id", np.arange(N) // 2, "identifier"),
         ("tag", [f"T{i}" for i in range(N)], "free text or an identifier"),
@@ -75,7 +84,7 @@ def test_other_ways_to_save_it_give_the_same_values(tmp_path, text, name, option
 )
 def test_a_column_that_is_no_feature_is_left_out_with_its_reason(tmp_path, name, values, reason):
     data = read(tmp_path, FRAME.assign(**{name: values}).to_csv(index=False))
-    assert data.values.shape[1] == 4
+    assert data.values.shape[1] == 6
     assert treatments(data)[name].startswith("left out") and reason in treatments(data)[name]
 
 
@@ -86,21 +95,134 @@ def test_measurements_are_not_taken_for_identifiers(tmp_path, rng):
 
 def test_numbers_that_are_declared_categories_get_an_input_each():
     frame = pd.DataFrame({"ward": pd.Categorical(np.resize([3, 10, 7], N))})
-    data = columns.read(frame, FRAME["kind"], Options(None, encode=True), "X")
-    assert data.feature_names == ["ward = 10", "ward = 3", "ward = 7"]
-    assert_array_equal(data.values[:3], [[0, 1, 0], [1, 0, 0], [0, 0, 1]])
+    for rows, named in ((frame, []), (frame.astype(int), ["WARD"])):
+        data = in_memory.read(rows, FRAME["kind"], Options(encode=True, categorical=named))
+        assert data.feature_names == ["ward = 10", "ward = 3", "ward = 7"]
+        assert_array_equal(data.values[:3], [[0, 1, 0], [1, 0, 0], [0, 0, 1]])
+
+
+def column(tmp_path, cells, separator=",", **options):
+    """What becomes of a column `x` that repeats these cells."""
+    frame = pd.DataFrame({"x": np.resize(np.array(cells, object), N), "kind": FRAME["kind"]})
+    return read(tmp_path, frame.to_csv(index=False, sep=separator), **options)
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (["8.10%", "16 %", "0", "(2%)"], [8.1, 16, 0, -2]),
+        (["$1,637.83", "$899", "-$5", "$(1,200.00)", "7"], [1637.83, 899, -5, -1200, 7]),
+        (["2\u00a0949", "22 068", "1\u202f000\u202f000", "1'200"], [2949, 22068, 1e6, 1200]),
+        (["\u22123.5", "(4.25)", "1e3", ".5"], [-3.5, -4.25, 1000, 0.5]),
+        (["1.234,5 €", "12,5 €", "2.000 €"], [1234.5, 12.5, 2000]),
+        (["1,234", "1,234,567", "9"], [1234, 1234567, 9]),
+        (["1.234", "950"], [1.234, 950]),
+        (["12 kg", "3.5 kg", "?"], [12, 3.5, np.nan]),
+    ],
+)
+def test_numbers_as_people_write_them(tmp_path, cells, values):
+    assert_array_equal(column(tmp_path, cells).values[: len(cells), 0], values)
+
+
+@pytest.mark.parametrize(("cell", "separator"), [("1,234", ","), ("1.234", ";")])
+def test_a_mark_that_could_be_either_is_asked_about(tmp_path, cell, separator):
+    with pytest.raises(DataError, match=f"row 3, column 'x': '{cell}' is ambiguous.*--decimal"):
+        column(tmp_path, ["950", cell], separator)
+    for decimal, mark in (("point", "."), ("comma", ",")):
+        found = column(tmp_path, ["950", cell], separator, decimal=decimal).values[1, 0]
+        assert found == (1.234 if mark in cell else 1234)
+
+
+@pytest.mark.parametrize("form", ["€{}", "{}%", "{} g", "<{}", "{}-", "unknown"])
+def test_measurements_with_other_forms_among_them_are_refused_and_not_dropped(tmp_path, form):
+    cells = [form.format(i + 0.5) if i % 3 == 2 else f"${i + 0.5}" for i in range(N)]
+    with pytest.raises(DataError, match=r"row 4, column 'x'.*--categorical or --ignore"):
+        column(tmp_path, cells)
+
+
+@pytest.mark.parametrize(
+    ("cells", "names"),
+    [
+        (["yes", ""], ["x is missing"]),
+        (["1", ""], ["x is missing"]),
+        (["Yes", "yes", "NO"], ["x = Yes"]),
+        (["0", "1", "1.0", "3+"], ["x = 0", "x = 1", "x = 3+"]),
+        (["02134", "10001", "00501"], ["x = 00501", "x = 02134", "x = 10001"]),
+        (["EU", "NA"], ["x = NA"]),
+        (["male", "female", "NA"], ["x = female", "x = male", "x is missing"]),
+    ],
+)
+def test_categories_that_look_like_something_else(tmp_path, cells, names):
+    data = column(tmp_path, cells)
+    assert data.feature_names == names and np.ptp(data.values, axis=0).all()
+
+
+def test_a_table_may_be_sorted_by_a_measurement(tmp_path, rng):
+    incomes = np.sort(rng.choice(90_000, N, replace=False))
+    data = column(tmp_path, incomes)
+    assert_array_equal(data.values[:, 0], incomes)
+    assert "sorted by 'x'" in data.doubts[0]
+
+
+def labels(tmp_path, kinds, **options):
+    return read(tmp_path, FRAME.assign(kind=np.resize(kinds, N)).to_csv(index=False), **options)
+
+
+def test_the_label_na_among_codes_is_asked_about(tmp_path):
+    with pytest.raises(DataError, match=r"row 3, column 'kind': 'NA' is ambiguous.*--na value"):
+        labels(tmp_path, ["EU", "NA", "AS"])
+    assert set(labels(tmp_path, ["EU", "NA", "AS"], na="value").labels) == {"EU", "NA", "AS"}
+    assert labels(tmp_path, ["EU", "NA", "AS"], na="gap").n_unlabelled == N // 3
+
+
+def test_labels_are_one_class_however_a_whole_number_is_written(tmp_path):
+    assert labels(tmp_path, ["0", "1", "0.0", "1.0"]).labels.tolist() == ["0", "1"] * (N // 2)
+
+
+def test_a_row_that_is_alone_in_its_class_is_left_out_by_name(tmp_path):
+    data = labels(tmp_path, [*FRAME["kind"][:-1], "Total"])
+    assert data.left_out == {"The only row of the class 'Total'": ["25"]}
+    assert len(data.values) == N - 1
+
+
+def test_words_that_differ_only_in_case_are_pointed_out(tmp_path):
+    assert "'Oak' and 'oak' count as different" in labels(tmp_path, ["oak", "Oak", "elm"]).doubts[0]
+
+
+def test_a_file_without_a_header(tmp_path):
+    (path := tmp_path / "t.csv").write_text(FRAME.to_csv(index=False, header=False))
+    for label in ("4", "a"):  # "a" is in the first row, and must not make that a header
+        with pytest.raises(DataError, match="--no-header"):
+            own.read(path, Options(label, encode=True, names=COMMAND_LINE))
+    found = own.read(path, Options("4", encode=True, header=False)).values
+    assert_array_equal(found, read(tmp_path, FRAME.to_csv(index=False)).values)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '\ufeffsep=;\r\nx ;x;kind\r\n1,50;"a;b";NA\r\n2;;b \r\n',
+        "x\tkind\nr1\t1\ta\nr2\t2\tb\nr3\t3\ta\n",
+        ",0,1\n0,0.5,2\n1,1.5,3\n",
+    ],
+)
+def test_a_table_is_written_back_as_it_was_typed(tmp_path, text):
+    (tmp_path / "in.txt").write_bytes(text.encode())
+    sheet = table.read(tmp_path / "in.txt", Options(encode=True))
+    sheet.write(tmp_path / "out.txt", sheet.cells)
+    assert (tmp_path / "out.txt").read_bytes() == text.encode()
 
 
 def test_both_spellings_of_an_accent_are_one_category(tmp_path):
     frame = FRAME.assign(island=np.resize(["R\u00e9", "Re\u0301", "Dream"], N))
     names = read(tmp_path, frame.to_csv(index=False)).feature_names
-    assert [name for name in names if "island" in name] == ["island = Dream", "island = R\u00e9"]
+    assert [name for name in names if "island" in name] == ["island = R\u00e9"]  # against Dream
 
 
 def test_rows_without_a_label_are_dropped_and_counted(tmp_path):
     frame = FRAME.assign(kind=["", "NA", *FRAME["kind"][2:]])
     data = read(tmp_path, frame.to_csv(index=False), ignore=["island"])
-    assert (data.n_unlabelled, data.values.shape, set(data.labels)) == (2, (N - 2, 2), {"a", "b"})
+    assert (data.n_unlabelled, data.values.shape, set(data.labels)) == (2, (N - 2, 3), {"a", "b"})
     assert data.values[0, 0] == 4.25
 
 
@@ -108,9 +230,9 @@ def test_rows_without_a_label_are_dropped_and_counted(tmp_path):
     ("change", "options", "message"),
     [
         (("4.25,", "heavy,"), {}, "row 4, column 'mass': 'heavy' is not.*--ignore"),
-        (("4.25,", '"4,25",'), {}, "row 4, column 'mass': the comma"),
+        (("4.25,", '"4,25",'), {}, "row 4, column 'mass': '4,25' is unlike"),
         (("4.25,", "inf,"), {}, "row 4, column 'mass': 'inf'"),
-        (("", ""), {"ignore": ["iland"]}, "--ignore: 'iland'"),
+        (("", ""), {"ignore": ["iland"]}, "--ignore: no column is named 'iland'"),
         (("Dream", "Drëam"), {"encoding": "ascii"}, "not ascii text.*--encoding"),
         (("", ""), {"encoding": "utf-9"}, "--encoding: unknown"),
         (("", ""), {"encode": False}, "row 3, column 'mass'.*data.encode: true"),
@@ -123,26 +245,10 @@ def test_refusals_name_the_place_and_the_remedy(tmp_path, change, options, messa
 
 def test_the_size_limit_counts_the_encoded_columns(tmp_path, monkeypatch):
     monkeypatch.setattr(raw, "MAX_VALUES", 3 * N)
-    with pytest.raises(DataError, match=f"{N} x 4 values"):
+    with pytest.raises(DataError, match=f"{N} x 6 values"):
         read(tmp_path, FRAME.to_csv(index=False))
 
 
 def test_imputing_sees_training_rows_only():
     values = np.array([[1, np.nan], [3, np.nan], [np.nan, np.nan], [np.nan, 7], [900, 8]])
     assert dataset.imputed(values, 3).tolist() == [[1, 0], [3, 0], [2, 0], [2, 7], [900, 8]]
-
-
-def test_a_folder_of_pictures(tmp_path, rng):
-    images = rng.integers(256, size=(4, 3, 5), dtype=np.uint8)
-    kinds = images[0], images[1].astype(np.uint16) * 257, np.dstack([images[2]] * 3), images[3]
-    for name, image in zip(("a/1.png", "a/2.png", "b c/1.bmp", "b c/2.tif"), kinds, strict=True):
-        (tmp_path / name).parent.mkdir(exist_ok=True)
-        Image.fromarray(image).save(tmp_path / name)
-    (tmp_path / ".ipynb_checkpoints").mkdir()
-    (tmp_path / "a/Thumbs.db").touch()
-    data = own.read(tmp_path, Options(None))
-    assert_array_equal(data.values, images)
-    assert data.labels.tolist() == ["a", "a", "b c", "b c"]
-    Image.new("L", (2, 2)).save(tmp_path / "a/3.png")
-    with pytest.raises(DataError, match=r"3\.png is 2 by 2 pixels"):
-        own.read(tmp_path, Options(None))

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 from PIL import ExifTags, Image
+from sklearn.datasets import load_sample_image
 
 from csrbm import cli
 from csrbm.data import pictures
@@ -97,6 +98,21 @@ def test_a_damaged_file_is_read_or_refused_by_name(read, rng, kind):
                 if kind == "PNG":  # it has checksums
                     assert_array_equal(result, LIGHT)
     assert n_refused > 50
+
+
+def test_two_pixels_do_not_move_the_cut(read):
+    photograph = load_sample_image("flower.jpg")[150:278:4, 250:378:4, 1] // 3 + 20
+    specked = photograph.copy()
+    specked[0, :2] = 0, 255
+    before, after = (read(encoded(Image.fromarray(p), "PNG")) for p in (photograph, specked))
+    assert 0.2 < before.mean() < 0.8 and (before != after).sum() <= 4
+
+
+@pytest.mark.parametrize(("n_inked", "grain"), [(1, 1), (12, 12)])
+def test_a_few_strokes_on_paper_are_no_specks(read, rng, n_inked, grain):
+    is_paper = np.arange(1024).reshape(32, 32) >= n_inked
+    scan = np.uint8(np.where(is_paper, 250, 30) - rng.integers(grain, size=(32, 32)))
+    assert_array_equal(read(encoded(Image.fromarray(scan), "PNG")), is_paper)
 
 
 def test_pixels_that_are_not_numbers_are_refused(read):

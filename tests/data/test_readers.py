@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 from numpy.testing import assert_allclose, assert_array_equal
 
-from csrbm.data import archive, dataset, idx, raw, table
+from csrbm.data import archive, dataset, idx, own, raw
 from csrbm.data.raw import DataError, Options, RawData
 
 BYTE_ARRAYS = arrays(np.uint8, array_shapes(max_dims=3))
@@ -96,7 +96,7 @@ CLEAN = 'a,kind,b\n1.5,NA,2\n-3,"x, é",4e2\n'
 
 def read_table(tmp_path, text, encoding="utf-8"):
     (tmp_path / "t.csv").write_bytes(text.encode(encoding))
-    return table.read(tmp_path / "t.csv", Options("kind"))
+    return own.read(tmp_path / "t.csv", Options("kind"))
 
 
 @pytest.mark.parametrize(
@@ -127,7 +127,7 @@ def test_a_table_as_people_save_it(tmp_path, text):
         (CLEAN + "1,,1\n", "row 4, column 'kind'.*empty"),
         (CLEAN + "1,5,y,1\n", "row 4 has 4 cells.*decimal commas"),
         (CLEAN + "1,y\n", "row 4 has 2 cells"),
-        ("a;kind\n1,5;y\n", "row 2, column 'a'.*decimal point"),
+        ("a;kind\n1,5;y\n2.5;x\n", "row 2, column 'a'.*decimal point"),
         ("My results\n" + CLEAN, "row 1.*title"),
         (CLEAN.replace("kind", "class"), "no column is named 'kind'.*'class'"),
         (",a,kind\n0,1,y\n", "column 1 has a value but no name"),

@@ -1,4 +1,4 @@
-from csrbm.comparison.race import N_FOLDS
+from csrbm.comparison.folds import N_FOLDS
 from csrbm.study.runner.plan import as_json
 from csrbm.study.shared.work import Work
 

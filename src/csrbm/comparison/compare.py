@@ -4,27 +4,25 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import matplotlib
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
-from scipy import sparse
 from sklearn.utils import check_scalar
 from tqdm.auto import tqdm
 
-from csrbm import own_rules
 from csrbm.atomic import write_text
-from csrbm.comparison import entrants, present, race
-from csrbm.data import columns, own
-from csrbm.data.raw import COMMAND_LINE, PYTHON, DataError, Options, RawData, check_size
+from csrbm.comparison import entrants, folds, present, race, standings
+from csrbm.comparison.predictor import Predictor
+from csrbm.data import in_memory, own
+from csrbm.data.raw import PYTHON, OptionNames, Options, RawData
 from csrbm.plots import style
 from csrbm.reporting import page, typeset
-from csrbm.reporting.tables import write_table
 
 
-def _cells(table: pd.DataFrame) -> list[list[str]]:
+def cells(table: pd.DataFrame) -> list[list[str]]:
     return typeset.cells(table, {}, present.COLUMNS)
 
 
@@ -34,14 +32,23 @@ class Comparison:
 
     Attributes
     ----------
-    ranking : a data frame with a row for each method, best first.
-    summary : the answer, in a few sentences.
-    folds : a data frame with each method's score and settings on each fold.
+    ranking : DataFrame
+        A row for each method, best first.
+    summary : str
+        The answer in a few sentences, what was left out, and how the folds were grouped.
+    folds : DataFrame
+        Each method's scores and settings on each fold.
+    recall : DataFrame
+        For each class and method, the share of the class's rows that were classified rightly.
+    best_estimator_ : Predictor
+        The first of the ranking, refitted on all rows with the settings most often chosen.
     """
 
     ranking: pd.DataFrame = field(repr=False)
     summary: str
     folds: pd.DataFrame = field(repr=False)
+    recall: pd.DataFrame = field(repr=False)
+    best_estimator_: Predictor = field(repr=False)
     _facts: present.Facts = field(repr=False)
 
     def __str__(self) -> str:
@@ -49,21 +56,28 @@ class Comparison:
 
     def to_html(self, path: str | os.PathLike[str] | None = None) -> str:
         """The report, as one self-contained page. It is also written to `path`, if given."""
+        if "ranked_by" not in self.ranking:
+            raise ValueError("This result is from csrbm 0.2.0. For a report, run compare again.")
+        known = self._facts, self.folds, self.ranking
         with matplotlib.rc_context(style.RC):
             figures = {
                 "ranking": style.png(present.accuracy_and_sparseness(self.ranking)),
                 "ranking_filters": style.png(present.best_filters(self.ranking, self._facts)),
             }
+        recalls = present.recall_for_readers(present.recall(*known))
         tables = {
-            "ranking": _cells(present.for_readers(self.ranking)),
-            "ranking_data": _cells(present.data_facts(self._facts, self.folds)),
-            "ranking_columns": _cells(present.treatments(self._facts)),
+            "ranking": cells(present.for_readers(self.ranking)),
+            "ranking_recall": typeset.cells(recalls, {}, present.RECALL_COLUMNS),
+            "ranking_remarks": cells(present.remarks(*known)),
+            "ranking_data": cells(present.data_facts(self._facts, self.folds)),
+            "ranking_columns": cells(present.treatments(self._facts)),
         }
         html = page.render(
             "comparison/page.html.jinja",
             figures,
             name=self._facts["name"],
-            answer=self.summary,
+            answer=present.answer(self.ranking),
+            ranked_by=self.ranking["ranked_by"].iloc[0],
             tables=tables,
         )
         if path is not None:
@@ -71,41 +85,25 @@ class Comparison:
         return html
 
 
-def _from_memory(X: Any, y: Any, ignore: Sequence[str]) -> RawData:
-    if isinstance(X, pd.DataFrame) and np.ndim(y) == 0:
-        if y not in X:
-            names = columns.shortened(list(map(str, X.columns)))
-            raise DataError(f"y must hold the labels, or name one of the columns {names}")
-        X, y = X.drop(columns=y), X[y]
-    if sparse.issparse(X):
-        check_size(X.shape, "X")
-        X = X.toarray()
-    if not isinstance(X, pd.DataFrame):
-        X = np.asarray(X)
-    labels = np.asarray(y, object)
-    if X.ndim < 2 or labels.shape not in ((len(X),), (len(X), 1)):
-        raise DataError(
-            f"X must be rows with a label each in y. Their shapes are {X.shape} and {labels.shape}."
+def _field(methods: Mapping[str, Any], terms: entrants.Terms) -> dict[str, entrants.Entrant]:
+    for name in set(entrants.YARDSTICKS) & set(methods):
+        raise ValueError(
+            f'"{name}" is a yardstick of every ranking. Give your method another name.'
         )
-    check_size(X.shape, "X")
-    places, options = (
-        [f"X, row {i}" for i in range(len(X))],
-        Options(None, ignore, encode=True, names=PYTHON),
-    )
-    series = pd.Series(labels.ravel(), places)
-    if X.ndim == 2:
-        frame = pd.DataFrame(X).infer_objects().set_axis(places)
-        if isinstance(y, pd.Series) and y.name in frame and np.array_equal(frame[y.name], y):
-            options = replace(options, ignore=[*ignore, str(y.name)])  # the label is no feature
-        return columns.read(frame, series, options, "X")
-    has_label = series.notna().to_numpy()
-    values, names = X[has_label].astype(np.float32), series[has_label].astype(str).to_numpy(object)
-    return RawData(values, names, n_unlabelled=int((~has_label).sum()))
+    if unknown := [key for key in methods if methods[key] is None and key not in entrants.BUILT_IN]:
+        raise ValueError(f"None leaves out one of {entrants.BUILT_IN[1:]}, and not {unknown[0]!r}")
+    ours = [name for name in (*entrants.YARDSTICKS, *entrants.BUILT_IN) if name not in methods]
+    return {name: entrants.built_in(name, terms) for name in ours} | {
+        str(name): entrants.enter(name, method, terms)
+        for name, method in methods.items()
+        if method is not None
+    }
 
 
-def _race(
+def rank(
     data: RawData,
     name: str,
+    names: OptionNames,
     methods: Mapping[str, Any],
     n_components: int | None = None,
     max_updates: int | None = None,
@@ -113,37 +111,34 @@ def _race(
     random_state: int = 0,
     verbose: bool = True,
 ) -> Comparison:
-    race.check(data)
-    terms = entrants.Terms.of(data, n_components, max_updates)
-    if "raw" in methods:
-        raise ValueError('"raw" is the yardstick of every ranking. Give your method another name.')
-    if unknown := [key for key in methods if methods[key] is None and key not in entrants.BUILT_IN]:
-        raise ValueError(f"None leaves out one of {entrants.BUILT_IN[1:]}, and not {unknown[0]!r}")
-    field = {key: entrants.built_in(key, terms) for key in entrants.BUILT_IN if key not in methods}
-    # The user's come first, so that a mistake in one shows at once.
-    users = {
-        str(k): entrants.enter(k, method, terms)
-        for k, method in methods.items()
-        if method is not None
-    }
-    folds = [(r, f) for r in range(race.n_repeats(terms.n_rows)) for f in range(race.N_FOLDS)]
-    rows = RawData(data.values, np.unique(data.labels, return_inverse=True)[1])
+    rows, facts = race.prepare(data, name, names)
+    entered = _field(methods, entrants.Terms.of(rows.values, n_components, max_updates))
     jobs = [
-        delayed(race.run)(key, entrant, rows, *fold, random_state)
-        for fold in folds
-        for key, entrant in (users | field).items()
+        delayed(race.run)(key, entered[key], rows, repeat, fold, random_state)
+        for repeat in range(folds.n_repeats(len(rows.y)))
+        for fold in range(folds.N_FOLDS)
+        for key in reversed(entered)  # the user's first, so that a mistake in one shows at once
     ]
     running = Parallel(n_jobs, return_as="generator", batch_size=1)(jobs)
     results = list(
         tqdm(running, "Comparing", len(jobs), unit="fit", smoothing=0, disable=not verbose)
     )
-    order = [*field, *users]
+    order = list(entered)
     runs = pd.DataFrame(sorted((row for row, _ in results), key=lambda r: order.index(r["method"])))
-    filters = {row["method"]: found for row, found in results[: len(order)] if found}
-    table = present.ranking(runs, {})
-    return Comparison(
-        table, present.answer(table), runs, race.about(data, name) | {"filters": filters}
-    )
+    facts["filters"] = {row["method"]: found for row, found in results[: len(order)] if found}
+    table = standings.ranking(runs, {})
+
+    winner = table["method"].iloc[0]
+    choices = standings.commonest_choices(runs[runs["method"] == winner])
+    stages = race.refit(entered[winner], choices, rows, random_state)
+    best = Predictor(winner, np.unique(data.labels), data.values.shape[1:], data.recipe, *stages)
+    summary = [present.answer(table), *present.remarks(facts, runs, table)["remark"]]
+    recall = present.recall(facts, runs, table).iloc[:, 2:].set_axis(best.classes_)
+    return Comparison(table, "\n".join(summary), runs, recall, best, facts)
+
+
+def _names(columns: Any) -> list[str]:
+    return [str(columns)] if np.isscalar(columns) else list(map(str, columns))
 
 
 def compare(
@@ -151,7 +146,12 @@ def compare(
     y: Any = None,
     *,
     methods: Mapping[str, Any] | None = None,
+    groups: str | Literal[False] | None = None,
     ignore: Sequence[str] = (),
+    categorical: Sequence[str] = (),
+    na: Literal["gap", "value"] | None = None,
+    decimal: Literal["point", "comma"] | None = None,
+    header: bool = True,
     encoding: str | None = None,
     n_components: int | None = None,
     max_updates: int | None = None,
@@ -163,51 +163,66 @@ def compare(
 
     Parameters
     ----------
-    X : a data frame, an array of rows or of grey pictures, or the path of a file or folder.
-    y : the labels, or the name of their column.
-    methods : further methods by name. Each is a scikit-learn transformer or a `Penalty`, or a pair
-        of one and a dict of the values to try for its parameters. An `RBM` gets the same size,
-        budget and search as the built-in ones, but for parameters that you moved from their
-        defaults. None under a built-in method's name leaves that one out.
-    ignore : columns to leave out.
-    encoding : of a text file, if it is not UTF-8.
-    n_components, max_updates : the RBMs' size and budget. By default the data's size decides.
-    n_jobs : processes. -1 is every core. The result does not depend on it.
-    random_state : seeds the folds, and every method that has no seed of its own.
-    verbose : show a progress bar.
+    X : DataFrame, array or path
+        A pandas or polars frame, an array of rows or of pictures, or a file or folder.
+    y : array or str
+        The labels, or the name of their column.
+    methods : dict, default None
+        Further methods by name. Each is a scikit-learn transformer or a `Penalty`, or a pair of
+        one and a dict of the values to try for its parameters. An `RBM` gets the same size, budget
+        and search as the built-in ones, but for parameters that you moved from their defaults.
+        None under a built-in method's name leaves that one out.
+    groups : str or False, default None
+        The column that says which rows come from one subject. They stay in one fold, as equal rows
+        do. By default it is any identifier that repeats. False groups no rows.
+    ignore, categorical : list of str, default ()
+        Columns to leave out, and columns whose values are categories whatever they look like.
+    na : "gap" or "value", default None
+        What `NA` is in a column of text. By default a gap, unless it stands among codes like `EU`.
+    decimal : "point" or "comma", default None
+        The decimal mark of numbers that are written as text. By default they show it themselves.
+    header : bool, default True
+        Whether a file's first row names its columns. If not, they are called "1", "2" and so on.
+    encoding : str, default None
+        Of a text file that is not UTF-8.
+    n_components, max_updates : int, default None
+        The RBMs' size and budget. By default the data's size decides.
+    n_jobs : int, default -1
+        Processes. -1 is every core. The result does not depend on it.
+    random_state : int, default 0
+        Seeds the folds, and every method that has no seed of its own.
+    verbose : bool, default True
+        Show a progress bar.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> iris = load_iris(as_frame=True).frame
+    >>> result = compare(iris, "target", max_updates=20, n_jobs=1, verbose=False)
+    >>> result.best_estimator_.predict(iris.head(3)).tolist()
+    [0, 0, 0]
     """
     check_scalar(random_state, "random_state", (int, np.integer), min_val=0)
     for name, value in (("n_components", n_components), ("max_updates", max_updates)):
         if value is not None:
             check_scalar(value, name, (int, np.integer), min_val=1)
-    ignore = [ignore] if isinstance(ignore, str) else list(map(str, ignore))
+    if groups is True or not (groups is None or np.isscalar(groups)):
+        raise TypeError("groups must name a column of X, or be False. Add the groups to X.")
+    options = Options(
+        ignore=_names(ignore),
+        encoding=encoding,
+        encode=True,
+        names=PYTHON,
+        categorical=_names(categorical),
+        groups=groups if groups is None or groups is False else str(groups),
+        header=header,
+        decimal=decimal,
+        na=na,
+    )
     if isinstance(X, str | os.PathLike):
-        data, name = own.read(Path(X), Options(y, ignore, encoding, True, PYTHON)), Path(X).name
+        label = None if y is None else str(y)
+        data, name = own.read(Path(X), replace(options, label=label)), Path(X).name
     else:
-        data, name = _from_memory(X, y, ignore), "this data"
+        data, name = in_memory.read(X, y, options), "this data"
     settings = n_components, max_updates, n_jobs, int(random_state), verbose
-    return _race(data, name, methods or {}, *settings)
-
-
-def compare_files(
-    data: Path,
-    label: str | None,
-    output: Path,
-    ignore: list[str],
-    penalty: list[str],
-    encoding: str | None,
-    **settings: Any,
-) -> None:
-    """The command `csrbm compare`."""
-    classes = [own_rules.find(name) for name in dict.fromkeys(penalty)]
-    names = [cls.__name__ for cls in classes]
-    if len(set(names)) < len(names):
-        names = list(dict.fromkeys(penalty))
-    methods = {name: own_rules.build(cls, {}) for name, cls in zip(names, classes, strict=True)}
-    raw = own.read(data, Options(label, ignore, encoding, True, COMMAND_LINE))
-    race.check(raw)
-    output.mkdir(parents=True, exist_ok=True)
-    found = _race(raw, data.resolve().name, methods, **settings)
-    write_table(found.ranking, _cells(present.for_readers(found.ranking)), output / "ranking.csv")
-    found.to_html(output / "report.html")
-    print(found.summary, f"Report: {output / 'report.html'}", sep="\n")
+    return rank(data, name, PYTHON, methods or {}, *settings)

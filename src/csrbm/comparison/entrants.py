@@ -7,9 +7,11 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import clone
-from sklearn.decomposition import NMF, PCA
+from sklearn.decomposition import PCA
 from sklearn.preprocessing import FunctionTransformer
 
+from csrbm.comparison.stages import RowwiseNMF
+from csrbm.core.arrays import Array
 from csrbm.core.training.penalties import (
     Competitive,
     CrossEntropy,
@@ -17,7 +19,6 @@ from csrbm.core.training.penalties import (
     SparseGroup,
     SquaredError,
 )
-from csrbm.data.raw import RawData
 from csrbm.estimators.rbm import RBM
 
 _PENALTIES = {
@@ -27,6 +28,7 @@ _PENALTIES = {
     "sparse_group": SparseGroup(0.02),
     "competitive": Competitive("cosine_log"),
 }
+YARDSTICKS = ("majority", "raw")
 BUILT_IN = ("raw", "pca", "nmf", *_PENALTIES)
 _READINGS = ["cosine_log", "cosine", "linear", "log", "absolute"]
 _MAX_UNITS, _WIDE, _STRENGTH_FACTOR = 100, 100, 5
@@ -37,7 +39,7 @@ Grid = dict[str, list[Any]]
 
 @dataclass
 class Entrant:
-    transformer: Any
+    transformer: Any  # None for the majority guess
     grid: Grid
 
 
@@ -52,10 +54,10 @@ class Terms:
     updates: int
 
     @classmethod
-    def of(cls, data: RawData, hidden_units: int | None, updates: int | None) -> "Terms":
-        n_rows, n_features = len(data.labels), data.values[0].size
-        known = data.values[:100][~np.isnan(data.values[:100])]
-        is_sampled = data.values.ndim == 3 or bool(np.isin(known, (0, 1)).all())
+    def of(cls, values: Array, hidden_units: int | None, updates: int | None) -> "Terms":
+        n_rows, n_features = len(values), values[0].size
+        known = values[:100][~np.isnan(values[:100])]
+        is_sampled = values.ndim == 3 or bool(np.isin(known, (0, 1)).all())
         units = hidden_units or min(_MAX_UNITS, max(16, 2 * n_features))
         return cls(
             n_rows, n_features, is_sampled, units, updates or min(max(500, n_rows // 10), 10_000)
@@ -101,11 +103,13 @@ def enter(name: str, method: Any, terms: Terms) -> Entrant:
 def built_in(name: str, terms: Terms) -> Entrant:
     most = min(terms.hidden_units, terms.n_features, terms.n_rows // 2)
     sizes = list(dict.fromkeys(math.ceil(most / divisor) for divisor in (1, 2, 4)))
+    if name == "majority":
+        return Entrant(None, {})
     if name == "raw":
         return Entrant(FunctionTransformer(), {})
     if name == "pca":
         return Entrant(PCA(), {"n_components": sizes})
     if name == "nmf":
-        return Entrant(NMF(tol=0.01, max_iter=100), {"n_components": sizes})
+        return Entrant(RowwiseNMF(tol=0.01, max_iter=100), {"n_components": sizes})
     grid = {"penalty__reading": _READINGS} if name == "competitive" else {}
     return enter(name, (RBM(penalty=_PENALTIES[name]), grid), terms)

@@ -1,100 +1,119 @@
-"""The ranking, its answer in words, and its figures."""
+"""The ranking in words, in tables for readers, and in figures."""
 
-import json
+from itertools import groupby
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from matplotlib.figure import Figure
 from pandas import DataFrame
 
-from csrbm.core.intervals import half_width
+from csrbm.comparison import standings
 from csrbm.plots.filters import draw_filters
 from csrbm.plots.style import WIDTH, look
 from csrbm.reporting.typeset import Column, listed
 
-LABELS = {
-    "raw": "Raw input",
-    "pca": "PCA",
-    "nmf": "NMF",
-    "plain": "Plain RBM",
-    "squared_error": "Squared-error RBM",
-    "cross_entropy": "Cross-entropy RBM",
-    "sparse_group": "Sparse-group RBM",
-    "competitive": "Competitive RBM",
-}
 Facts = dict[str, Any]
-_SHORT_NAMES = {"learning_rate": "rate", "n_components": "components"}
-_PHRASES = {"centered True": "centred", "centered False": "not centred"}
+_MAX_CLASSES, _MAX_PLACES = 10, 20  # in the summary
 
 
-def _commonest(settings: pd.Series) -> str:
-    chosen = DataFrame(list(settings.map(json.loads))).astype(str)
-    modes = {str(name).removeprefix("penalty__"): chosen[name].mode()[0] for name in chosen}
-    words = (f"{_SHORT_NAMES.get(name, name)} {value}" for name, value in modes.items())
-    return ", ".join(_PHRASES.get(phrase, phrase) for phrase in words)
+def _ties(table: DataFrame) -> str:
+    others = table.iloc[1:][lambda rows: rows["method"] != "majority"]
+    tied = others["label"][others["ties_with_best"]]
+    if tied.empty:
+        return "No other method ties with it." if len(others) else ""
+    who = "Every other method" if len(tied) == len(others) > 1 else listed(tied)
+    verb = "ties" if len(tied) in (1, len(others)) else "tie"
+    return f"{who} {verb} with it: these rows cannot tell them apart."
 
 
-def ranking(runs: DataFrame, labels: dict[str, str]) -> DataFrame:
-    """Best first. Among equals, the method that was entered first."""
-    methods = runs.groupby("method", sort=False)
-    by_fold = runs.pivot(index=["repeat", "fold"], columns="method", values="accuracy")
-    # Rounded, so that the table is the same from the rows in memory and from their CSV.
-    by_fold = by_fold[list(methods.groups)].round(7)
-    order = by_fold.mean().round(6).sort_values(ascending=False, kind="stable").index
-    overlap, is_rbm = 1 / (runs["fold"].nunique() - 1), methods["is_rbm"].first()
-    rows = []
-    for name in order:
-        own, accuracy = methods.get_group(name), by_fold[name]
-        behind, gain = by_fold[order[0]] - accuracy, accuracy - by_fold["raw"]
-        # Any of several RBMs could beat the raw input by luck, so that test is the stricter.
-        sure_gain = gain.mean() - half_width(gain, max(int(is_rbm.sum()), 1), overlap)
-        rows.append(
-            {
-                "method": name,
-                "label": LABELS.get(name) or labels.get(name, name),
-                "accuracy": accuracy.mean(),
-                "accuracy_ci95": half_width(accuracy, overlap=overlap),
-                "behind_best": behind.mean(),
-                "behind_best_ci95": (spread := half_width(behind, overlap=overlap)),
-                "ties_with_best": bool(behind.mean() <= spread + 1e-6),
-                "beats_raw": bool(sure_gain > 1e-6),
-                "is_rbm": bool(is_rbm[name]),
-                "hoyer": own["hoyer"].mean(),
-                "features": int(own["features"].mode()[0]),
-                "settings": _commonest(own["settings"]),
-            }
-        )
-    return DataFrame(rows)
+def _rbms_against_raw(table: DataFrame, measure: str) -> str:
+    rbms, raw = table[table["is_rbm"]], table[measure][table["method"] == "raw"].iloc[0]
+    if rbms.empty:
+        return ""
+    if len(winners := rbms["label"][rbms["beats_raw"]]):
+        verb = "beats" if len(winners) == 1 else "beat"
+        return f"{listed(winners)} {verb} the raw input, which scores {raw:.1%}."
+    top = rbms.iloc[0]
+    luck = ", a lead that may be chance" if top[measure] > raw + 1e-6 else ""
+    return (
+        f"No RBM {'clearly ' * bool(luck)}beats the raw input, which scores {raw:.1%}. The "
+        f"best RBM is {top['label']}, with {top[measure]:.1%}{luck}."
+    )
 
 
 def answer(table: DataFrame) -> str:
-    best, others = table.iloc[0], table.iloc[1:]
-    sentences = [f"{best['label']} scores best, with {best['accuracy']:.1%} accuracy."]
-    tied = others["label"][others["ties_with_best"]]
-    if len(others) and len(tied) == len(others):
-        sentences.append("Every other method ties with it: these rows cannot tell them apart.")
-    elif len(tied):
-        verb = "ties" if len(tied) == 1 else "tie"
-        sentences.append(f"{listed(tied)} {verb} with it: these rows cannot tell them apart.")
-    elif len(others):
-        sentences.append("No other method ties with it.")
-    rbms, raw = table[table["is_rbm"]], table["accuracy"][table["method"] == "raw"].iloc[0]
-    if len(winners := rbms["label"][rbms["beats_raw"]]):
-        verb = "beats" if len(winners) == 1 else "beat"
-        sentences.append(f"{listed(winners)} {verb} the raw input, which scores {raw:.1%}.")
-    elif len(rbms):
-        top = rbms.iloc[0]
-        luck = ", a lead that may be chance" if top["accuracy"] > raw + 1e-6 else ""
-        sentences.append(
-            f"No RBM {'clearly ' * bool(luck)}beats the raw input, which scores {raw:.1%}. The "
-            f"best RBM is {top['label']}, with {top['accuracy']:.1%}{luck}."
+    best, guess = table.iloc[0], table[table["method"] == "majority"].iloc[0]
+    measure = best["ranked_by"]
+
+    def score(row: Any) -> str:
+        plain = f"{row['accuracy']:.1%} accuracy"
+        return plain if measure == "accuracy" else f"{row[measure]:.1%} balanced accuracy ({plain})"
+
+    if not table["beats_majority"].any():
+        if best["method"] == "majority":
+            return f"No method beats the majority guess, which scores {score(guess)}."
+        return (
+            f"No method clearly beats the majority guess, which scores {score(guess)}. "
+            f"{best['label']} reaches {best[measure]:.1%}, a lead that may be chance."
         )
-    return " ".join(sentences)
+    sentences = (
+        f"{best['label']} scores best, with {score(best)}.",
+        f"The majority guess scores {guess[measure]:.1%}.",
+        _ties(table),
+        _rbms_against_raw(table, measure),
+    )
+    return " ".join(filter(None, sentences))
+
+
+def _spans(places: list[str]) -> list[str]:
+    """Row numbers that follow one another become one item."""
+    if not all(map(str.isdecimal, places)):
+        return places
+    runs = (
+        [p for _, p in run] for _, run in groupby(enumerate(places), lambda x: int(x[1]) - x[0])
+    )
+    return [run[0] if len(run) == 1 else f"{run[0]} to {run[-1]}" for run in runs]
+
+
+def recall(facts: Facts, runs: DataFrame, table: DataFrame) -> DataFrame:
+    """A row for each class, and a column for each method, best first."""
+    shares = {name: standings.recall(runs[runs["method"] == name]) for name in table["method"]}
+    counts = facts["rows_per_class"]
+    return DataFrame({"(class)": list(counts), "(rows)": list(counts.values()), **shares})
+
+
+def recall_for_readers(recalls: DataFrame) -> DataFrame:
+    shares = recalls.iloc[:, 2:].map(lambda share: f"{100 * share:.1f}")
+    shares.columns = [standings.LABELS.get(name, name) for name in shares]
+    return DataFrame(
+        {"label": recalls.iloc[:, 0].astype(str), "rows": recalls.iloc[:, 1], **shares}
+    )
+
+
+def remarks(facts: Facts, runs: DataFrame, table: DataFrame) -> DataFrame:
+    """What a reader must know beside the answer, a line each."""
+    shares = recall(facts, runs, table).set_index("(class)").iloc[:, 1]
+    which = "Recall of each class"
+    if len(shares) > _MAX_CLASSES:
+        which, shares = "Lowest recalls", shares.nsmallest(_MAX_CLASSES // 2)
+    found = ", ".join(f"{name!r} {share:.1%}" for name, share in shares.items())
+    lines = [f"{which}, for {table['label'].iloc[0]}: {found}."]
+    by_reason: dict[str, list[str]] = {}
+    for note in facts["notes"]:
+        if (reason := note["treatment"].removeprefix("left out: ")) != note["treatment"]:
+            by_reason.setdefault(reason, []).append(repr(note["column"]))
+    lines += [f"Columns left out ({why}): {', '.join(names)}." for why, names in by_reason.items()]
+    for reason, places in facts["left_out"].items():
+        spans = _spans(places)
+        more = ", and more that the report lists" * (len(spans) > _MAX_PLACES)
+        lines.append(
+            f"{reason}, left out ({len(places):,}): {', '.join(spans[:_MAX_PLACES])}{more}."
+        )
+    return DataFrame({"remark": [*lines, facts["grouping"], *facts["doubts"]]})
 
 
 def for_readers(table: DataFrame) -> DataFrame:
-    return table.drop(columns=["method", "is_rbm"])
+    return table.drop(columns=["method", "is_rbm", "ranked_by"])
 
 
 def treatments(facts: Facts) -> DataFrame:
@@ -103,12 +122,15 @@ def treatments(facts: Facts) -> DataFrame:
 
 def accuracy_and_sparseness(table: DataFrame) -> Figure:
     figure = Figure((WIDTH, 3.2))
-    axes = figure.subplots()
+    axes, measure = figure.subplots(), table["ranked_by"].iloc[0]
     for row in table.dropna(subset="hoyer").itertuples():
-        point, spread = (row.hoyer, 100 * row.accuracy), 100 * row.accuracy_ci95
+        point, spread = (
+            (row.hoyer, 100 * getattr(row, measure)),
+            100 * getattr(row, f"{measure}_ci95"),
+        )
         bounds = [[min(spread, point[1])], [min(spread, 100 - point[1])]]
         axes.errorbar(*point, bounds, ls="none", lw=0.8, ms=6, **look(row.method))
-    axes.set(xlabel="Hoyer sparseness of the features", ylabel="Accuracy (%)")
+    axes.set(xlabel="Hoyer sparseness of the features", ylabel=COLUMNS[measure].heading)
     names = table.dropna(subset="hoyer")["label"].astype(str)
     figure.legend([bar[0] for bar in axes.containers], names, loc="outside right upper")
     return figure
@@ -127,14 +149,14 @@ def best_filters(table: DataFrame, facts: Facts) -> Figure:
 
 
 def data_facts(facts: Facts, runs: DataFrame) -> DataFrame:
-    counts = facts["rows_per_class"]
-    classes = ", ".join(f"{name} ({count:,})" for name, count in counts.items())
     height, width = facts["image_shape"] or (0, 0)
+    pixels = f"{width} by {height} pixels"
+    if facts["is_colour"]:
+        pixels = f"{width // 3} by {height} pixels, with their red, green and blue side by side"
     lines = {
-        "Rows": f"{sum(counts.values()):,}",
-        "Rows dropped for having no label": f"{facts['n_unlabelled']:,}",
-        "Classes, and their rows": classes,
-        "Inputs": f"{width} by {height} grey pixels" if height else f"{facts['n_features']:,}",
+        "Rows": f"{sum(facts['rows_per_class'].values()):,}",
+        **{f"{why}, left out": ", ".join(_spans(x)) for why, x in facts["left_out"].items()},
+        "Inputs": pixels if height else f"{facts['n_features']:,}",
         "Folds": f"{runs['fold'].nunique()} stratified folds"
         + (f", dealt {n} times over" if (n := runs["repeat"].nunique()) > 1 else ""),
     }
@@ -144,11 +166,14 @@ def data_facts(facts: Facts, runs: DataFrame) -> DataFrame:
 COLUMNS = {
     "label": Column("Method"),
     "accuracy": Column("Accuracy (%)", digits=1, scale=100),
+    "balanced_accuracy": Column("Balanced accuracy (%)", digits=1, scale=100),
     "behind_best": Column("Points behind the best", digits=1, scale=100),
     "ties_with_best": Column("Ties with the best"),
+    "beats_majority": Column("Beats the majority guess"),
     "beats_raw": Column("Beats the raw input"),
     "hoyer": Column("Sparseness", digits=2),
     "settings": Column("Settings most often chosen"),
-    "missing": Column("Missing values filled in"),
+    "missing": Column("Missing values"),
     "treatment": Column("What was done"),
 }
+RECALL_COLUMNS = {"label": Column("Class")} | {x: Column(x) for x in standings.LABELS.values()}

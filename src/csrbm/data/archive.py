@@ -14,7 +14,7 @@ from csrbm.data.raw import DataError, RawData, check_size
 def _read_member(archive: zipfile.ZipFile, name: str, path: Path) -> Array:
     if f"{name}.npy" not in archive.namelist():
         found = [Path(member).stem for member in archive.namelist()]
-        raise DataError(f"{path} needs the arrays X and y, and has {found}")
+        raise DataError(f"{path} needs the array {name}, and has {found}")
     with archive.open(f"{name}.npy") as file:
         is_old = npy.read_magic(file) == (1, 0)
         shape, _, dtype = (npy.read_array_header_1_0 if is_old else npy.read_array_header_2_0)(file)
@@ -28,16 +28,25 @@ def _read_member(archive: zipfile.ZipFile, name: str, path: Path) -> Array:
         return npy.read_array(file, allow_pickle=False)
 
 
-def read(path: Path) -> RawData:
+def _read(path: Path, name: str) -> Array:
     try:
         with zipfile.ZipFile(path) as archive:
-            values, labels = (_read_member(archive, name, path) for name in ("X", "y"))
+            return _read_member(archive, name, path)
     except DataError:
         raise
     except (zipfile.BadZipFile, zlib.error, EOFError, ValueError) as error:
         raise DataError(f"{path} is not a whole .npz file ({error})") from None
+
+
+def read_values(path: Path) -> Array:
+    values = _read(path, "X")
     if values.dtype.kind not in "biuf" or values.ndim < 2:
         raise DataError(f"{path}: X must be rows of numbers, not {values.dtype} {values.shape}")
+    return values
+
+
+def read(path: Path) -> RawData:
+    values, labels = read_values(path), _read(path, "y")
     if labels.shape not in ((len(values),), (len(values), 1)):
         raise DataError(f"{path}: y has shape {labels.shape}, and X has {len(values)} rows")
     if labels.dtype.kind == "f" and np.isnan(labels).any():

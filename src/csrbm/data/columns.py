@@ -1,10 +1,11 @@
-"""A frame's columns as numbers, with a note of what became of each.
+"""What each column of a table is: numbers, categories, or nothing to learn from.
 
-Nothing here is fitted to the values: missing ones stay NaN, for training rows to impute.
+The cells are a data frame, of a file's text or of any dtypes. The name of its index and a row's
+entry there say where the row stands, for messages.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -12,181 +13,320 @@ import pandas as pd
 from pandas.api import types
 
 from csrbm.core.arrays import Array
-from csrbm.data.raw import DataError, Note, Options, RawData, check_size
+from csrbm.data import spelling
+from csrbm.data.raw import DataError, Options, shortened
+from csrbm.data.spelling import NO_UNIT
 
-_MISSING = ["", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null"]
-_TRUTHS = {"true": 1.0, "false": 0.0}
-_MAX_CATEGORIES, _FEW = 100, 10
-_WITH_COMMA = re.compile(r"[-+]?[\d.]*,[\d,.]*\d(e[-+]?\d+)?", re.IGNORECASE)
+LEFT_OUT = {
+    "ignored": "as asked",
+    "label": "the label itself",
+    "index": "the table's index",
+    "row number": "a row number",
+    "identifier": "an identifier",
+    "text": "free text or an identifier",
+    "date": "dates",
+    "constant": "constant",
+    "empty": "empty",
+}
+_MAX_CATEGORIES, _FEW, _MAX_STEPS, _MAX_STRAY_WORDS = 100, 10, 20, 5
 _DATE = re.compile(
-    r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/. ](\d\d?|[A-Z][a-z]+)[-/. ]\d{2,4})([ T].*)?"
+    r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/. ](\d\d?|[A-Z][a-z]+)[-/. ]\d{2,4}"
+    r"|[A-Z][a-z]+\.? \d\d?, \d{4})([ T].*)?"
 )
 # What pandas, R and readr call an index that has been written and read again.
-_INDEX_NAME = re.compile(r"|Unnamed: \d+|\.\.\.1|row\.?names")
-_ID_NAME = re.compile(r"(?i:(.*[_ .-])?id)|.*[a-z]I[Dd]")
+_INDEX_NAME = re.compile(r"Unnamed: \d+(\.\d+)?|\.\.\.1|row\.?names")
+_ID_NAME = re.compile(r"(?i:(.*[_ .-])?(uu|gu)?id|id[_ .-].*)|.*[a-z]I[Dd]")
+_SERIAL = r"(no|nr|num|number|code|key|#)\.?"
+_SERIAL_NAME = re.compile(rf"(?i:(.*[_ .-])?({_SERIAL}|index|row|record|serial|case))")
+_PERSON_NAME = re.compile(
+    r"(patient|subject|subj|participant|person|individual|respondent|speaker|donor|student|user"
+    rf"|customer|client|animal)[_ .-]?(?P<id>id|{_SERIAL})?",
+    re.IGNORECASE,
+)
+_CAPITALS = re.compile(r"(?!(YES|NO|TRUE|FALSE|MALE)$)[A-Z]{2,5}")
+
+
+def _is_numeric(cells: pd.Series) -> bool:
+    return types.is_numeric_dtype(cells) and not types.is_bool_dtype(cells)
+
+
+def _distinct(cells: pd.Series, keeps_na: bool = False) -> tuple[Array, pd.Series]:
+    """Each cell's place among the distinct texts, or -1 for a gap, and those texts."""
+    codes, found = pd.factorize(cells)
+    texts = pd.Series(list(map(spelling.tidy, found)), dtype=object)
+    gaps = spelling.GAPS - {"NA"} if keeps_na else spelling.GAPS
+    places, texts = pd.factorize(texts.mask(texts.isin(gaps)))
+    return np.append(places, -1)[codes], pd.Series(texts, dtype=object)
+
+
+def _place(cells: pd.Series, is_meant: Array) -> str:
+    return f"{cells.index.name} {cells.index[is_meant.argmax()]}, column {cells.name!r}"
+
+
+def _numbers(cells: pd.Series, decimal: str, unit: str | None) -> tuple[Array, Array, str]:
+    """The values, which cells are neither gaps nor numbers of the unit, and the unit."""
+    if _is_numeric(cells):
+        values = cells.to_numpy(np.float64, na_value=np.nan)
+        lacks_unit = unit not in (None, NO_UNIT) and not spelling.is_money(unit or "")
+        return values, np.isinf(values) | (lacks_unit & (np.abs(values) > 0)), NO_UNIT
+    codes, texts = _distinct(cells)
+    values, units = spelling.numbers(texts, decimal)
+    if unit is None:
+        found = pd.Series(units[~np.isnan(values)]).value_counts().index
+        unit = next(filter(spelling.is_money, found), found[0] if len(found) else NO_UNIT)
+    # 5 among dollars is $5, but 0.5 among percentages could be a half.
+    is_implied = (units == NO_UNIT) & (spelling.is_money(unit) | (values == 0))
+    values = np.append(np.where((units == unit) | is_implied, values, np.nan), np.nan)[codes]
+    return values, (codes >= 0) & np.isnan(values), unit
+
+
+def _not_a_number(cells: pd.Series, is_bad: Array, column: "Column", advice: str) -> DataError:
+    cell = spelling.tidy(cells.iloc[is_bad.argmax()])
+    problem = f"{cell!r} is not a finite number" if cell else "the cell is empty"
+    if spelling.is_like_a_number(cell):
+        form = f" and the form {column.unit.format(5)!r}" * (column.unit != NO_UNIT)
+        problem = (
+            f"{cell!r} is unlike the other numbers, which have a decimal {column.decimal}{form}"
+        )
+    return DataError(f"{_place(cells, is_bad)}: {problem}. {advice}")
 
 
 @dataclass
-class _Column:
-    treatment: str
-    features: dict[str, Array] = field(default_factory=dict)
+class Column:
+    """How to read a column, in this table or in a new one. Its fields are of JSON's types."""
+
+    name: str
+    kind: str  # "number", "category", or a key of LEFT_OUT
+    has_gaps: bool = False
+    is_tick_box: bool = False  # it has one value, and gaps
+    categories: list[str] = field(default_factory=list)  # as first spelt
+    decimal: str = "point"
+    unit: str = NO_UNIT
+    places: int | None = None  # after the decimal mark
+
+    @property
+    def is_used(self) -> bool:
+        return self.kind not in LEFT_OUT
+
+    @property
+    def treatment(self) -> str:
+        if not self.is_used:
+            return f"left out: {LEFT_OUT[self.kind]}"
+        if self.kind == "category":
+            return f"categories: {', '.join(shortened(self.categories))}"
+        return "number" if self.unit == NO_UNIT else f"number, in {self.unit.format('').strip()}"
+
+    def is_gap(self, cells: pd.Series) -> Array:
+        return _distinct(cells, "NA" in self.categories)[0] < 0
+
+    def read(self, cells: pd.Series) -> pd.Series:
+        """As floats or as a Categorical. A gap is NaN, and so is a category that is not known."""
+        if self.kind == "number":
+            values, is_bad, _ = _numbers(cells, self.decimal, self.unit)
+            if is_bad.any():
+                raise _not_a_number(cells, is_bad, self, "Correct it, or empty it.")
+            return pd.Series(values, cells.index, name=self.name)
+        codes, texts = _distinct(cells, "NA" in self.categories)
+        keys = list(map(spelling.category_key, self.categories))
+        # Spreadsheets and pandas strip a code's leading zeros.
+        places = {key.lstrip("0") or "0": i for i, key in enumerate(keys) if key.isdecimal()}
+        places |= {key: i for i, key in enumerate(keys)}
+        found = np.array([*(places.get(spelling.category_key(text), -1) for text in texts), -1])
+        categorical = pd.Categorical.from_codes(found[codes], self.categories)
+        return pd.Series(categorical, cells.index, name=self.name)
+
+    def spell(self, value: float | str) -> str:
+        """A value as this column would have it."""
+        if isinstance(value, str):
+            return value
+        digits = f"{value:z.6g}" if self.places is None else f"{value:z.{self.places}f}"
+        digits = digits.replace(".", "," if self.decimal == "comma" else ".")
+        return "-" * digits.startswith("-") + self.unit.format(digits.lstrip("-"))
 
 
-def shortened(names: Sequence[str]) -> list[str]:
-    return [*names] if len(names) <= 8 else [*names[:4], "...", *names[-3:]]
-
-
-def _is_text(column: pd.Series) -> bool:
-    return not types.is_numeric_dtype(column) or types.is_bool_dtype(column)
-
-
-def _text(column: pd.Series) -> pd.Series:
-    """With NaN for what is missing."""
-    text = column.astype(object).map(lambda cell: str(cell).strip(), na_action="ignore")
-    return text.mask(text.isin(_MISSING)).astype(object)
-
-
-def _float(cell: object) -> float:
-    try:
-        return float(str(cell))
-    except ValueError:
-        return np.nan
-
-
-def _numbers(column: pd.Series) -> Array:
-    """NaN for a cell that is no number."""
-    if _is_text(column):
-        codes, cells = column.factorize()
-        return np.array([*map(_float, cells), np.nan])[codes]
-    return column.to_numpy(np.float64, na_value=np.nan)
-
-
-def _refusal(column: pd.Series, is_bad: Array, options: Options) -> DataError:
-    row = int(is_bad.argmax())
-    place, cell = f"{column.index[row]}, column {column.name!r}", str(column.iloc[row])
-    if _WITH_COMMA.fullmatch(cell):
-        return DataError(
-            f"{place}: the comma in {cell!r} is ambiguous. Write numbers with a decimal point "
-            "and no thousands separator."
-        )
-    problem = f"{cell!r} is not a finite number" if cell else "the cell is empty"
-    if options.encode:
-        advice = f"Correct it, empty it, or leave the column out with {options.names.ignore}."
-    else:
-        advice = "To encode text columns and impute missing values, set data.encode: true."
-    return DataError(f"{place}: {problem}. {advice}")
-
-
-def _as_it_is(column: pd.Series, options: Options) -> _Column:
-    if not np.isfinite(values := _numbers(column)).all():
-        raise _refusal(column, ~np.isfinite(values), options)
-    return _Column("number", {str(column.name): values})
-
-
-def _counts_rows(values: Array) -> bool:
-    """Distinct whole numbers that rise or fall with the row, or that leave no gap."""
-    if len(values) < _FEW or (values % 1 != 0).any() or len(np.unique(values)) < len(values):
-        return False
-    steps = np.sign(np.diff(values))
-    return bool((steps == steps[0]).all() or np.ptp(values) == len(values) - 1)
-
-
-def _of_numbers(name: str, values: Array) -> _Column:
-    if _counts_rows(values):
-        return _Column("left out: a row number or identifier, which could give the label away")
-    return _Column("number", {name: values})
-
-
-def _of_text(name: str, text: pd.Series, is_declared: bool) -> _Column:
-    known = text.dropna()
-    categories = sorted(known.unique())
-    if {category.lower() for category in categories} == _TRUTHS.keys():
-        return _Column(
-            "true or false, as 1 or 0", {name: text.str.lower().map(_TRUTHS).to_numpy(float)}
-        )
-    if not is_declared:
-        if known.str.fullmatch(_DATE).mean() > 0.5:
-            return _Column("left out: dates. If they matter, make a number of them")
-        if len(categories) > min(_MAX_CATEGORIES, max(_FEW, len(known) / 2)):
-            return _Column(f"left out: free text or an identifier, with {len(categories):,} values")
-    check_size((len(text), len(categories)), f"The column {name!r}")
-    cells, is_missing = text.to_numpy(), text.isna().to_numpy()
-    features = {f"{name} = {c}": np.where(is_missing, np.nan, cells == c) for c in categories}
-    return _Column(f"a column for each category: {', '.join(shortened(categories))}", features)
-
-
-def _encoded(column: pd.Series, options: Options) -> _Column:
-    name, is_declared = str(column.name), isinstance(column.dtype, pd.CategoricalDtype)
-    if _INDEX_NAME.fullmatch(name):
-        return _Column("left out: the table's index")
-    if _ID_NAME.fullmatch(name):
-        return _Column("left out: its name makes it an identifier, which could give the label away")
-    if types.is_datetime64_any_dtype(column):
-        return _Column("left out: dates. If they matter, make a number of them")
-    if _is_text(column):
-        column = _text(column)
-    is_known, values = column.notna().to_numpy(), _numbers(column)
-    if column.nunique() < 2:
-        return _Column("left out: constant" if is_known.any() else "left out: empty")
-    if _is_text(column):
-        has_comma = column.str.fullmatch(_WITH_COMMA).eq(True).to_numpy()
-        if is_declared or (~np.isnan(values) | has_comma)[is_known].mean() <= 0.5:
-            return _of_text(name, column, is_declared)
-    if (is_bad := is_known & ~np.isfinite(values)).any():
-        raise _refusal(column, is_bad, options)
-    return _of_numbers(name, values)
-
-
-def _labels(labels: pd.Series, options: Options) -> pd.Series:
-    if options.encode:
-        return _text(labels)
-    if (is_empty := (labels == "").to_numpy()).any():
+def find(name: object, names: Iterable[str], option: str, advice: str = "") -> str:
+    """The column that the user means, whatever its case."""
+    names = list(names)
+    if spelling.tidy(name) in names:
+        return spelling.tidy(name)
+    alike = [other for other in names if spelling.name_key(other) == spelling.name_key(name)]
+    if len(alike) > 1:
+        raise DataError(f"{option}: {str(name)!r} could be any of the columns {alike}")
+    if not alike:
         raise DataError(
-            f"{labels.index[is_empty.argmax()]}, column {labels.name!r}: the label is empty. To "
-            "drop such rows, set data.encode: true."
+            f"{option}: no column is named {str(name)!r} among {shortened(names)}.{advice}"
         )
-    return labels
+    return alike[0]
 
 
-def _refuse_unnamed(column: pd.Series, number: int, options: Options) -> None:
-    if (is_filled := column.astype(str).to_numpy() != "").any():
-        advice = " If it is an index, set data.encode: true to leave it out." * (number == 0)
-        raise DataError(
-            f"{column.index[is_filled.argmax()]}: column {number + 1} has a value but no name in "
-            f"the header.{advice}"
-        )
+def names_a_person(name: str) -> bool:
+    return bool(_PERSON_NAME.fullmatch(name))
 
 
-def read(frame: pd.DataFrame, labels: pd.Series, options: Options, source: object) -> RawData:
-    """The frame's index says where each row stands, for messages."""
-    names, labels = list(map(str, frame.columns)), _labels(labels, options)
-    if unknown := [name for name in options.ignore if name not in names]:
-        raise DataError(
-            f"{options.names.ignore}: {unknown[0]!r} is not among the columns {shortened(names)}"
-        )
-    has_label = labels.notna().to_numpy()
-    features: list[tuple[str, Array]] = []
-    notes = []
-    for number, name in enumerate(names):
-        cells = frame.iloc[:, number]
-        if name in options.ignore:
-            column = _Column("left out, as asked")
-        elif not name and not (options.encode and number == 0):
-            _refuse_unnamed(cells, number, options)
+def decimal_mark(cells: pd.DataFrame, options: Options, separator: str, usual: str = "") -> str:
+    """ "point" or "comma": what most of the table's numbers need. 1,234 suits both."""
+    if options.decimal:
+        return options.decimal
+    votes, doubt = {"point": 0, "comma": 0}, None
+    for _, column in cells.items():
+        if _is_numeric(column):
             continue
-        else:
-            column = (_encoded if options.encode else _as_it_is)(cells, options)
-        features += [(key, values[has_label]) for key, values in column.features.items()]
-        check_size((len(frame), len(features)), source)
-        n_missing = int(np.isnan(features[-1][1]).sum()) if column.features else 0
-        notes.append(Note(name or "(no name)", column.treatment, n_missing))
-    if not features:
-        reasons = "".join(f" {note.column!r} was {note.treatment}." for note in notes[:8])
-        raise DataError(f"{source} has no column to learn from besides the label.{reasons}")
-    return RawData(
-        np.column_stack([values for _, values in features]),
-        labels.to_numpy(object)[has_label],
-        feature_names=[name for name, _ in features],
-        notes=notes,
-        n_unlabelled=int((~has_label).sum()),
+        codes, texts = _distinct(column)
+        point, comma = (spelling.numbers(texts, decimal)[0] for decimal in votes)
+        is_point, is_comma = ~np.isnan(point), ~np.isnan(comma)
+        if 2 * (is_point | is_comma).sum() > len(texts):
+            votes["point"] += (is_point & ~is_comma).sum()
+            votes["comma"] += (is_comma & ~is_point).sum()
+            # Points between thousands go with semicolons. Elsewhere 1.234 is a fraction.
+            is_open = is_point & is_comma & (point != comma)
+            is_open &= texts.str.contains(",").to_numpy(bool) | (separator == ";")
+            if is_open.any() and doubt is None:
+                doubt = f"{_place(column, codes == is_open.argmax())}: {texts[is_open.argmax()]!r}"
+    if any(votes.values()):
+        return max(votes, key=votes.__getitem__)
+    if doubt and not usual:
+        raise DataError(
+            f"{doubt} is ambiguous: the mark could start the decimals or part the thousands. Name "
+            f"the decimal mark, with {options.names.of('decimal', 'point')} or "
+            f"{options.names.of('decimal', 'comma')}."
+        )
+    return usual or "point"
+
+
+def _counts_rows(name: str, values: Array) -> bool:
+    """Whole numbers that hardly repeat, and step as a counter does, or are named like one."""
+    distinct = np.unique(values)
+    if len(values) < _FEW or (values % 1 != 0).any() or len(distinct) < 0.9 * len(values):
+        return False
+    steps, spread = np.diff(values), (np.ptp(values) + 1) / len(distinct)
+    is_regular = np.mean(steps == np.median(steps)) >= 0.8
+    is_named = bool(_SERIAL_NAME.fullmatch(name))
+    return bool(spread <= 1.1 or is_regular or is_named or (is_in_order(values) and spread <= 2))
+
+
+def is_in_order(values: Array) -> bool:
+    steps = np.diff(values)
+    return bool(max(np.mean(steps > 0), np.mean(steps < 0)) >= 0.9)
+
+
+def _decimal_places(values: Array) -> int | None:
+    fits = (np.allclose(values.round(places), values, rtol=1e-12, atol=0) for places in range(7))
+    return next((places for places, is_exact in enumerate(fits) if is_exact), None)
+
+
+def _as_numbers(cells: pd.Series, decimal: str, options: Options) -> Column | None:
+    """None if the cells are text. A few words among many numbers are taken for mistakes."""
+    values, is_word, unit = _numbers(cells, decimal, None)
+    known, name = values[np.isfinite(values)], str(cells.name)
+    n_numbers, has_gaps = len(np.unique(known)), bool(np.isnan(values).any())
+    column = Column(name, "number", has_gaps, n_numbers == 1, [], decimal, unit)
+    if is_word.any():
+        words, n_rows = cells[is_word].astype(str).value_counts(), len(known) + is_word.sum()
+        # A scale, such as 0, 1, 2 and 3+.
+        is_scale = is_word.sum() > 1 and n_numbers + len(words) <= min(_MAX_STEPS, n_rows / 3)
+        n_alike = len(known) + sum(
+            n for word, n in words.items() if spelling.is_like_a_number(word)
+        )
+        are_stray = len(words) < n_numbers and len(words) <= _MAX_STRAY_WORDS
+        if not _is_numeric(cells) and (is_scale or not (are_stray or n_alike > 0.9 * n_rows)):
+            return None
+        advice = (
+            f"Correct or empty it, or name the column in {options.names.of('categorical')} or "
+            f"{options.names.of('ignore')}."
+        )
+        raise _not_a_number(cells, is_word, column, advice)
+    if n_numbers + has_gaps < 2:
+        return Column(name, "constant" if n_numbers else "empty")
+    if not _is_numeric(cells):
+        texts = _distinct(cells)[1]
+        if texts.str.isdecimal().all() and texts.str.match(r"0\d").any():  # codes, such as 02134
+            return None
+    column.places = _decimal_places(known)
+    return Column(name, "row number") if _counts_rows(name, known) else column
+
+
+def as_categories(cells: pd.Series, options: Options, must_ask: bool = True) -> Column:
+    """Among codes such as EU and AS, NA may be one too. Unless it must ask, it takes it so."""
+    codes, texts = _distinct(cells, keeps_na=options.na != "gap")
+    if options.na is None and (is_na := (texts == "NA").to_numpy()).any():
+        others = texts[~is_na]
+        if not (len(others) and others.str.fullmatch(_CAPITALS).mean() >= 0.5):
+            codes, texts = _distinct(cells)
+        elif must_ask:
+            raise DataError(
+                f"{_place(cells, codes == is_na.argmax())}: 'NA' is ambiguous. It could be a "
+                f"value like {others.iloc[0]!r}, or a missing one. Say which, with "
+                f"{options.names.of('na', 'value')} or {options.names.of('na', 'gap')}."
+            )
+    categories = sorted(texts[~texts.map(spelling.category_key).duplicated()])
+    has_gaps = bool((codes < 0).any())
+    return Column(str(cells.name), "category", has_gaps, len(categories) == 1, categories)
+
+
+def is_identifier(cells: pd.Series) -> bool:
+    if _ID_NAME.fullmatch(str(cells.name)):
+        return True
+    person = _PERSON_NAME.fullmatch(str(cells.name))
+    # A bare "student" may be yes or no, and "subject" a school's.
+    return bool(person and (person["id"] or cells.nunique() > _FEW))
+
+
+def _describe(
+    cells: pd.Series, is_declared: bool, decimal: str, options: Options, must_ask: bool
+) -> Column:
+    name = str(cells.name)
+    if not is_declared:
+        if _INDEX_NAME.fullmatch(name):
+            return Column(name, "index")
+        if is_identifier(cells):
+            return Column(name, "identifier")
+        if types.is_datetime64_any_dtype(cells):
+            return Column(name, "date")
+    if not (is_declared := is_declared or isinstance(cells.dtype, pd.CategoricalDtype)):
+        if column := _as_numbers(cells, decimal, options):
+            return column
+        codes, texts = _distinct(cells)
+        if texts.str.fullmatch(_DATE).mean() > 0.5:
+            return Column(name, "date")
+        if len(texts) > min(_MAX_CATEGORIES, max(_FEW, (codes >= 0).sum() / 2)):
+            return Column(name, "text")
+    column = as_categories(cells, options, must_ask)
+    if len(column.categories) + column.has_gaps < 2:
+        return Column(name, "constant" if column.categories else "empty")
+    return column
+
+
+def _strictly_numbers(cells: pd.Series, decimal: str) -> Column:
+    name = str(cells.name)
+    values, _, unit = _numbers(cells, decimal, None)
+    if _INDEX_NAME.fullmatch(name) and np.isnan(values).all():  # after a trailing separator
+        return Column(name, "empty")
+    column = Column(name, "number", decimal=decimal, unit=unit)
+    if (is_bad := ~np.isfinite(values)).any():
+        advice = "To encode text columns and impute missing values, set data.encode: true."
+        raise _not_a_number(cells, is_bad, column, advice)
+    return column
+
+
+def describe(
+    cells: pd.DataFrame,
+    options: Options,
+    separator: str = ",",
+    must_ask: bool = True,
+    set_aside: Sequence[Column] = (),
+) -> list[Column]:
+    """One for each column. Those in `set_aside` are settled already."""
+    ignored, declared = (
+        {find(name, cells.columns, options.names.of(option)) for name in getattr(options, option)}
+        for option in ("ignore", "categorical")
     )
+    found = {name: Column(name, "ignored") for name in ignored} | {c.name: c for c in set_aside}
+    decimal = decimal_mark(cells.drop(columns=[*found, *declared]), options, separator)
+    for name, column in cells.items():
+        if name not in found:
+            found[name] = (
+                _describe(column, name in declared, decimal, options, must_ask)
+                if options.encode or name in declared
+                else _strictly_numbers(column, decimal)
+            )
+    return [found[name] for name in cells]

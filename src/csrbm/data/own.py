@@ -1,8 +1,9 @@
 """A user's own data, in any of the forms that csrbm reads."""
 
+from dataclasses import replace
 from pathlib import Path
 
-from csrbm.data import archive, idx, pictures, table
+from csrbm.data import archive, features, idx, in_memory, picture_folder, pictures, table
 from csrbm.data.raw import DataError, Options, RawData
 
 FORMS = "a .csv or .tsv (also as .gz), an .npz, a folder of IDX files, or a folder of pictures"
@@ -16,7 +17,7 @@ def has_a_known_form(path: Path) -> bool:
     return path.is_dir() or is_table(path) or path.suffix.lower() == ".npz"
 
 
-def _holds_idx(folder: Path) -> bool:
+def holds_idx(folder: Path) -> bool:
     return any(folder.glob("*ubyte*"))
 
 
@@ -24,18 +25,25 @@ def files(path: Path) -> list[Path]:
     """All that `read` reads."""
     if not path.is_dir():
         return [path]
-    return idx.locate(path) if _holds_idx(path) else pictures.find_by_class(path)
+    return idx.locate(path) if holds_idx(path) else list(picture_folder.survey(path).classes)
 
 
 def read(path: Path, options: Options) -> RawData:
     if not path.exists():
         raise DataError(f"{path} does not exist")
-    if is_table(path):
-        return table.read(path, options)
     if not has_a_known_form(path):
         raise DataError(f"{path} must be {FORMS}")
-    if options.ignore:
-        raise DataError(f"{options.names.ignore} names columns, and {path} is no table")
-    if not path.is_dir():
-        return archive.read(path)
-    return idx.read_folder(path) if _holds_idx(path) else pictures.read_by_class(path)
+    if is_table(path):
+        if options.label is None:
+            raise DataError(f"Name the label column of {path} in {options.names.label}")
+        sheet = table.read(path, options)
+        return features.read(sheet.cells, options, path, separator=sheet.separator)
+    options.refuse_columns(path)
+    if path.is_dir():
+        data = idx.read_folder(path) if holds_idx(path) else picture_folder.read(path)
+    else:
+        data = archive.read(path)
+        if options.encode and data.values.ndim == 2:
+            return in_memory.read(data.values, data.labels, options)
+    identifiers: list | None = None if options.groups is False else []
+    return replace(data, values=pictures.side_by_side(data.values), identifiers=identifiers)

@@ -1,5 +1,7 @@
-"""Picture files as arrays: black and white, or grey and sorted into classes."""
+"""Picture files as arrays: in colour, in grey, or in black and white."""
 
+import os
+import warnings
 from io import BytesIO
 from pathlib import Path
 from typing import BinaryIO
@@ -9,20 +11,49 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 
 from csrbm.atomic import atomic_write
 from csrbm.core.arrays import Array
-from csrbm.data.raw import DataError, RawData, check_size
+from csrbm.data.raw import DataError, check_size
 
 MAX_PIXELS = 256 * 256
+UNREADABLE = "Files in no picture format that can be read"
+_DEEP_WHITE = 65_535
+_LUMA = np.array([0.299, 0.587, 0.114])
+_CLUTTER = (".", "__macosx", "thumbs.db", "desktop.ini")  # what systems and zip programs add
+
+
+def _is_picture(file: Path) -> bool:
+    return Image.registered_extensions().get(file.suffix.lower()) in Image.OPEN
+
+
+def walk(folder: Path) -> tuple[list[Path], list[Path]]:
+    """The files at any depth that have an ending that Pillow knows, and the others."""
+
+    def refuse(error: OSError) -> None:
+        raise error
+
+    files, seen = [], set()
+    for place, folders, names in os.walk(folder, onerror=refuse, followlinks=True):
+        seen.add(Path(place).resolve())
+        folders[:] = [
+            name
+            for name in folders
+            if not name.lower().startswith(_CLUTTER) and Path(place, name).resolve() not in seen
+        ]
+        files += [Path(place, name) for name in names if not name.lower().startswith(_CLUTTER)]
+    files.sort()
+    return list(filter(_is_picture, files)), [file for file in files if not _is_picture(file)]
 
 
 def find(path: Path) -> list[Path]:
-    """The file itself, or a folder's files with an ending that Pillow knows."""
+    """The file itself, or a folder's pictures. A warning names its other files."""
     if not path.is_dir():
         return [path]
-    endings = {end for end, kind in Image.registered_extensions().items() if kind in Image.OPEN}
-    files = [file for file in sorted(path.iterdir()) if not file.name.startswith(".")]
-    if found := [file for file in files if file.suffix.lower() in endings and file.is_file()]:
-        return found
-    raise DataError(f"{path} holds no pictures")
+    found, others = walk(path)
+    if not found:
+        raise DataError(f"{path} holds no pictures in a format that can be read")
+    if others:
+        names = ", ".join(str(file.relative_to(path)) for file in others)
+        warnings.warn(f"{UNREADABLE}, left out of {path}: {names}", stacklevel=2)
+    return found
 
 
 def _decode(file: BinaryIO, path: Path) -> Image.Image:
@@ -34,20 +65,21 @@ def _decode(file: BinaryIO, path: Path) -> Image.Image:
     return ImageOps.exif_transpose(Image.open(file))
 
 
-def _brightness(image: Image.Image) -> Array:
-    if image.mode.startswith(("I", "F")):  # converting those would clip them to 8 bits
-        levels = np.asarray(image, np.float64)
-        return np.where(levels == image.info.get("transparency"), 65_535, levels)
-    white = Image.new("RGBA", image.size, "white")
-    return np.asarray(Image.alpha_composite(white, image.convert("RGBA")).convert("L"), np.float64)
+def _levels(image: Image.Image) -> Array:
+    if not image.mode.startswith(("I", "F")):
+        white = Image.new("RGBA", image.size, "white")
+        return np.asarray(Image.alpha_composite(white, image.convert("RGBA")), np.float64)[..., :3]
+    levels = np.asarray(image, np.float64)  # converting would clip them to 8 bits
+    levels = np.where(levels == image.info.get("transparency"), _DEEP_WHITE, levels)
+    # Pillow opens a 16-bit PGM in the mode for 32 bits.
+    return np.dstack([levels * 255 / _DEEP_WHITE if image.mode.startswith("I") else levels] * 3)
 
 
-def _grey(path: Path) -> tuple[Array, int]:
-    """The brightness of each pixel, and that of white. Transparent parts count as white."""
+def _colours(path: Path) -> Array:
+    """(height, width, 3), from 0 to 255. Transparent parts count as white."""
     try:
         # Given a path, Pillow maps a plain TIFF into memory, and scrambles one that is turned.
-        image = _decode(BytesIO(path.read_bytes()), path)
-        brightness = _brightness(image)
+        colours = _levels(_decode(BytesIO(path.read_bytes()), path))
     except DataError:
         raise
     except UnidentifiedImageError:
@@ -56,16 +88,25 @@ def _grey(path: Path) -> tuple[Array, int]:
         ) from None
     except Exception as error:  # Pillow's decoders raise errors of many kinds on damaged files
         raise DataError(f"Cannot read {path} as a picture: {error}") from None
-    if not np.isfinite(brightness).all():
+    if not np.isfinite(colours).all():
         raise DataError(f"{path} has pixels that are NaN or infinite")
-    return brightness, 65_535 if image.mode.startswith("I;16") else 255
+    return colours
 
 
-def read(path: Path) -> Array:
-    """True where it is nearer its lightest than its darkest."""
-    brightness, white = _grey(path)
-    darkest, lightest = brightness.min(), brightness.max()
-    return brightness > ((darkest + lightest) / 2 if lightest > darkest else white // 2)
+def _cut(brightness: Array) -> float:
+    """Half-way between the means of the darkest and the lightest twentieth, without specks."""
+    ordered = np.sort(brightness)
+    n_specks, n_extreme = min(2 + len(ordered) // 500, len(ordered) // 2), len(ordered) // 20 + 1
+    if ordered[n_specks] < ordered[-n_specks - 1]:  # or else the specks are all there is
+        ordered = ordered.clip(ordered[n_specks], ordered[-n_specks - 1])
+    dark, light = ordered[:n_extreme].mean(), ordered[-n_extreme:].mean()
+    return (dark + light) / 2 if ordered[0] < ordered[-1] else 255 / 2
+
+
+def read(path: Path, known: Array | None = None) -> Array:
+    """True where it is light. Only the `known` pixels decide what counts as light."""
+    brightness = _colours(path) @ _LUMA
+    return brightness > _cut(brightness.ravel() if known is None else brightness[known])
 
 
 def _check_same_size(path: Path, picture: Array, first_path: Path, first: Array) -> None:
@@ -81,29 +122,26 @@ def read_all(paths: list[Path]) -> Array:
     return np.array(pictures)
 
 
-def find_by_class(folder: Path) -> list[Path]:
-    """The pictures in its subfolders. Hidden ones, and those that macOS adds to a zip, are none."""
-    entries = [
-        path for path in sorted(folder.iterdir()) if not path.name.startswith((".", "__MACOSX"))
-    ]
-    if not (classes := list(filter(Path.is_dir, entries))):
-        raise DataError(
-            f"{folder} holds neither IDX files nor a subfolder of pictures for each class"
-        )
-    return [file for subfolder in classes for file in find(subfolder)]
+def side_by_side(values: Array) -> Array:
+    """(pictures, height, width, planes) as grey pictures that show one plane after another."""
+    if values.ndim != 4:
+        return values
+    return values.swapaxes(2, 3).reshape(*values.shape[:2], -1)
 
 
-def read_by_class(folder: Path) -> RawData:
-    """Grey, from 0 to 255, with each subfolder's name as its pictures' label."""
-    paths = find_by_class(folder)
-    first, _ = _grey(paths[0])
-    check_size((len(paths), *first.shape), folder)
-    values = np.empty((len(paths), *first.shape), np.float32)
+def read_pixels(paths: list[Path], is_colour: bool | None = None) -> tuple[Array, bool]:
+    """From 0 to 255, and whether they are in colour. Unless told, they are if any picture is."""
+    first = _colours(paths[0])
+    check_size((len(paths), *first.shape[: 3 if is_colour else 2]), paths[0].parent.parent)
+    values = np.empty((len(paths), *first.shape[:2], 3 if is_colour else 1), np.float32)
     for i, path in enumerate(paths):
-        brightness, white = _grey(path)
-        _check_same_size(path, brightness, paths[0], first)
-        values[i] = brightness * 255 / white
-    return RawData(values, np.array([path.parent.name for path in paths], object))
+        colours = _colours(path)
+        _check_same_size(path, colours, paths[0], first)
+        if is_colour is None and np.ptp(colours, axis=2).any():
+            del values
+            return read_pixels(paths, True)
+        values[i] = colours if is_colour else (colours @ _LUMA)[..., None]
+    return side_by_side(values), bool(is_colour)
 
 
 def write(path: Path, picture: Array) -> None:

@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, NamedTuple, Self
 
 from csrbm.core.arrays import Array
 
 # Rows times columns: 19 times MNIST, and 4 GiB as float32.
 MAX_VALUES = 2**30
+UNLABELLED = "Rows with no label"
 
 
 class DataError(ValueError):
@@ -16,33 +17,64 @@ class DataError(ValueError):
 
 
 class OptionNames(NamedTuple):
-    """What the user calls each option, for messages."""
+    """How the user writes an option and its value, for messages."""
 
+    option: str
+    setting: str
+    switch_off: str
     label: str
-    ignore: str
-    encoding: str
+
+    def of(self, name: str, value: str | None = None) -> str:
+        return self.option.format(name) if value is None else self.setting.format(name, value)
+
+    def off(self, name: str) -> str:
+        return self.switch_off.format(name)
 
 
-CONFIG = OptionNames("data.label_column", "data.ignore", "data.encoding")
-COMMAND_LINE = OptionNames("--label", "--ignore", "--encoding")
-PYTHON = OptionNames("the argument y", "the argument ignore", "the argument encoding")
+CONFIG = OptionNames("data.{}", "data.{}: {}", "data.{}: false", "data.label_column")
+COMMAND_LINE = OptionNames("--{}", "--{} {}", "--no-{}", "--label")
+PYTHON = OptionNames("the argument {}", "{}={!r}", "{}=False", "the argument y")
 
 
 @dataclass(frozen=True)
 class Options:
     """How to read a table."""
 
-    label: str | None
+    label: str | None = None
     ignore: Sequence[str] = ()
     encoding: str | None = None
     encode: bool = False  # take text and missing values, and leave out what is no feature
     names: OptionNames = CONFIG
+    categorical: Sequence[str] = ()
+    groups: str | Literal[False] | None = None  # None: whichever identifier repeats
+    header: bool = True
+    decimal: Literal["point", "comma"] | None = None  # None: as the numbers show
+    na: Literal["gap", "value"] | None = None  # what NA is among text. None: ask if in doubt
+
+    def __post_init__(self) -> None:
+        for name, allowed in (("decimal", ("point", "comma")), ("na", ("gap", "value"))):
+            if (value := getattr(self, name)) not in (None, *allowed):
+                raise DataError(f"{self.names.of(name)} must be one of {allowed}, not {value!r}")
+
+    def refuse_columns(self, source: object) -> None:
+        """For data that has none."""
+        for option in ("ignore", "categorical", "groups"):
+            if getattr(self, option):
+                raise DataError(f"{self.names.of(option)} names columns, and {source} is no table")
 
 
 class Note(NamedTuple):
     column: str
     treatment: str
     missing: int
+
+
+class Identifier(NamedTuple):
+    """A column that may say which rows come from one subject."""
+
+    column: str
+    codes: Array  # equal for one subject's rows
+    is_certain: bool  # the user named it, or its name is that of a person
 
 
 @dataclass
@@ -53,8 +85,29 @@ class RawData:
     labels: Array
     n_official_test: int = 0  # how many of the last rows the source sets aside for testing
     feature_names: list[str] = field(default_factory=list)
-    notes: list[Note] = field(default_factory=list)
-    n_unlabelled: int = 0  # rows that were dropped
+    notes: list[Note] = field(default_factory=list)  # on each column
+    left_out: dict[str, list[str]] = field(default_factory=dict)  # rows or files, by the reason
+    doubts: list[str] = field(default_factory=list)  # sentences on what only the user can know
+    identifiers: list[Identifier] | None = field(default_factory=list)  # None: group no rows
+    # What it takes to read new rows in the same way, in JSON's types. Empty for plain arrays.
+    recipe: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def n_unlabelled(self) -> int:
+        return len(self.left_out.get(UNLABELLED, ()))
+
+    def take(self, rows: Array) -> Self:
+        return replace(
+            self,
+            values=self.values[rows],
+            labels=self.labels[rows],
+            identifiers=self.identifiers
+            and [found._replace(codes=found.codes[rows]) for found in self.identifiers],
+        )
+
+
+def shortened(names: Sequence[str]) -> list[str]:
+    return [*names] if len(names) <= 8 else [*names[:4], "...", *names[-3:]]
 
 
 def check_size(shape: tuple[int, ...], source: object) -> None:

@@ -24,6 +24,7 @@ _MODULES = {
     "csrbm.core.tempering": ["Ladder"],
     "csrbm.core.units": ["Bernoulli", "Gaussian"],
     "csrbm.estimators.variables": ["Variables"],
+    "csrbm.study.comparison": ["Comparison"],
 }
 
 

@@ -76,7 +76,7 @@ def used_rows(settings: Spec, location: Spec) -> tuple[RawData, str]:
     """Those that `prepare` would split, in their source's order, and the data's name."""
     raw, _ = _read(settings, location)
     index = np.sort(_split(raw, settings)[0])
-    return replace(raw, values=raw.values[index], labels=raw.labels[index]), _name(settings)
+    return raw.take(index), _name(settings)
 
 
 def prepare(data: Path, summary: Path, settings: Spec, location: Spec) -> None:

@@ -5,17 +5,25 @@ from typing import Any
 from matplotlib.figure import Figure
 from pandas import DataFrame
 
-from csrbm.comparison import present
+from csrbm.comparison import present, standings
 from csrbm.comparison.present import COLUMNS, Facts, answer, for_readers
 from csrbm.study.shared.artefacts import Artefact, Context, Table, Target
 
 
 def ranking(context: Context, runs: DataFrame) -> DataFrame:
-    return present.ranking(runs, context.labels)
+    return standings.ranking(runs, context.labels)
 
 
 def data_facts(context: Context, facts: Facts, runs: DataFrame) -> DataFrame:
     return present.data_facts(facts, runs)
+
+
+def recall(context: Context, facts: Facts, runs: DataFrame, table: DataFrame) -> DataFrame:
+    return present.recall(facts, runs, table)
+
+
+def remarks(context: Context, facts: Facts, runs: DataFrame, table: DataFrame) -> DataFrame:
+    return present.remarks(facts, runs, table)
 
 
 def treatments(context: Context, facts: Facts) -> DataFrame:
@@ -31,7 +39,12 @@ def best_filters(context: Context, table: DataFrame, facts: Facts) -> Figure:
 
 
 def variables(context: Context, tables: dict[str, DataFrame]) -> dict[str, Any]:
-    return {"answer": answer(tables["ranking"])}
+    table = tables["ranking"]
+    return {"answer": answer(table), "ranked_by": table["ranked_by"].iloc[0]}
+
+
+def _lines(table: DataFrame) -> str:
+    return "\n".join(table["remark"])
 
 
 _RUNS, _FACTS = {"runs": "ranking_runs.csv"}, {"facts": "ranking_facts.json"}
@@ -41,7 +54,15 @@ TARGETS = [
         "ranking",
         "Which method suits this data",
         [
+            Table("ranking_remarks", remarks, _FACTS | _RUNS | _RANKING, headline=_lines),
             Table("ranking", ranking, _RUNS, (), COLUMNS, for_readers, headline=answer),
+            Table(
+                "ranking_recall",
+                recall,
+                _FACTS | _RUNS | _RANKING,
+                columns=present.RECALL_COLUMNS,
+                for_readers=present.recall_for_readers,
+            ),
             Table("ranking_data", data_facts, _FACTS | _RUNS),
             Table("ranking_columns", treatments, _FACTS, columns=COLUMNS),
         ],

@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import PositiveInt
 
-from csrbm.comparison.entrants import BUILT_IN
+from csrbm.comparison.entrants import BUILT_IN, YARDSTICKS
 from csrbm.study.shared.schema import Distinct, Maybe, Name, Section, Seed
 
 
@@ -16,18 +16,18 @@ class Settings(Section):
     with_own_data: bool
 
     def check(self, config: Any) -> None:
-        config.require_methods("ranking.methods", set(self.methods) - set(BUILT_IN))
+        config.require_methods("ranking.methods", set(self.methods) - {*BUILT_IN, *YARDSTICKS})
         if config.data.path and self.with_own_data and "ranking" not in config.targets:
             config.targets = ["ranking", *config.targets]
 
     def entrants(self, config: Any) -> list[str]:
-        """The raw input is the yardstick, and a user's own penalty always takes part."""
+        """The yardsticks always take part, and so does a user's own penalty."""
         own = [name for name, method in config.methods.items() if method.is_users_own]
-        return list(dict.fromkeys(["raw", *self.methods, *own]))
+        return list(dict.fromkeys([*YARDSTICKS, *self.methods, *own]))
 
     def method(self, config: Any, name: str) -> dict[str, Any] | None:
         """None for one that the race defines itself."""
         method = config.methods.get(name)
-        if name in BUILT_IN and not (method and method.is_users_own):
+        if name in (*BUILT_IN, *YARDSTICKS) and not (method and method.is_users_own):
             return None
         return method.spec | {"grid": method.grid}

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from csrbm.atomic import atomic_write
-from csrbm.comparison import entrants, race
-from csrbm.data.raw import RawData
+from csrbm.comparison import entrants, folds, race
+from csrbm.data.raw import CONFIG
 from csrbm.estimators.rbm import RBM
 from csrbm.estimators.som import SOM
 from csrbm.study.shared import methods, prepare, records
@@ -19,10 +19,10 @@ def gather(rows: Path, about: Path, settings: Spec, location: Spec) -> None:
     data, name = prepare.used_rows(settings, location)
     if settings["image_shape"]:
         data = replace(data, values=data.values.reshape(-1, *settings["image_shape"]))
-    race.check(data)
+    found, facts = race.prepare(data, name, CONFIG)
     with atomic_write(rows) as file:
-        np.savez(file, values=data.values, labels=np.unique(data.labels, return_inverse=True)[1])
-    records.write(about, race.about(data, name))
+        np.savez(file, **found._asdict())
+    records.write(about, facts)
 
 
 def _from_config(name: str, method: Spec, terms: entrants.Terms) -> entrants.Entrant:
@@ -42,15 +42,15 @@ def run_fold(
 ) -> None:
     """Every repeat's fold of this number."""
     with np.load(rows) as arrays:
-        data = RawData(arrays["values"], arrays["labels"])
+        data = folds.Rows(**arrays)
     name, terms = (
         key["method"],
-        entrants.Terms.of(data, settings["hidden_units"], settings["updates"]),
+        entrants.Terms.of(data.values, settings["hidden_units"], settings["updates"]),
     )
     entrant = _from_config(name, method, terms) if method else entrants.built_in(name, terms)
     results = [
         race.run(name, entrant, data, repeat, key["fold"], settings["seed"])
-        for repeat in range(race.n_repeats(terms.n_rows))
+        for repeat in range(folds.n_repeats(terms.n_rows))
     ]
     records.write(scores, [row for row, _ in results])
     records.write(filters, {name: results[0][1]})

@@ -1,0 +1,132 @@
+"""The winner of a comparison, for new rows."""
+
+import json
+import os
+import zipfile
+import zlib
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from csrbm.atomic import atomic_write
+from csrbm.comparison.stages import Classifier, Features, Scaling, features_of
+from csrbm.core.arrays import Array
+from csrbm.data import features, in_memory
+from csrbm.data.raw import PYTHON, DataError, Options
+from csrbm.estimators.threads import one_blas_thread
+
+_HEADER, _FORMAT_VERSION = "csrbm_predictor", 1
+_STAGES: dict[str, Any] = {"scaling": Scaling, "transformer": Features, "classifier": Classifier}
+# What the zip, NumPy and JSON readers raise for bad bytes.
+_SIGNS_OF_DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, EOFError, OSError),
+    *(LookupError, RuntimeError, TypeError, ValueError),
+)
+
+
+@dataclass(eq=False)
+class Predictor:
+    """A method and its SVM, with all that it takes to encode and scale raw rows.
+
+    `compare` makes one, as `best_estimator_`, and `Predictor.load` opens a saved one.
+
+    Attributes
+    ----------
+    method : str
+        Its name in the ranking.
+    classes_ : array
+        The labels that it can give, in order.
+
+    Examples
+    --------
+    >>> from csrbm import compare
+    >>> rows = pd.DataFrame({"price": ["$2", "$9"] * 10, "sold": ["yes", "no"] * 10})
+    >>> model = compare(rows, "sold", max_updates=20, n_jobs=1, verbose=False).best_estimator_
+    >>> model.predict(pd.DataFrame({"price": ["$8.50"]})).tolist()
+    ['no']
+    """
+
+    method: str
+    classes_: Array
+    row_shape: tuple[int, ...] = field(repr=False)
+    recipe: dict[str, Any] = field(repr=False)
+    scaling: Scaling = field(repr=False)
+    transformer: Any = field(repr=False)
+    classifier: Classifier = field(repr=False)
+
+    def predict(self, X: Any) -> Array:
+        """The label of each row of X, which has the form that `compare` was given.
+
+        A frame's columns are found by name, and further ones do no harm. An array's are found by
+        position. A category that training lacked counts as none of the known ones, with a warning.
+        """
+        return self._predict(in_memory.rows(X), Options(names=PYTHON))
+
+    def _predict(self, rows: pd.DataFrame | Array, options: Options, separator: str = ",") -> Array:
+        """For cells or pictures that a reader has returned."""
+        if not len(rows):
+            return self.classes_[:0]
+        if "columns" in self.recipe and isinstance(rows, pd.DataFrame):
+            values = features.read_new(rows, self.recipe, options, separator)
+        elif "columns" in self.recipe or (values := np.asarray(rows)).shape[1:] != self.row_shape:
+            form = "a table" if "columns" in self.recipe else f"rows of the shape {self.row_shape}"
+            raise DataError(f"The model needs {form}, and these rows' shape is {rows.shape[1:]}")
+        with one_blas_thread:
+            found = features_of(self.transformer, self.scaling.transform(values))
+            return self.classes_[self.classifier.predict(found)]
+
+    def score(self, X: Any, y: Any) -> float:
+        """The share of rows whose label it predicts."""
+        return float(np.mean(self.predict(X) == np.asarray(y).ravel()))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write an .npz of plain arrays and JSON, without pickle."""
+        if not isinstance(self.transformer, Features):
+            raise TypeError(
+                f"The method {self.method!r} is a {type(self.transformer).__name__}, which cannot "
+                "be saved as plain arrays. Keep this predictor with pickle or joblib instead."
+            )
+        header = {
+            "format_version": _FORMAT_VERSION,
+            "method": self.method,
+            "classes": self.classes_.tolist(),
+            "row_shape": self.row_shape,
+            "recipe": self.recipe,
+        }
+        arrays = {
+            f"{stage}/{name}": value
+            for stage in _STAGES
+            for name, value in vars(getattr(self, stage)).items()
+        }
+        arrays[_HEADER] = np.frombuffer(json.dumps(header, default=str).encode(), np.uint8)
+        with atomic_write(path) as file:
+            np.savez_compressed(file, allow_pickle=False, **arrays)
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Self:
+        """Open what `save` or `csrbm compare` wrote. Nothing in the file is executed."""
+        with Path(path).open("rb") as file:
+            try:
+                arrays = dict(np.lib.npyio.NpzFile(file, allow_pickle=False))
+                header = json.loads(arrays[_HEADER].tobytes())
+                if header["format_version"] <= _FORMAT_VERSION:
+                    return cls._from(header, arrays)
+            except _SIGNS_OF_DAMAGE as error:
+                raise ValueError(
+                    f"Cannot open {path}: it is damaged, or is not the winner of a comparison "
+                    f"({type(error).__name__}: {error})"
+                ) from error
+        raise ValueError(f"Cannot open {path}: a newer release of csrbm wrote it")
+
+    @classmethod
+    def _from(cls, header: dict[str, Any], arrays: dict[str, Array]) -> Self:
+        stages = [
+            kind(*(arrays[f"{stage}/{item.name}"] for item in fields(kind)))
+            for stage, kind in _STAGES.items()
+        ]
+        stages[1].kind = str(stages[1].kind)
+        classes = pd.Series(header["classes"], dtype=object).infer_objects().to_numpy()
+        return cls(header["method"], classes, tuple(header["row_shape"]), header["recipe"], *stages)

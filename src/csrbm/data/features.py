@@ -1,0 +1,241 @@
+"""A table's cells as a classifier's inputs and labels.
+
+Nothing here is fitted to the values: missing numbers stay NaN, for training rows to impute.
+"""
+
+import warnings
+from collections.abc import Iterator
+from dataclasses import asdict, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from csrbm.core.arrays import Array
+from csrbm.data import columns, spelling
+from csrbm.data.columns import Column
+from csrbm.data.raw import (
+    UNLABELLED,
+    DataError,
+    Identifier,
+    Note,
+    Options,
+    RawData,
+    check_size,
+    shortened,
+)
+
+_MANY_VALUES, _ROWS_PER_SUBJECT = 10, 3
+
+
+def _inputs(column: Column, cells: pd.Series) -> Iterator[tuple[str, Array]]:
+    values = column.read(cells)
+    if column.kind == "number":
+        is_gap = values.isna().to_numpy()
+        if not column.is_tick_box:
+            yield column.name, values.to_numpy()
+    else:
+        codes, is_gap = values.cat.codes.to_numpy(), column.is_gap(cells)
+        if column.is_tick_box:
+            is_gap = codes < 0  # a new row's "no" is no tick
+        elif len(column.categories) == 2 and not column.has_gaps:
+            yield f"{column.name} = {column.categories[1]}", np.where(codes < 0, np.nan, codes)
+        else:
+            yield from (
+                (f"{column.name} = {c}", codes == i) for i, c in enumerate(column.categories)
+            )
+    if column.has_gaps:
+        yield f"{column.name} is missing", is_gap
+
+
+def _encoded(used: list[Column], cells: pd.DataFrame, source: object) -> tuple[list[str], Array]:
+    widths = (len(c.categories) + c.has_gaps if len(c.categories) > 2 else 1 for c in used)
+    check_size((len(cells), sum(widths)), source)
+    names, values = zip(*(x for c in used for x in _inputs(c, cells[c.name])), strict=True)
+    check_size((len(cells), len(names)), source)
+    return list(names), np.stack(values, axis=1, dtype=np.float64)
+
+
+def _alike(column: Column, what: str) -> list[str]:
+    spellings: dict[str, list[str]] = {}
+    for category in column.categories:
+        spellings.setdefault(spelling.loose_key(category), []).append(category)
+    pairs = [" and ".join(map(repr, found)) for found in spellings.values() if len(found) > 1]
+    doubt = f"In {column.name!r}, {', '.join(shortened(pairs))} count as different {what}."
+    return [doubt] if pairs else []
+
+
+def labelled(labels: pd.Series, options: Options) -> tuple[RawData, Array]:
+    """All that the labels decide, still without values, and which rows are kept."""
+    if not options.encode:
+        options = replace(options, na="value")
+    column = columns.as_categories(labels, options)
+    codes = column.read(labels).cat.codes.to_numpy()
+    for category in column.categories:
+        if "\n" in category or "\r" in category:
+            row = labels.index[(codes == column.categories.index(category)).argmax()]
+            raise DataError(
+                f"{labels.index.name} {row - len(category.splitlines()) + 1}: the label runs over "
+                "several lines. Is a quote open?"
+            )
+    if not options.encode and (codes < 0).any():
+        raise DataError(
+            f"{labels.index.name} {labels.index[codes.argmin()]}, column {labels.name!r}: the "
+            "label is empty or missing. To drop such rows, set data.encode: true."
+        )
+    places, is_kept = labels.index.astype(str), codes >= 0
+    left_out = {UNLABELLED: places[~is_kept].tolist()} if not is_kept.all() else {}
+    counts = np.bincount(codes[is_kept], minlength=len(column.categories))
+    # A row of totals, or a misspelt label. If most are alone, the label is no class at all.
+    if options.encode and 0 < 2 * (counts == 1).sum() < len(counts):
+        for row in np.flatnonzero(is_kept & (counts[codes] == 1)):
+            left_out[f"The only row of the class {column.categories[codes[row]]!r}"] = [places[row]]
+            is_kept[row] = False
+    # Each class as the user gave it: numbers stay numbers.
+    present, firsts, codes = np.unique(codes[is_kept], return_index=True, return_inverse=True)
+    classes = labels[is_kept].iloc[firsts].astype(object).infer_objects().to_numpy()
+    if any(isinstance(value, str) for value in classes):
+        classes = np.array(column.categories, object)[present]
+    doubts = _alike(column, "classes")
+    return RawData(np.empty(0), classes[codes], left_out=left_out, doubts=doubts), is_kept
+
+
+def _keys(cells: pd.Series) -> pd.Series:
+    """Each cell as a category's key, or NaN."""
+    column = columns.as_categories(cells, Options(na="gap"))
+    keys = list(map(spelling.category_key, column.categories))
+    return column.read(cells).cat.rename_categories(keys).astype(object)
+
+
+def _is_copy(cells: pd.Series, labels: pd.Series, is_kept: Array) -> bool:
+    rows = np.flatnonzero(is_kept)
+    return all(  # a few rows settle it for most columns
+        [spelling.category_key(spelling.tidy(cell)) for cell in cells.iloc[some]]
+        == [spelling.category_key(spelling.tidy(cell)) for cell in labels.iloc[some]]
+        for some in (rows[:: len(rows) // 20 + 1], rows)
+    )
+
+
+def _identifiers(
+    found: list[Column], cells: pd.DataFrame, options: Options
+) -> list[Identifier] | None:
+    if options.groups is False:
+        return None
+    names = [columns.find(options.groups, cells, "groups")] if options.groups else []
+    if not names:
+        # To ignore an identifier is to keep it from the inputs. Its rows still belong together.
+        names = [
+            column.name
+            for column in found
+            if column.kind in ("identifier", "text")
+            or (column.kind == "ignored" and columns.is_identifier(cells[column.name]))
+        ]
+    identifiers = []
+    for name in names:
+        codes = pd.factorize(_keys(cells[name]))[0]
+        codes = np.where(codes < 0, len(codes) + np.arange(len(codes)), codes)  # a gap joins none
+        is_certain = bool(options.groups) or columns.names_a_person(name)
+        identifiers.append(Identifier(name, codes, is_certain))
+    return identifiers
+
+
+def _doubts(column: Column, cells: pd.Series, labels: Array, options: Options) -> list[str]:
+    """Ways in which a column that is used could give the label away."""
+    values, doubts = column.read(cells), _alike(column, "values")
+    if column.kind == "number" and column.places != 0:
+        return doubts
+    known, n_values = values.dropna().to_numpy(), values.nunique()
+    if column.kind == "number" and n_values > _MANY_VALUES and columns.is_in_order(known):
+        doubts.append(
+            f"The rows are sorted by {column.name!r}, which is used as a measurement. If it only "
+            f"numbers them, name it in {options.names.of('ignore')}."
+        )
+    elif _MANY_VALUES < n_values <= len(known) / _ROWS_PER_SUBJECT and options.groups is None:
+        pairs = pd.DataFrame({"value": values, "label": labels}).dropna().drop_duplicates()
+        if len(pairs) == n_values:
+            doubts.append(
+                f"Each value of {column.name!r} has a single label. If it says which rows come "
+                f"from one subject, name it in {options.names.of('groups')}."
+            )
+    return doubts
+
+
+def read(
+    cells: pd.DataFrame,
+    options: Options,
+    source: object,
+    labels: pd.Series | None = None,
+    separator: str = ",",
+) -> RawData:
+    """The labels are given, or else are the column `options.label`."""
+    layout, label = list(cells.columns), None
+    if labels is None:
+        advice = (
+            " Delete any title above the header. If there is no header, say so with "
+            f"{options.names.off('header')}, and give the label's position, from 1."
+        )
+        is_file = options.header and cells.index.name != "X, row"
+        label = columns.find(options.label, layout, options.names.label, advice * is_file)
+        labels = cells[label]
+    data, is_kept = labelled(labels, options)
+
+    copies = [label] if label else [n for n in layout if _is_copy(cells[n], labels, is_kept)]
+    settled = {name: Column(name, "label") for name in [*copies, labels.name] if name in layout}
+    if options.groups:
+        name = columns.find(options.groups, layout, options.names.of("groups"))
+        settled.setdefault(name, Column(name, "identifier"))
+    # NA is a category of its own whether it is a value or a gap, so there is no need to ask.
+    found = columns.describe(cells, options, separator, False, list(settled.values()))
+    found, cells = [column for column in found if column.name != label], cells[is_kept]
+    used = [column for column in found if column.is_used]
+    if not used:
+        reasons = "".join(f" {c.name!r} was {c.treatment}." for c in found[:8])
+        raise DataError(f"{source} has no column to learn from besides the label.{reasons}")
+    data.feature_names, data.values = _encoded(used, cells, source)
+    data.notes = [
+        Note(c.name, c.treatment, int(c.is_gap(cells[c.name]).sum()) if c.has_gaps else 0)
+        for c in found
+    ]
+    for column in used:
+        data.doubts += _doubts(column, cells[column.name], data.labels, options)
+        if label and _is_copy(cells[column.name], labels[is_kept], is_kept[is_kept]):
+            data.doubts.append(f"{column.name!r} equals the label in every row.")
+    data.identifiers = _identifiers(found, cells, options)
+    data.recipe = {"layout": layout, "label": label, "columns": list(map(asdict, used))}
+    return data
+
+
+def _by_position(cells: pd.DataFrame, recipe: dict[str, Any]) -> pd.DataFrame:
+    layout = recipe["layout"]
+    unlabelled = [name for name in layout if name != recipe["label"]]
+    if cells.shape[1] not in (len(layout), len(unlabelled)):
+        raise DataError(
+            f"The rows have {cells.shape[1]} columns, and the model needs {len(unlabelled)}"
+        )
+    return cells.set_axis(layout if cells.shape[1] == len(layout) else unlabelled, axis=1)
+
+
+def read_new(
+    cells: pd.DataFrame, recipe: dict[str, Any], options: Options, separator: str = ","
+) -> Array:
+    """The inputs of new rows. Columns are found by name, or without a header by position."""
+    used = [Column(**fields) for fields in recipe["columns"]]
+    if not options.header or list(cells) == list(map(str, range(cells.shape[1]))):  # an array
+        cells = _by_position(cells, recipe)
+    names = [columns.find(c.name, cells.columns, "The model needs a column") for c in used]
+    cells = cells[names].set_axis([column.name for column in used], axis=1)
+    if numbers := [column for column in used if column.kind == "number"]:
+        named = cells[[column.name for column in numbers]]
+        decimal = columns.decimal_mark(named, options, separator, numbers[0].decimal)
+        used = [replace(column, decimal=decimal) for column in used]
+    for column in used:
+        if column.kind == "category":
+            own = cells[column.name]
+            unseen = own[column.read(own).isna().to_numpy() & ~column.is_gap(own)]
+            if len(unseen):
+                warnings.warn(
+                    f"In {len(unseen):,} of the rows, {column.name!r} has a value that the model "
+                    f"has not seen, and ignores: {shortened(list(map(str, unseen.unique())))}",
+                    stacklevel=4,
+                )
+    return _encoded(used, cells, "The table")[1]

@@ -1,0 +1,103 @@
+"""Rows that must stay on one side of every split: one subject's, and equal ones."""
+
+import hashlib
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from csrbm.core.arrays import Array
+from csrbm.data.raw import DataError, OptionNames, RawData
+
+_MIN_GROUPS, _MIN_PER_CLASS = 5, 3
+
+
+class Groups(NamedTuple):
+    codes: Array  # for each row, from 0 up
+    account: str  # in sentences
+
+
+def _joined(first: Array, second: Array) -> Array:
+    """Rows are in one group if a chain of shared codes, of either kind, links them."""
+    second = pd.factorize(second)[0] + first.max() + 1
+    size = second.max() + 1
+    links = sparse.coo_array((np.ones(len(first)), (first, second)), (size, size))
+    return pd.factorize(connected_components(links, directed=False)[1][first])[0]
+
+
+def _can_be_split(codes: Array, y: Array) -> bool:
+    """Into five folds, with two classes left to learn from beside any two of those."""
+    per_class = np.bincount(np.unique(np.stack([y, codes]), axis=1)[0])
+    return codes.max() + 1 >= _MIN_GROUPS and (per_class >= _MIN_PER_CLASS).sum() >= 2
+
+
+def _must_repeat(rows: Array) -> bool:
+    """Whether the columns' values allow fewer different rows than there are."""
+    possible, run, is_taken = 1, 0, np.zeros(len(rows), bool)
+    for column in rows.T:
+        values = np.unique(column)
+        is_flag = np.isin(values, (0, 1)).all()
+        # Neighbouring 0/1 columns that are never 1 together are one column of categories.
+        if not is_flag or (is_taken & (column == 1)).any():
+            possible *= max(run + (not is_taken.all()), 1)
+            run, is_taken = 0, np.zeros(len(rows), bool)
+        if is_flag:
+            run, is_taken = run + bool(column.any()), is_taken | (column == 1)
+        else:
+            possible *= len(values)
+        if possible >= len(rows):
+            return False
+    return possible * (run + (not is_taken.all())) < len(rows)
+
+
+def _equal_rows(rows: Array) -> Array:
+    # Adding zero makes -0.0 into 0.0.
+    digests = [hashlib.blake2b((row + 0).tobytes(), digest_size=16).digest() for row in rows]
+    return pd.factorize(np.array(digests, object))[0]
+
+
+def find(data: RawData, names: OptionNames) -> Groups:
+    codes, y = np.arange(len(data.labels)), pd.factorize(data.labels)[0]
+    if data.identifiers is None:
+        return Groups(codes, "No rows were grouped, as asked.")
+    used, sentences = [], []
+    # Identifiers that cross, as patients and visits do, would join all rows. The finer one counts.
+    for found in sorted(data.identifiers, key=lambda i: (not i.is_certain, -len(set(i.codes)))):
+        if (n_values := len(set(found.codes))) == len(codes):
+            continue
+        joined = _joined(codes, found.codes)
+        is_lopsided = not found.is_certain and 2 * np.bincount(joined).max() > len(codes)
+        if _can_be_split(joined, y) and not is_lopsided:
+            codes = joined
+            used.append(repr(found.column))
+        elif found.is_certain and not used:
+            raise DataError(
+                f"The rows that share a value of {found.column!r} must stay in one fold, but its "
+                f"{n_values:,} values are too few: that takes {_MIN_GROUPS}, and {_MIN_PER_CLASS} "
+                f"in each of two classes. Name another column in {names.of('groups')}. If new "
+                f"rows will come from these same subjects, use {names.off('groups')}."
+            )
+        else:
+            sentences.append(
+                f"{found.column!r} repeats, but would leave too few groups, so rows that share it "
+                "can be in different folds."
+            )
+    if used:
+        sentences.insert(0, f"Rows with the same {' or '.join(used)} stay in one fold.")
+    rows = data.values.reshape(len(codes), -1)
+    equal = _equal_rows(rows)
+    if n_copies := len(codes) - equal.max() - 1:
+        if _must_repeat(rows) or not _can_be_split(joined := _joined(codes, equal), y):
+            sentences.append(
+                "Equal rows were not grouped: so few can differ that they must repeat."
+            )
+        else:
+            codes = joined
+            sentences.append(f"Equal rows stay in one fold (repeats: {n_copies:,}).")
+    if codes.max() + 1 < len(codes):
+        sentences.append(f"The {len(codes):,} rows make {codes.max() + 1:,} groups.")
+    return Groups(
+        codes, " ".join(sentences) or "No rows were grouped: no row or identifier repeats."
+    )
