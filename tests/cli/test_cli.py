@@ -77,6 +77,33 @@ def test_recall_restores_pictures(folders, tmp_path, capsys):
         recall(*folders, "-o", tmp_path / "out")
 
 
+def test_recall_gives_the_distance_and_knows_a_stranger(folders, tmp_path, capsys, rng):
+    stored, damaged = folders
+    Image.fromarray(rng.random((20, 20)) < 0.3).save(damaged / "stranger.png")
+    recall(stored, damaged, "-o", tmp_path / "out")
+    printed = capsys.readouterr()
+    first, *_, last = printed.out.splitlines()
+    n_flipped = (pictures.read(damaged / "a.png") != pictures.read(stored / "a.png")).sum()
+    assert first.endswith(f"equals a.png; {n_flipped} of 400 pixels differ from the input")
+    assert "than chance" in last and "equals" not in last and printed.out.count("chance") == 1
+    assert "notes.txt" in printed.err
+
+
+def test_recall_fills_in_only_the_part_that_is_marked_lost(folders, tmp_path):
+    first, second = letters()[:2].reshape(2, 20, 20) > 0
+    is_lost = np.broadcast_to(np.arange(20)[:, None] < 13, (20, 20))
+    expected = first.copy()
+    expected[-1, -1] ^= True  # known, so it stays
+    Image.fromarray(np.where(is_lost, second, expected)).save(tmp_path / "covered.png")
+    Image.fromarray(is_lost.copy()).save(tmp_path / "mask.png")
+    words = folders[0], tmp_path / "covered.png", "-o", tmp_path / "out", "--lost"
+    with pytest.raises(SystemExit, match="white where pixels are lost"):
+        Image.new("1", (20, 20)).save(tmp_path / "black.png")
+        recall(*words, tmp_path / "black.png")
+    recall(*words, tmp_path / "mask.png")
+    assert (pictures.read(tmp_path / "out/covered.png") == expected).all()
+
+
 def test_recall_refuses_bad_input_and_spares_originals(folders, tmp_path):
     stored, damaged = folders
     with pytest.raises(SystemExit, match="one of the inputs"):

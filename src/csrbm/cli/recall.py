@@ -4,11 +4,14 @@ import argparse
 from pathlib import Path
 from typing import Any
 
+from csrbm.cli import arguments
 
-def _run(**arguments: Any) -> None:
+
+def _run(**given: Any) -> None:
     from csrbm.cli.restore import restore_pictures
 
-    restore_pictures(**arguments)
+    with arguments.plain_warnings():
+        restore_pictures(**given)
 
 
 def add_to(commands: argparse._SubParsersAction) -> None:
@@ -19,10 +22,15 @@ def add_to(commands: argparse._SubParsersAction) -> None:
     )
     recall.add_argument("stored", type=Path, help="a folder of pictures of one size")
     recall.add_argument("damaged", type=Path, nargs="+", help="pictures, or folders of them")
-    recall.add_argument("-o", "--output", type=Path, default=Path("recalled"), help="a folder")
-    recall.add_argument("--overwrite", action="store_true", help="replace earlier results")
-    recall.add_argument("--hidden-units", type=int, default=200, metavar="N")
-    recall.add_argument("--epochs", type=int, default=100, metavar="N")
-    recall.add_argument("--max-steps", type=int, default=100, metavar="N")
+    recall.add_argument(
+        "--lost",
+        type=Path,
+        metavar="MASK",
+        help="a picture that is white where the damaged ones are lost. The rest is kept as it is",
+    )
+    arguments.add_output(recall, "a folder", "recalled")
+    recall.add_argument("--hidden-units", type=arguments.positive, default=200, metavar="N")
+    recall.add_argument("--epochs", type=arguments.positive, default=100, metavar="N")
+    recall.add_argument("--max-steps", type=arguments.positive, default=100, metavar="N")
     recall.add_argument("--seed", type=int, default=0, metavar="N")
     recall.set_defaults(run=_run)

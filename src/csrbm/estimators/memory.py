@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from scipy.special import ndtri
 
 from csrbm.core.arrays import Array
 from csrbm.estimators.rbm import RBM
@@ -26,3 +27,17 @@ def memorise(
     rbm = RBM(hidden_units, n_iter=epochs, centered=True, corruption=corruption, random_state=seed)
     # Each unit's input grows with the picture, so a larger one needs smaller steps.
     return rbm.set_params(learning_rate=min(0.01, 4 / rows.shape[1])).fit(rows)
+
+
+def is_nearer_than_chance(cue: Array, picture: Array, known: Array, n_stored: int) -> bool:
+    """Whether a binary picture, the nearest of `n_stored`, resembles the cue's known pixels.
+
+    Chance is the picture moved to every other place, wrapping round. That keeps its share of ink
+    and the size of its patches, which decide how near an unrelated picture can come.
+    """
+    signs = np.where(cue, -1.0, 1.0) * known
+    overlaps = np.fft.ifft2(np.fft.fft2(signs) * np.fft.fft2(picture).conj()).real
+    distances = np.rint(overlaps) + (cue & known).sum()
+    gain, spread = distances.mean() - distances[0, 0], distances.std()
+    # Large plain shapes spread so widely that even a copy would not stand out.
+    return bool(gain >= distances.mean() / 2 or gain > spread * ndtri(1 - 0.01 / n_stored))
