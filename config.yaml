@@ -7,9 +7,10 @@ run: full
 reuse: null
 
 # What the target `all` builds, and what the report shows.
+# Further ones: specifications, setups, readings, frontier, baselines and ranking.
 targets:
   - claims
-  - setups
+  - controls
   - matched_budget
   - matched_fig2
   - fig2
@@ -19,17 +20,22 @@ targets:
   - table1
   - matched_table2
   - table2
-  - frontier
-  - readings
   - dynamics
-  - baselines
   - likelihood
   - memory
   - samples
 
-# Ours. Every method trains once per seed, so that differences are paired.
-seeds: [0, 1, 2, 3, 4]
-# Ours. The seed of the models that choose each baseline's lambda.
+# Ours. Replicate r has the seed r, and tests on fold r mod 6. Every method trains once for each,
+# so that differences are paired. The counts come from a power calculation (docs/method.md).
+replicates:
+  by_size: { 16: 14, 500: 8 } # of hidden units
+  other_sizes: 6
+  deep: 4
+  checks: 3 # the likelihood and the memory, which judge no claim
+  tuning: { 16: 3 } # the seeds on which lambda is chosen, by size; one at any other
+# A list of seeds, in place of every count above but `tuning`.
+seeds: null
+# Ours. The first seed of the models that choose each baseline's lambda.
 tuning_seed: 100
 # Training saves its state at an epoch's end, this often. It has no effect on results.
 checkpoint_seconds: 60
@@ -45,10 +51,10 @@ data:
   encoding: null # of a table that is not UTF-8
   scale: null # to [0, 1], needed with `path`: none, pixels (/ 255), global or columns
   image_shape: null # [height, width], if flat rows are images
-  split: random # paper. Or official, the set's own test rows
-  split_seed: 0 # ours. One split serves every method and seed
+  split: random # paper. Or official: the set's own test rows, as the one fold
+  split_seed: 0 # ours. One set of folds serves every method
   subset: null # use only this many rows, drawn at random
-  test_size: 0.142857 # paper: 10,000 of 70,000. A share, or from 1 up a count
+  test_size: 0.142857 # of a fold. Paper: 10,000 of 70,000. A share, or from 1 up a count
   validation_size: 0.166667 # ours: 10,000 of the training rows. A share or a count
   evaluate_on: test # `validation` drops the test rows, for trying out settings
 
@@ -59,6 +65,7 @@ training:
   momentum: 0.9 # ours, from the same curves
   visible_init: data # ours: the visible biases start at the data's base rates. Or zeros
   centered: false # ours
+  initial_spread: 0.01 # ours: of the starting weights
   batch_size: 100 # ours
   gibbs_steps: 1 # ours: CD-1
   sample_visible: null # null: true (standard), but false for your own data (docs/own-data.md)
@@ -76,19 +83,28 @@ methods:
     penalty: SquaredError
     options: { target: 0.01 } # paper (p)
     tune: strength # lambda
-    grid: [0.01, 0.03, 0.1, 0.3] # ours
+    grid: [0, 0.01, 0.03, 0.1, 0.3] # ours. 0 is no penalty, so tuning can turn one down
   cross_entropy:
     label: Cross-entropy
     penalty: CrossEntropy
     options: { target: 0.01 } # paper (p)
     tune: strength
-    grid: [0.001, 0.003, 0.01, 0.03] # ours
+    grid: [0, 0.001, 0.003, 0.01] # ours
   competitive:
     label: Competitive
     penalty: Competitive
-    # Ours: our copy lacks the rule's equations (docs/method.md). A `reading` under `options` fixes it.
-    tune: reading
-    grid: [linear, log, absolute, cosine, cosine_log]
+    # Ours: the class's default reading, `product`, which follows both of the paper's statements.
+  # Ours: two controls that take the competition out. The first follows `competitive`'s reading.
+  random_winner:
+    label: Random winner
+    penalty: Competitive
+    options: { winner: random }
+  uniform_inhibition:
+    label: Uniform inhibition
+    penalty: UniformInhibition
+    tune: strength
+    grid: [0, 0.003, 0.01, 0.03, 0.1] # ours
+  # Ours: other readings of the rule, whose equations our copy of the paper lacks (docs/method.md).
   competitive_linear:
     label: Competitive (linear)
     penalty: Competitive
@@ -101,6 +117,10 @@ methods:
     label: Competitive (absolute)
     penalty: Competitive
     options: { reading: absolute }
+  competitive_shared:
+    label: Competitive (shared)
+    penalty: Competitive
+    options: { reading: shared }
   competitive_cosine:
     label: Competitive (cosine)
     penalty: Competitive
@@ -113,11 +133,11 @@ methods:
     label: Sparse group
     penalty: SparseGroup
     tune: strength
-    grid: [0.003, 0.03, 0.3] # ours
+    grid: [0, 0.003, 0.03, 0.3] # ours
   dropout:
     label: Dropout
     tune: dropout
-    grid: [0.05, 0.15, 0.5] # ours
+    grid: [0, 0.05, 0.15, 0.5] # ours
   som:
     label: SOM
     model: som
@@ -135,30 +155,49 @@ ranking:
 
 # Ours: the map. The paper states neither the starting values, nor momentum, nor how long it trained.
 setups:
-  # Each may also set learning_rate, batch_size, sample_visible, and `standardise` for the features.
+  # Each may also set learning_rate, batch_size, sample_visible, initial_spread, and `standardise`
+  # for the features.
   definitions:
     textbook: { visible_init: zeros, momentum: 0 }
     tuned: { visible_init: data, momentum: 0.9 }
     centred: { visible_init: data, momentum: 0.9, centered: true }
   names: [textbook, tuned, centred] # those to run
-  methods:
-    - plain
-    - squared_error
-    - cross_entropy
+  methods: [plain, squared_error, cross_entropy, competitive, random_winner, uniform_inhibition]
+  hidden_units: [16, 100]
+  updates: [1000, 3000, 6000, 12000] # each run is scored as it passes these
+  seeds: null # default: `seeds`, or else replicates.other_sizes of them
+  svm_rows: 10000 # the linear SVM is fitted on this many training rows
+  # Also for the `matched` trial and `specifications`. While the largest lambda is the only best,
+  # one 3 times as large is tried, up to four times.
+  grids:
+    squared_error: [0, 0.03, 0.1, 0.3, 1]
+    cross_entropy: [0, 0.003, 0.01, 0.03, 0.1]
+    uniform_inhibition: [0, 0.01, 0.03, 0.1, 0.3]
+
+# Ours: every reading under the choices that the paper leaves open, on validation rows.
+specifications:
+  # Beside `competitive`, both controls, the plain RBM and both sparse baselines.
+  readings:
     - competitive_linear
     - competitive_log
     - competitive_absolute
+    - competitive_shared
     - competitive_cosine
     - competitive_cosine_log
-  hidden_units: [16, 100]
-  updates: [1000, 3000, 6000, 12000] # each run is scored as it passes these
-  seeds: null # default: `seeds`
-  svm_rows: 10000 # the linear SVM is fitted on this many training rows
-  # Also for the `matched` trial. While the largest lambda is the only best, one 3 times as large is
-  # tried, up to four times.
-  grids:
-    squared_error: [0, 0.03, 0.1, 0.3, 1, 3]
-    cross_entropy: [0, 0.003, 0.01, 0.03, 0.1, 0.3]
+  also_on: [] # named data sets beside the run's own, from the cache or their mirrors
+  choices:
+    visible_init: [zeros, data]
+    momentum: [0, 0.9]
+    initial_spread: [0.01, 0.1]
+    batch_size: [100, 1]
+    hidden_units: [16, 100]
+  updates: # by batch size. Each run is scored as it passes these
+    100: [1000, 6000, 12000]
+    1: [1000, 6000, 30000]
+  half: true # run a balanced half of the combinations, with the first of each list among them
+  replicates: 4
+  fresh_replicates: 6 # on which a winner is tried again
+  svm_rows: 5000 # the linear SVM is fitted on this many training rows
 
 # Ours: the `matched` trial. It trains for the budget at which the plain RBM of
 # comparison.filter_units has the number of near-duplicate filters nearest to the paper's 4.
@@ -179,18 +218,20 @@ svm:
   gamma: auto # 1 / features
 
 comparison:
-  hidden_units: 100 # ours: the one size of `baselines`, `frontier` and `dynamics`
-  filter_units: 16 # paper: the size of Figure 3
+  hidden_units: 100 # ours: the one size of `baselines`, `frontier`, `dynamics`, C7 and C8
+  filter_units: 16 # paper: the size of Figure 3. The controls run at this size and the one above
   baselines: [sparse_group, dropout, som] # ours: set beside the sweep's methods
+  # For the targets `readings` and `frontier`.
   readings: [competitive] # ours: each is judged at every size
   further_readings: # ours: each is judged at the two sizes above
     - competitive_linear
     - competitive_log
     - competitive_absolute
+    - competitive_shared
     - competitive_cosine
     - competitive_cosine_log
   frontier:
-    n_seeds: 5 # ours: use at most this many of `seeds`
+    n_seeds: 5 # ours: use at most this many replicates
     values: # ours: from next to no penalty to a clear loss of accuracy
       squared_error: [0.03, 0.1, 0.3, 1, 3]
       cross_entropy: [0.003, 0.01, 0.02, 0.03, 0.06]
@@ -215,13 +256,10 @@ deep:
   arms:
     - { method: plain } # paper
     - { method: squared_error } # paper; takes the lambda chosen at the first layer's size
-    - { method: competitive } # paper; likewise its reading
+    - { method: competitive } # paper
     # The `matched` trial runs only the three above.
-    - { method: competitive_absolute }
-    - { method: competitive_cosine_log }
-    - { model: unpretrained }
-    - { model: dbn, n_seeds: 3 }
-    - { model: joint_dbm, n_seeds: 3 }
+    - { model: dbn, method: competitive, n_seeds: 3 } # paper, section 2.3
+    - { model: unpretrained, n_seeds: 3 } # ours
 
 # The setting of Melchior, Fischer and Wiskott 2016, whose values check our trainer.
 likelihood:

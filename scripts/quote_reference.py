@@ -13,7 +13,7 @@ import pandas as pd
 
 from csrbm.core.intervals import half_width
 from csrbm.reporting.typeset import markdown
-from csrbm.study.experiments.claims.present import in_readers_words
+from csrbm.study.experiments.claims.verdict_tables import in_readers_words
 from csrbm.study.shared.collect import read_csv
 from csrbm.study.shared.trials import PREFIXES
 

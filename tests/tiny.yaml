@@ -7,9 +7,6 @@ data:
 training:
   epochs: 5
   batch_size: 10
-methods:
-  competitive:
-    options: { reading: linear }
 ranking:
   with_own_data: false
 sweep:

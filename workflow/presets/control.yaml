@@ -15,7 +15,8 @@ methods:
 deep:
   hidden_layer_sizes: [500, 1000]
   joint:
-    epochs: 10
+    epochs: 40
+    learning_rate: 0.005
   recipes:
     smoothed:
       { epochs: 80, learning_rate: 0.003, dropout: 0.2, input_dropout: 0.35, label_smoothing: 0.1 }

@@ -1,6 +1,29 @@
-# Every step on scikit-learn's bundled 8 by 8 digits: no download. One seed gives no verdicts.
+# Every step on scikit-learn's bundled 8 by 8 digits: no download. One seed is too few to judge.
 run: digits
+targets:
+  - claims
+  - controls
+  - specifications
+  - setups
+  - matched_budget
+  - matched_fig2
+  - fig2
+  - matched_fig3
+  - fig3
+  - matched_table1
+  - table1
+  - matched_table2
+  - table2
+  - frontier
+  - readings
+  - dynamics
+  - baselines
+  - likelihood
+  - memory
+  - samples
 seeds: [0]
+replicates:
+  tuning: { 16: 2 }
 data:
   name: digits
 training:
@@ -10,19 +33,24 @@ setups:
   definitions:
     textbook: { learning_rate: 0.1 } # these pictures are small, and learn slowly at 0.01
   names: [textbook, tuned]
-  methods: [plain, squared_error, competitive_linear, competitive_cosine_log]
+  methods: [plain, squared_error, competitive, random_winner]
   hidden_units: [16]
   updates: [300, 1000]
   grids:
     squared_error: [0, 0.1, 1]
     cross_entropy: [0, 0.01, 0.1]
+    uniform_inhibition: [0, 0.03, 0.3]
+specifications:
+  readings: [competitive_linear]
+  choices: { initial_spread: [0.01], batch_size: [20], hidden_units: [16] }
+  updates: { 20: [300, 1000] }
 matched:
   budgets: [300, 600, 1000]
   n_seeds: 2
 sweep:
   hidden_units: [16, 32]
 comparison:
-  further_readings: [competitive_linear, competitive_cosine_log]
+  further_readings: [competitive_linear]
   hidden_units: 16
 deep:
   hidden_layer_sizes: [32, 16]
@@ -39,7 +67,7 @@ deep:
     - { method: squared_error }
     - { method: competitive }
     - { model: unpretrained }
-    - { model: dbn }
+    - { model: dbn, method: competitive }
     - { model: joint_dbm }
 likelihood:
   hidden_units: 8

@@ -1,22 +1,21 @@
-# Every step on a tenth of MNIST, with small models. A preview, not a verdict.
+# The full study's design on a tenth of MNIST, with small models. Two seeds are too few to judge.
 run: quick
 seeds: [0, 1]
+replicates:
+  tuning: { 16: 1 }
 data:
   subset: 7000
 training:
   epochs: 10
-methods:
-  competitive:
-    grid: [linear, cosine, cosine_log]
 setups:
   names: [textbook, tuned]
-  methods: [plain, squared_error, competitive_linear, competitive_cosine_log]
   hidden_units: [16]
   updates: [1000, 3000]
   svm_rows: 2000
   grids:
     squared_error: [0, 0.3, 1]
     cross_entropy: [0, 0.03, 0.1]
+    uniform_inhibition: [0, 0.1, 0.3]
 matched:
   budgets: [1000, 2000, 3000]
   n_seeds: 1
@@ -24,9 +23,6 @@ sweep:
   hidden_units: [16, 50]
 comparison:
   hidden_units: 50
-  further_readings: [competitive_linear]
-  frontier:
-    n_seeds: 1
 deep:
   hidden_layer_sizes: [50, 50]
   joint:
@@ -34,13 +30,6 @@ deep:
   recipes:
     standard:
       learning_rate: 0.01
-  arms:
-    - { method: plain }
-    - { method: squared_error }
-    - { method: competitive }
-    - { model: unpretrained, n_seeds: 1 }
-    - { model: dbn, n_seeds: 1 }
-    - { model: joint_dbm, n_seeds: 1 }
 likelihood:
   epochs: 30
 memory:

@@ -1,8 +1,8 @@
-# The map and both trials without MNIST's test rows: where criteria and settings can be tried out.
+# Both trials without MNIST's test rows: where criteria and settings can be tried out.
 run: validation
 targets:
   - claims
-  - setups
+  - controls
   - matched_budget
   - matched_fig2
   - fig2
@@ -12,19 +12,12 @@ targets:
   - table1
   - matched_table2
   - table2
-  - frontier
-  - readings
   - dynamics
-seeds: [0, 1]
+seeds: [0, 1, 2]
 data:
   evaluate_on: validation
-setups:
-  seeds: [0, 1, 2, 3, 4]
 sweep:
   hidden_units: [16, 100]
-comparison:
-  # The map has all five, and the trials choose among all five.
-  further_readings: [competitive_linear, competitive_cosine_log]
 deep:
   arms:
     - { method: plain }

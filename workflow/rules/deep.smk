@@ -68,7 +68,7 @@ for trial in plan.trials:
                 model=arm.model,
                 method=arm.method,
                 recipe=arm.recipe,
-                seed=plan.seeds[: arm.n_seeds],
+                seed=arm.seeds(cfg),
             )
             for arm in cfg.deep.arms_of(plan.trials[trial])
         ],

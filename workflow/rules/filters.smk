@@ -28,11 +28,7 @@ rule collect_filters:
 for trial in plan.trials:
     plan.add_per_seed_table(
         f"{trial}filter_runs",
-        expand(
-            rules.score.output.scores,
-            trial=trial,
-            method=plan.compared_methods,
-            units=cfg.comparison.filter_units,
-            seed=plan.seeds,
+        each_replicate(
+            rules.score.output.scores, trial, plan.compared_methods, [cfg.comparison.filter_units]
         ),
     )

@@ -21,5 +21,6 @@ rule measure_likelihood:
 
 
 plan.add_per_seed_table(
-    "likelihood_runs", expand(rules.measure_likelihood.output.scores, seed=plan.seeds)
+    "likelihood_runs",
+    expand(rules.measure_likelihood.output.scores, seed=cfg.first_seeds(cfg.replicates.checks)),
 )

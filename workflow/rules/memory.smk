@@ -1,6 +1,8 @@
 from csrbm.study.runner.plan import as_json
 from csrbm.study.shared.work import Work
 
+MEMORY_SEEDS = cfg.first_seeds(cfg.replicates.checks)
+
 
 # Store ten letters, damage them, and recall them.
 rule measure_recall:
@@ -11,11 +13,11 @@ rule measure_recall:
         f"{RUN}/logs/measure_recall/letters.log",
     resources:
         **plan.resources(
-            lambda w: Work(len(cfg.seeds) * cfg.memory.epochs / 30, cfg.memory.hidden_units)
+            lambda w: Work(len(MEMORY_SEEDS) * cfg.memory.epochs / 30, cfg.memory.hidden_units)
         ),
     params:
         step=plan.step("experiments.memory.steps:measure"),
-        seeds=as_json(plan.seeds),
+        seeds=as_json(MEMORY_SEEDS),
         settings=as_json(cfg.memory),
     shell:
         "{plan.job} {params.step:q} --log {log:q} --scores {output.scores:q}"

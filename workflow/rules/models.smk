@@ -5,7 +5,17 @@ from csrbm.study.runner.plan import as_json
 from csrbm.study.shared.work import Work
 
 
-# Choose a method's lambda, or its reading, at one size, on validation rows.
+def each_replicate(pattern, trial, methods, sizes):
+    """A rule's output for these methods and sizes, and for each size's own replicates."""
+    return [
+        pattern.format(trial=trial, method=method, units=units, seed=seed)
+        for method in methods
+        for units in sorted(sizes)
+        for seed in cfg.seeds_at(units)
+    ]
+
+
+# Choose a method's lambda at one size, on validation rows.
 rule tune:
     input:
         data=rules.prepare_data.output.data,
@@ -15,17 +25,11 @@ rule tune:
     log:
         f"{RUN}/logs/{{trial}}tune/{{method}}/h{{units}}.log",
     resources:
-        **plan.resources(
-            lambda w: plan.trials[w.trial].fitting_and_scoring(
-                w.units, plan.trials[w.trial].search(w.method)["values"]
-            )
-        ),
+        **plan.resources(lambda w: plan.trials[w.trial].tuning(w.method, w.units)),
     params:
         step=plan.step("shared.tuning:tune"),
-        key=lambda w: as_json(
-            dict(method=w.method, hidden_units=int(w.units), seed=cfg.tuning_seed)
-        ),
-        search=lambda w: as_json(plan.trials[w.trial].search(w.method)),
+        key=lambda w: as_json(dict(method=w.method, hidden_units=int(w.units))),
+        search=lambda w: as_json(plan.trials[w.trial].search(w.method, w.units)),
         method=lambda w: as_json(cfg.methods[w.method].spec),
         training=lambda w: as_json(plan.trials[w.trial].training),
         svm=as_json(cfg.svm),

@@ -1,22 +1,17 @@
-# The single models on which the claims are judged. Further readings run at two sizes only.
-
-TWO_SIZES = {cfg.comparison.filter_units, cfg.comparison.hidden_units}
+# The claims' evidence again, with every reading. Further readings run at two sizes only.
 
 for trial in plan.trials:
     plan.add_per_seed_table(
         f"{trial}reading_runs",
-        expand(
-            rules.score.output.scores,
-            trial=trial,
-            method=plan.judged_methods,
-            units=sorted(TWO_SIZES.union(cfg.sweep.hidden_units)),
-            seed=plan.seeds,
-        ),
-        expand(
-            rules.score.output.scores,
-            trial=trial,
-            method=plan.readings,
-            units=sorted(TWO_SIZES),
-            seed=plan.seeds,
-        ),
+        plan.per_seed_tables[f"{trial}claim_runs"],
+        each_replicate(rules.score.output.scores, trial, plan.readings, plan.two_sizes),
     )
+    for table, judged, pattern in (
+        ("reading_epochs", "epochs", rules.train.output.history),
+        ("reading_inhibition", "inhibition_runs", rules.follow_inhibition.output.scores),
+    ):
+        plan.add_per_seed_table(
+            f"{trial}{table}",
+            plan.per_seed_tables[f"{trial}{judged}"],
+            each_replicate(pattern, trial, plan.readings, [cfg.comparison.hidden_units]),
+        )

@@ -17,14 +17,12 @@ rule tune_cells:
         f"{RUN}/logs/tune_cells/{{setup}}/{{method}}/h{{units}}.log",
     resources:
         **plan.resources(
-            lambda w: MAP.work(cfg, w.setup, w.units, len(MAP.grid(cfg, w.method)) + 2)
+            lambda w: MAP.work(cfg, w.setup, w.units, MAP.n_tuning_fits(cfg, w.method, w.units))
         ),
     params:
         step=plan.step("experiments.setups.steps:tune_cells"),
-        key=lambda w: as_json(
-            dict(setup=w.setup, method=w.method, hidden_units=int(w.units), seed=cfg.tuning_seed)
-        ),
-        search=lambda w: as_json(dict(values=MAP.grid(cfg, w.method), updates=sorted(MAP.updates))),
+        key=lambda w: as_json(dict(setup=w.setup, method=w.method, hidden_units=int(w.units))),
+        search=lambda w: as_json(MAP.search(cfg, w.method, w.units, MAP.updates)),
         method=lambda w: as_json(cfg.methods[w.method].spec),
         training=lambda w: as_json(MAP.definitions[w.setup].training(cfg)),
         svm=lambda w: as_json(MAP.scoring(cfg, w.setup)),
@@ -67,7 +65,7 @@ plan.add_per_seed_table(
         setup=MAP.names,
         units=sorted(MAP.hidden_units),
         method=MAP.methods,
-        seed=sorted(MAP.seeds or cfg.seeds),
+        seed=sorted(MAP.seeds or plan.seeds),
     ),
 )
 plan.add_per_seed_table(

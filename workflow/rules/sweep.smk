@@ -1,4 +1,5 @@
 from csrbm.study.runner.plan import as_json
+from csrbm.study.shared.methods import CONTROLS
 from csrbm.study.shared.work import Work
 
 
@@ -24,15 +25,11 @@ plan.add_per_seed_table("pixels", rules.score_pixels.output)
 for trial in plan.trials:
     plan.add_per_seed_table(
         f"{trial}sweep",
-        expand(
-            rules.score.output.scores,
-            trial=trial,
-            method=cfg.sweep.methods,
-            units=sorted(cfg.sweep.hidden_units),
-            seed=plan.seeds,
-        ),
+        each_replicate(rules.score.output.scores, trial, cfg.sweep.methods, cfg.sweep.hidden_units),
     )
     tuned = [(m, units) for m in cfg.sweep.methods for units in sorted(cfg.sweep.hidden_units)]
+    if {"claims", "controls"} & set(cfg.targets):
+        tuned += [(method, units) for method in CONTROLS for units in plan.two_sizes]
     if "baselines" in cfg.targets and not trial:
         tuned += [(method, cfg.comparison.hidden_units) for method in cfg.comparison.baselines]
     plan.add_per_seed_table(

@@ -1,4 +1,4 @@
-"""A data set scaled to [0, 1] and split once, for every method and seed."""
+"""A data set scaled to [0, 1] and split into validation rows and test folds."""
 
 import hashlib
 import math
@@ -16,7 +16,11 @@ Labelled = tuple[Array, Array]
 
 @dataclass
 class Dataset:
-    """Rows stand in the order: fitting, validation, test. The first two are the training rows."""
+    """Rows stand in the order: fitting, validation, test.
+
+    The test rows are fold 0. Further folds are cut from the fitting rows, so validation rows are
+    never test rows.
+    """
 
     X: Array  # float32
     y: Array  # indices into classes
@@ -24,16 +28,23 @@ class Dataset:
     is_official_test: Array
     borders: Array  # where the validation rows start, and where the test rows do
     image_shape: Array  # empty unless the rows are images
+    n_folds: int = 1
 
-    @property
-    def train(self) -> Labelled:
-        return self.X[: self.borders[1]], self.y[: self.borders[1]]
-
-    def parts(self, held_out: str) -> tuple[Labelled, Labelled]:
-        """Rows to learn from and rows to score, for "validation" or "test"."""
-        validation, test = self.borders
-        start, stop = {"validation": (validation, test), "test": (test, None)}[held_out]
+    def for_tuning(self) -> tuple[Labelled, Labelled]:
+        """The fitting rows, and the validation rows."""
+        start, stop = self.borders
         return (self.X[:start], self.y[:start]), (self.X[start:stop], self.y[start:stop])
+
+    def fold_of(self, seed: int) -> int:
+        return seed % int(self.n_folds)
+
+    def for_replicate(self, seed: int) -> tuple[Labelled, Labelled]:
+        """All rows outside that replicate's test fold, and the fold."""
+        n_fit, n_train = self.borders
+        if not (fold := self.fold_of(seed)):
+            return (self.X[:n_train], self.y[:n_train]), (self.X[n_train:], self.y[n_train:])
+        test = np.array_split(np.arange(n_fit), self.n_folds - 1)[fold - 1]
+        return (np.delete(self.X, test, 0), np.delete(self.y, test)), (self.X[test], self.y[test])
 
     def checksum(self) -> str:
         digest = hashlib.sha256()

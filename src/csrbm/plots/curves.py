@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
+from csrbm.core.intervals import half_width
 from csrbm.plots.style import look
 
 Labels = dict[str, str]
@@ -28,13 +29,14 @@ def by_method(axes: Axes, runs: pd.DataFrame, x: str, y: str, labels: Labels, **
 
 
 def against_size(axes: Axes, runs: pd.DataFrame, y: str, labels: Labels) -> None:
-    """With a dot for each seed, since they can fall into groups that a band would hide."""
+    """With the 95% interval of each mean."""
     methods = runs.groupby("method", sort=False)
     for place, (method, rows) in enumerate(methods):
-        nudged = rows["hidden_units"] * 1.025 ** (place - (len(methods) - 1) / 2)
+        nudged = rows["hidden_units"] * 1.04 ** (place - (len(methods) - 1) / 2)
         means, style = rows.groupby(nudged)[y].mean(), look(method)
         axes.plot(means.index, means, label=labels.get(method, method), **style)
-        axes.scatter(nudged, rows[y], s=5, color=style["color"], alpha=0.55, lw=0)
+        spread = rows.groupby(nudged)[y].agg(half_width)
+        axes.vlines(means.index, means - spread, means + spread, style["color"], lw=0.9)
     sizes = sorted(runs["hidden_units"].unique())
     axes.set(xscale="log", xlabel="Hidden units")
     axes.set_xticks(sizes, [str(size) for size in sizes])

@@ -66,7 +66,13 @@ def _cell(row: dict[str, Any], name: str, column: Column, labels: dict[str, str]
     if isinstance(value, bool | np.bool_):
         return "yes" if value else "no"
     if isinstance(value, str):
-        names = labels if name in ("method", "baseline") else {} if name in _USERS_TEXT else _NAMES
+        names = (
+            labels
+            if name in ("method", "baseline", "rival")
+            else {}
+            if name in _USERS_TEXT
+            else _NAMES
+        )
         return " ".join(names.get(value, value).split())
     if pd.isna(value):
         return ""
@@ -99,11 +105,16 @@ def markdown(table: list[list[str]]) -> str:
     return "".join(f"| {' | '.join(row)} |\n" for row in escaped)
 
 
+def _are_numbers(column: list[str]) -> bool:
+    return any(column) and all(re.fullmatch(r"[-+\d.e ±]*", cell) for cell in column)
+
+
 def latex(table: list[list[str]]) -> str:
     """A tabular, with the rules of the booktabs package."""
     head, *body = [
         " & ".join(cell.translate(str.maketrans(_LATEX)) for cell in row) + r" \\" for row in table
     ]
-    opening = rf"\begin{{tabular}}{{{'l' * len(table[0])}}}"
+    columns = "".join("r" if _are_numbers(rest) else "l" for _, *rest in zip(*table, strict=True))
+    opening = rf"\begin{{tabular}}{{{columns}}}"
     lines = [opening, r"\toprule", head, r"\midrule", *body, r"\bottomrule", r"\end{tabular}"]
     return "\n".join(lines) + "\n"

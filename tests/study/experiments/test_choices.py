@@ -3,12 +3,15 @@
 import numpy as np
 import pandas as pd
 import pytest
+from projects import config
 
+from csrbm.study.experiments.claims import steps as stand_ins
 from csrbm.study.experiments.frontier.present import equal_accuracy
 from csrbm.study.experiments.matched.steps import nearest_budget
 from csrbm.study.experiments.setups.present import leads
 from csrbm.study.experiments.sweep.present import choices
-from csrbm.study.shared import describe, methods, tuning
+from csrbm.study.shared import describe, methods, records, tuning
+from csrbm.study.shared.checkpoints import Checkpoints
 
 
 def choose(peaks, values=(0, 1, 3), widen=True):
@@ -89,3 +92,53 @@ def test_the_matched_budget_binds_every_method():
         for model in ("rbm", "som")
     )
     assert (rbm.n_iter, rbm.max_updates, som.n_iter) == (600, 600, 30)
+
+
+@pytest.mark.parametrize(("accuracy", "expected"), [(0.85, 31.6), (0.99, 0.1), (0.5, 100)])
+def test_equal_accuracy_lies_where_the_curve_last_falls_through_it(accuracy, expected):
+    assert stand_ins.lambda_at({0.1: 0.9, 1: 0.8, 10: 0.9, 100: 0.8}, accuracy) == expected
+
+
+@pytest.mark.parametrize(("chosen", "expected"), [(0, [5.2]), (0.1, [])])
+def test_only_lambda_zero_gets_a_stand_in_and_its_search_passes_the_grid(
+    tmp_path, monkeypatch, chosen, expected
+):
+    accuracies = {None: 0.7, 3: 0.8, 9: 0.6}  # the rule's, and those beyond the grid
+    monkeypatch.setattr(
+        tuning,
+        "validate",
+        lambda method, *_, **__: {
+            "validation_accuracy": accuracies[method["options"].get("strength")]
+        },
+    )
+    tried = [{"value": v, "validation_accuracy": 0.9, "chosen": v == chosen} for v in (0, 0.1, 1)]
+    records.write(tmp_path / "tried", tried)
+    specs = [config("{}").methods[name].spec for name in ("squared_error", "competitive")]
+    files = None, None, tmp_path / "tried", None, tmp_path / "out"
+    checkpoints = Checkpoints(tmp_path / "c", 60)
+    stand_ins.choose_stand_in(*files, {"hidden_units": 4}, *specs, [0], {}, {}, checkpoints, None)
+    assert [row["value"] for row in records.read(tmp_path / "out")] == expected
+
+
+def test_every_baseline_can_choose_no_penalty_and_is_then_the_plain_rbm():
+    cfg = config("{}")
+    for name in ("squared_error", "cross_entropy", "uniform_inhibition", "sparse_group"):
+        assert 0 in cfg.methods[name].grid and 0 in cfg.setups.grid(cfg, name)
+        assert methods.settled(cfg.methods[name].spec, 0) == cfg.methods["plain"].spec
+    assert cfg.tuning_seeds_at(16) == [100, 101, 102] and cfg.tuning_seeds_at(50) == [100]
+
+
+@pytest.mark.parametrize(("overlay", "reading"), [("{}", "product"), ("{reading: log}", "log")])
+def test_the_random_winner_differs_from_the_rule_in_its_winner_alone(overlay, reading):
+    own = config(f"methods: {{competitive: {{options: {overlay}}}}}").methods
+    rule, control = (
+        methods.parameters(own[name].spec, {})["penalty"]
+        for name in ("competitive", "random_winner")
+    )
+    assert (rule.reading, control.reading) == (reading, reading)
+    assert (rule.winner, control.winner) == ("best", "random")
+
+
+def test_a_list_of_seeds_overrides_every_count():
+    cfg = config("seeds: [3, 1]")
+    assert cfg.seeds_at(16) == cfg.seeds_at(500) == cfg.deep.arms[0].seeds(cfg) == [1, 3]

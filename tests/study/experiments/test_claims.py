@@ -1,66 +1,31 @@
-"""The verdict rules, on made-up scores."""
+"""The criteria, on made-up scores."""
 
 import numpy as np
 import pandas as pd
 import pytest
+from made_up import BAD, GOOD, NOISE, both_trials, change, shift, tables
 from scipy import stats
 
-from csrbm.reporting import typeset
 from csrbm.study.experiments.claims import present
 from csrbm.study.experiments.claims.criteria import SECTIONS, Evidence, judge
-from csrbm.study.experiments.claims.curves import sparseness_at, work_to_reach
+from csrbm.study.experiments.claims.curves import accuracies_at_equal_work
+from csrbm.study.experiments.claims.rule import overall
+from csrbm.study.experiments.controls.present import cause
 from csrbm.study.experiments.readings import present as readings
-from csrbm.study.report.verify import compare
-from csrbm.study.shared import statistics
-from csrbm.study.shared.artefacts import Context
 
-METHODS = ["plain", "squared_error", "cross_entropy", "competitive"]
-# Made-up accuracies pass 1, where the test-set error has no root.
 pytestmark = pytest.mark.filterwarnings("ignore:invalid value encountered in sqrt")
-NOISE = np.array([-2, -1, 0, 1, 2])
-GOOD, BAD = 0.02 + NOISE / 1e4, -0.02 + NOISE / 1e4
-SPARSENESS = ["hoyer", "live_hoyer", "hoyer_fine_tuned", "live_hoyer_fine_tuned"]
-
-
-def tables(leads):
-    """The competitive method is better by leads[seed] in every respect."""
-    models, epochs, frontier = [], [], []
-    for seed, lead in enumerate(leads):
-        for method in METHODS:
-            gain, key = lead * (method == "competitive"), {"method": method, "seed": seed}
-            luck = seed / 1000  # shared by all methods, so pairing removes it
-            row = key | {"accuracy": 0.995 + luck + gain, "n_scored": 1e4}
-            row |= dict.fromkeys(SPARSENESS, 0.1 + luck + gain)
-            duplicates = 0.5 - 10 * gain if method == "competitive" else 4
-            models.append(row | {"homogeneity": 0.5 - gain, "near_duplicates": duplicates})
-            value = None if method == "plain" else 1
-            frontier.append(
-                row | {"value": value, "accuracy": 0.9 + 0.05 * (method == "competitive")}
-            )
-            for epoch in range(4):
-                curve = {"probe_accuracy": epoch * (0.2 + gain), "inhibition": gain * epoch}
-                epochs.append(key | curve | {"epoch": epoch, "updates": 10 * epoch})
-    runs = pd.DataFrame(models).assign(kernel="rbf", model="dbm", recipe="standard")
-    return {
-        "sweep": pd.concat([runs.assign(hidden_units=n) for n in (16, 100)], ignore_index=True),
-        "deep": runs,
-        "epochs": pd.DataFrame(epochs).assign(relative_cost=1, tuning_updates=0, hidden_units=100),
-        "frontier": pd.DataFrame(frontier),
-    }
+NONE = NOISE / 1e6
+RULE = "method == 'competitive'"
 
 
 def judged(evidence, is_mnist=True):
     return judge(Evidence("competitive", is_mnist, 16, **evidence))
 
 
-def verdicts(evidence, claim, origin="paper"):
-    """Of each statement under that claim."""
-    table = judged(evidence).query("claim == @claim and origin == @origin")
-    return table.groupby("statement", sort=False)["verdict"].agg(statistics.overall).tolist()
-
-
-def change(frame, where, **values):
-    frame.loc[frame.eval(where), list(values)] = list(values.values())
+def verdicts(evidence, test):
+    """Of each statement under that test."""
+    table = judged(evidence).query("test == @test")
+    return table.groupby("statement", sort=False)["verdict"].agg(overall).tolist()
 
 
 @pytest.mark.parametrize(
@@ -68,55 +33,114 @@ def change(frame, where, **values):
     [
         (GOOD, "supported"),
         (BAD, "contradicted"),
-        (NOISE / 50, "inconclusive"),
-        ([0.02], "inconclusive"),
+        (NOISE / 10, "inconclusive"),
+        (GOOD[:2], "inconclusive"),
+        (BAD[:1], "inconclusive"),
     ],
 )
 def test_scores_force_each_verdict(leads, expected):
-    table = judged(tables(leads))
+    table = judged(tables(leads)).query("origin == 'paper'")
     assert set(table["claim"]) == set(SECTIONS)
-    of_others = "Near-duplicate filters, [^c]|filters, cross|of the plain DBM"
-    assert set(table["verdict"][~table["quantity"].str.contains(of_others)]) == {expected}
+    assert set(table["verdict"]) == {expected}
 
 
-def test_c1_is_judged_size_by_size():
+def test_no_gain_is_not_reproduced_and_is_told_from_a_loss():
+    for leads, reason in ((NONE, "no gain of note"), (BAD, "a loss")):
+        table = judged(tables(leads)).query("claim in ['C1', 'C3', 'C8']")
+        assert set(table["verdict"]) == {"contradicted"} and set(table["reason"]) == {reason}
+
+
+def test_each_measure_has_its_margin():
+    evidence = tables(NONE)
+    change(evidence["sweep"], "method == 'squared_error'", accuracy=0.8)
+    change(evidence["sweep"], "method == 'cross_entropy'", accuracy=0.6)
+    change(evidence["epochs"], "method != 'competitive'", probe_accuracy=0.9)
+    margins = judged(evidence).groupby("test")["margin"].agg(lambda found: sorted(set(found)))
+    for test, expected in {
+        "accuracy": [0.01, 0.02],
+        "duplicates": [0, 1],
+        "homogeneity": [0.05],
+        "sparseness": [0.025],
+        "no_coefficient": [0.025],
+        "inhibition": [0.3],
+        "work": [0.005],
+        "dbm_lead": [0],
+    }.items():
+        assert margins[test] == pytest.approx(expected), test
+
+
+def test_confirming_takes_the_plain_interval_and_refuting_the_widened_one():
+    leads = 0.0022 + NOISE / 1000  # p = 0.036: enough for one comparison, and not for two
+    row = judged(tables(leads)).query("claim == 'C1'").iloc[0]
+    test = stats.ttest_1samp(leads, 0)
+    assert row["measured"] - row["measured_ci95"] == pytest.approx(test.confidence_interval().low)
+    assert row["adjusted_low"] == pytest.approx(test.confidence_interval(0.975).low)
+    assert row["verdict"] == "supported" and row["adjusted_low"] < 0
+    assert list(map(float, row["by_seed"].split())) == pytest.approx(leads)
+    # The same spread, so placed that only the plain interval stays under the margin.
+    evidence = tables(leads - 0.0022 + row["margin"] - 0.0022)
+    assert verdicts(evidence, "accuracy") == ["inconclusive"] * 2
+    assert verdicts(evidence, "accuracy_over_plain") == ["contradicted"] * 2
+    assert set(judged(evidence).query("test == 'accuracy_over_plain'")["reason"]) == {
+        "no gain of note"
+    }
+
+
+@pytest.mark.parametrize(("test", "measure"), [("accuracy", "accuracy"), ("sparseness", "hoyer")])
+@pytest.mark.parametrize("baseline", ["squared_error", "cross_entropy"])
+def test_c1_and_c3_need_both_baselines_size_by_size(test, measure, baseline):
     evidence = tables(GOOD)
-    change(evidence["sweep"], "method == 'competitive' and hidden_units == 100", accuracy=0.5)
-    assert verdicts(evidence, "C1") == ["supported", "contradicted"]
+    shift(evidence["sweep"], f"method == '{baseline}' and hidden_units == 16", measure, 0.03)
+    assert verdicts(evidence, test) == ["contradicted", "supported"]
 
 
-def test_c2_is_untested_where_the_plain_rbm_lacks_the_symptom():
-    evidence = tables(BAD)
-    assert verdicts(evidence, "C2") == ["contradicted"] * 2
-    change(evidence["sweep"], "method == 'plain' and hidden_units == 16", near_duplicates=0)
-    assert verdicts(evidence, "C2") == ["inconclusive"] * 2
-    assert judged(evidence).query("claim == 'C2'")["note"].str.startswith("Untested").all()
-
-
-@pytest.mark.parametrize(("seeds_with_a_pair", "is_testable"), [(1, False), (2, False), (3, True)])
+@pytest.mark.parametrize(("seeds_with_a_pair", "is_testable"), [(0, False), (2, False), (3, True)])
 def test_c2_needs_one_near_duplicate_on_average(seeds_with_a_pair, is_testable):
     evidence = tables(GOOD)
     change(evidence["sweep"], "method == 'plain'", near_duplicates=0)
     with_a_pair = f"method == 'plain' and seed < {seeds_with_a_pair}"
     change(evidence["sweep"], with_a_pair, near_duplicates=2)
-    assert set(judged(evidence).query("claim == 'C2'")["is_testable"]) == {is_testable}
+    assert (verdicts(evidence, "duplicates") != ["untested"]) == is_testable
+    assert verdicts(evidence, "homogeneity") == ["supported"]
 
 
-def test_our_own_tests_of_c3_do_not_decide_the_papers():
+@pytest.mark.parametrize(
+    ("plain", "ours", "expected"),
+    [(4, 0.9, "supported"), (4, 1.1, "contradicted"), (1, 0.99 + NOISE / 100, "inconclusive")],
+)
+def test_none_means_under_one_near_duplicate(plain, ours, expected):
     evidence = tables(GOOD)
-    change(evidence["frontier"], "method == 'competitive'", hoyer=0.01)
-    sweep = evidence["sweep"]
-    sweep["hoyer"] -= 0.03 * sweep.eval("method == 'competitive' and hidden_units == 100")
-    assert verdicts(evidence, "C3") == ["supported"]
-    assert verdicts(evidence, "C3", "added") == ["supported", "contradicted", "contradicted"]
+    change(evidence["sweep"], "method == 'plain'", near_duplicates=plain)
+    change(evidence["sweep"], f"{RULE} and hidden_units == 16", near_duplicates=ours)
+    found = judged(evidence).query("test == 'duplicates'")
+    assert found["verdict"].iloc[0] == expected
+    assert found["verdict"].iloc[1] == ("supported" if plain == 4 else "contradicted")
 
 
-def test_c4_and_c5_say_when_our_plain_dbm_misses_too():
+@pytest.mark.parametrize("rival", ["plain", "squared_error", "cross_entropy"])
+def test_filters_differ_most_only_if_they_do_so_beside_all_three(rival):
     evidence = tables(GOOD)
-    assert not judged(evidence)["note"].any()
-    change(evidence["deep"], "method == 'plain'", accuracy=0.985)
-    noted = judged(evidence).query("note != ''")
-    assert set(noted["claim"]) == {"C4", "C5"} and "98.50% against 98.85%" in noted["note"].iloc[0]
+    change(evidence["sweep"], f"method == '{rival}'", homogeneity=0.1)
+    assert verdicts(evidence, "homogeneity") == ["contradicted"]
+
+
+def test_a_baseline_that_chose_no_penalty_gives_way_to_its_stand_in():
+    evidence = tables(GOOD)
+    baseline = evidence["sweep"].query("method == 'squared_error' and hidden_units == 100")
+    evidence["stand_ins"] = baseline[["method", "hidden_units", "seed"]].assign(hoyer=0.9)
+    assert verdicts(evidence, "sparseness") == ["supported", "contradicted"]
+    assert verdicts(evidence, "dbm_sparseness_fine_tuned") == ["supported"]
+    deep = evidence["deep"].query("method == 'squared_error'")
+    evidence["deep_stand_ins"] = deep.assign(hoyer_fine_tuned=0.9, accuracy=2)
+    assert verdicts(evidence, "dbm_sparseness_fine_tuned") == ["contradicted"]
+    assert verdicts(evidence, "dbm_lead") == ["supported"]
+    marked = judged(evidence).query("at_equal_accuracy and origin == 'paper'")
+    assert marked[["claim", "rival"]].to_numpy().tolist() == [
+        ["C3", "squared_error"],
+        ["C6", "squared_error"],
+    ]
+    assert marked["note"].str.contains("best lambda for squared error is 0").all()
+    assert marked["measured"].iloc[0] == pytest.approx(0.122 - 0.9)
 
 
 def test_only_the_papers_dbm_and_recipe_are_judged():
@@ -125,74 +149,80 @@ def test_only_the_papers_dbm_and_recipe_are_judged():
         tables(10 * BAD)["deep"].assign(**kind) for kind in ({"model": "dbn"}, {"recipe": "r"})
     ]
     evidence["deep"] = pd.concat([evidence["deep"], *others])
-    assert verdicts(evidence, "C5") == ["supported"]
-
-
-def test_a_baselines_curve_starts_at_the_plain_rbm():
-    evidence = tables(np.zeros(5))
-    for method, accuracy, hoyer in (
-        ("plain", 1, 0.2),
-        ("squared_error", 0.8, 0.6),
-        ("competitive", 0.9, 0.5),
-    ):
-        change(evidence["frontier"], f"method == '{method}'", accuracy=accuracy, hoyer=hoyer)
-    parts = judged(evidence).query("statement.str.endswith('equal accuracy')")
-    assert parts["measured"].iloc[0] == pytest.approx(0.5 - 0.4)
+    assert verdicts(evidence, "dbm_lead") == ["supported"]
 
 
 def test_a_real_gain_can_still_fall_short_of_the_papers():
-    c5 = judged(tables(0.002 + NOISE / 1e5)).query("claim == 'C5'")
-    assert c5["verdict"].tolist() == ["supported", "contradicted"] * 2
-    assert statistics.overall(c5["verdict"]) == "contradicted"
-    assert statistics.overall(["supported", "inconclusive"]) == "inconclusive"
+    c5 = judged(tables(0.008 + NOISE / 1e5)).query("claim == 'C5'")
+    assert c5["criterion"].tolist() == ["above 0.74 points", "above 0.9 points"]
+    assert c5["verdict"].tolist() == ["supported", "contradicted"]
+    assert c5["reason"].iloc[1] == "short of the paper's figure"
+    assert overall(c5["verdict"]) == "contradicted"
+    assert overall(["supported", "inconclusive"]) == "inconclusive"
 
 
-def test_c6_follows_fine_tuning_and_flags_a_gain_from_dead_units():
+def test_c6_is_relative_follows_fine_tuning_and_flags_a_gain_from_dead_units():
     evidence = tables(GOOD)
-    change(evidence["deep"], "method == 'competitive'", hoyer=0.05, live_hoyer_fine_tuned=0.105)
-    assert verdicts(evidence, "C6") == ["supported"]
-    assert verdicts(evidence, "C6", "added") == ["contradicted"]
-    notes = judged(evidence).query("claim == 'C6'").groupby("origin")["note"].first()
-    assert "dead units" in notes["paper"] and not notes["added"]
+    change(evidence["deep"], RULE, hoyer=0.05, live_hoyer_fine_tuned=0.105)
+    assert verdicts(evidence, "dbm_sparseness_fine_tuned") == ["supported"]
+    assert verdicts(evidence, "dbm_sparseness") == ["contradicted"]
+    papers, added = (
+        rows.iloc[0]
+        for _, rows in judged(evidence).query("claim == 'C6'").groupby("origin", sort=False)
+    )
+    assert "dead units" in papers["note"] and not added["note"]
+    assert papers["measured"] == pytest.approx(np.mean(GOOD / (0.1 + np.arange(5) / 1000)))
 
 
-def test_c7_is_two_claims_and_growth_counts_from_the_start():
-    evidence = tables(BAD)
-    change(evidence["epochs"], "epoch == 0", inhibition=-1)
-    assert verdicts(evidence, "C7") == ["contradicted", "supported"]
+def test_c7_is_not_met_by_an_inhibition_that_jumps_and_then_falls():
+    evidence = tables(GOOD)
+    points = evidence["inhibition"]
+    points["inhibition"] = np.where(points["updates"] == 1, 0, 1 / points["updates"])
+    part = judged(evidence).query("test == 'inhibition'").iloc[0]
+    one = points.query("seed == 0")
+    expected = stats.spearmanr(one["inhibition"], -one["reconstruction_error"]).statistic
+    assert part["measured"] == pytest.approx(expected) and part["verdict"] == "contradicted"
 
 
-def test_c8_counts_the_baselines_search_for_lambda():
-    evidence = tables(np.zeros(5))
-    change(evidence["epochs"], "method != 'competitive'", tuning_updates=90)
-    change(evidence["epochs"], "method == 'competitive'", tuning_updates=150, relative_cost=2)
-    work = 30 * 0.595 / 0.6
-    expected = 1 - np.array([2 * work / (work + 90), (2 * work + 150) / (work + 90), 2])
+def test_c8_judges_a_single_fit_and_only_states_the_search():
+    evidence = tables(NONE)
+    change(evidence["epochs"], "method != 'competitive'", tuning_fits=50)
     c8 = judged(evidence).query("claim == 'C8'")
-    assert c8["measured"].tolist() == pytest.approx(np.repeat(expected, 2))
-    assert c8["origin"].tolist() == ["paper"] * 2 + ["added"] * 4
+    assert set(c8["verdict"]) == {"contradicted"} and "of 50 and 50 fits" in c8["note"].iloc[0]
+    evidence = tables(GOOD)
+    change(evidence["epochs"], RULE, relative_cost=2)
+    assert verdicts(evidence, "work") == ["contradicted"]
 
 
-def test_the_interval_allows_for_the_number_of_parts():
-    leads = 0.0022 + NOISE / 1000  # p = 0.036: enough for one comparison, and not for two
-    row = judged(tables(leads)).query("claim == 'C1'").iloc[0]
-    test = stats.ttest_1samp(leads, 0)
-    assert row["measured"] - row["measured_ci95"] == pytest.approx(test.confidence_interval().low)
-    assert row["adjusted_low"] == pytest.approx(test.confidence_interval(0.975).low)
-    assert row["verdict"] == "inconclusive" and test.pvalue < 0.05
-    assert list(map(float, row["by_seed"].split())) == pytest.approx(leads)
+def test_accuracy_is_compared_over_the_work_that_both_fits_do():
+    cheap = pd.DataFrame(
+        {"probe_accuracy": [0, np.nan, 1], "updates": [0, 1, 2], "relative_cost": 1}
+    )
+    dear = cheap.assign(relative_cost=2)
+    assert accuracies_at_equal_work(cheap, dear) == pytest.approx([0.525, 0.2625])
 
 
 def test_the_papers_numbers_stay_with_mnist():
-    table = judged(tables(GOOD), is_mnist=False)
-    assert not table["paper"].str.contains(r"\d").any()
-    assert set(table.query("claim == 'C4'")["verdict"]) == {"inconclusive"}
+    table = judged(tables(GOOD), is_mnist=False).query("claim in ['C4', 'C5', 'C6']")
+    assert set(table["criterion"]) == {"none for this data", "above 0 points", "above 0"}
+    assert set(table.query("claim == 'C4'")["verdict"]) == {"untested"}
 
 
-def both_trials(matched, tuned):
-    comparison = {"filter_units": 16, "readings": [], "further_readings": ["other"]}
-    evidence = tuned | {f"matched_{role}": frame for role, frame in matched.items()}
-    return Context({"is_mnist": True}, {}, {"comparison": comparison}), evidence
+@pytest.mark.parametrize(
+    ("as_good", "expected"),
+    [
+        ("", "supported"),
+        ("random_winner", "contradicted"),
+        ("uniform_inhibition", "contradicted"),
+        ("plain", "untested"),
+    ],
+)
+def test_competition_is_the_cause_only_of_a_gain_that_both_controls_lack(as_good, expected):
+    runs = tables(GOOD)["sweep"].eval("accuracy = accuracy - 0.1")
+    shift(runs, f"method == '{as_good}' and hidden_units == 16", "accuracy", 0.02)
+    found = cause(None, matched_runs=runs, runs=tables(BAD)["sweep"])
+    found = found.groupby(["setup", "hidden_units"])["verdict"].agg(overall)
+    assert found.tolist() == [expected, "supported", "untested", "untested"]
 
 
 def test_each_trial_gets_its_own_verdict_and_readers_get_plain_words():
@@ -207,7 +237,7 @@ def test_each_trial_gets_its_own_verdict_and_readers_get_plain_words():
 
 def test_a_verdict_that_depends_on_the_reading_is_marked():
     def with_other(leads):
-        other = {role: t.query("method == 'competitive'") for role, t in tables(leads).items()}
+        other = {role: t.query(RULE) for role, t in tables(leads).items()}
         other["deep"], other["sweep"] = (
             other["deep"][:0],
             other["sweep"].query("hidden_units == 100"),
@@ -216,62 +246,10 @@ def test_a_verdict_that_depends_on_the_reading_is_marked():
 
     context, evidence = both_trials(with_other(GOOD), with_other(BAD))
     parts = readings.verdicts(context, **evidence)
-    table = present.readings_by_claim(parts).query("origin == 'paper' and claim != 'C2'")
+    table = readings.by_claim(parts).query("origin == 'paper'")
     depending = table[table["depends_on_reading"].eq(True)]
-    assert set(depending["setup"]) == {"tuned"} and set(depending["claim"]) == {"C1", "C7", "C8"}
-    not_run = table.query("claim in ['C3', 'C4', 'C5', 'C6']")
+    assert set(depending["setup"]) == {"tuned"}
+    assert set(depending["claim"]) == {"C1", "C3", "C7", "C8"}
+    not_run = table.query("claim in ['C2', 'C4', 'C5', 'C6']")
     assert not_run[["other", "depends_on_reading"]].isna().all(axis=None)
     assert len(parts) == len(present.parts(context, **evidence)) and "quantity" in parts
-
-
-@pytest.mark.parametrize(("accuracy", "hoyer"), [(0.85, 0.7), (0.99, 0.4), (0.5, np.nan)])
-def test_sparseness_at_equal_accuracy(accuracy, hoyer):
-    curve = pd.DataFrame(
-        {"value": [1, 2, 3], "accuracy": [0.88, 0.9, 0.8], "hoyer": [0.4, 0.6, 0.8]}
-    )
-    assert sparseness_at(curve, accuracy) == pytest.approx(hoyer, nan_ok=True)
-
-
-def test_work_counts_the_cost_of_each_update():
-    accuracies = [0.1, np.nan, 0.5, 0.4, 0.9]
-    curve = pd.DataFrame(
-        {"probe_accuracy": accuracies, "updates": range(0, 10, 2), "relative_cost": 1.5}
-    )
-    assert [work_to_reach(curve, goal) for goal in (0, 0.3, 0.7)] == pytest.approx([0, 3, 10.5])
-
-
-def test_c7_notes_an_inhibition_that_peaks_and_falls():
-    evidence = tables(GOOD)
-    assert judged(evidence).query("test == 'inhibition'")["note"].item() == ""
-    change(evidence["epochs"], "epoch == 1", inhibition=0.24)
-    part = judged(evidence).query("test == 'inhibition'").iloc[0]
-    assert part["note"] == "It peaks in epoch 1, and then falls by 75%."
-    assert part["verdict"] == "supported"
-
-
-def test_verify_compares_only_the_same_reading():
-    reference = tables(NOISE / 1000)["sweep"]
-    yours = reference.assign(reading=np.where(reference["hidden_units"] == 16, "log", "linear"))
-    compared = compare({"sweep": yours}, {"sweep": reference}).query("method == 'competitive'")
-    assert set(compared["hidden_units"]) == {"100"}
-
-
-def test_verify_shows_where_a_run_strays():
-    reference = tables(NOISE / 1000)["deep"].assign(hidden_units=16)
-    yours = reference.assign(accuracy=reference["accuracy"] + 0.001)
-    names = ["sweep", "deep", "matched_sweep"]
-    references = dict.fromkeys(names, reference)
-    assert compare(dict.fromkeys(names, yours), references)["agrees"].all()
-    worse = yours.assign(accuracy=yours["accuracy"] - 0.02 * yours["method"].eq("plain"))
-    strays = compare({"sweep": yours, "matched_sweep": worse}, references).query("~agrees")
-    found = strays[["setup", "method", "measure"]].to_numpy().tolist()
-    assert found == [["matched", "plain", "accuracy"]]
-
-
-def test_users_text_stays_text_in_tables():
-    frame = pd.DataFrame({"method": ["m"], "accuracy": [0.5], "accuracy_ci95": [0.012]})
-    cells = typeset.cells(frame, {"m": "a|b_c <i> 5% \\x"})
-    assert typeset.markdown(cells).splitlines()[2] == r"| a\|b\_c \<i\> 5% \\x | 50.00 ± 1.20 |"
-    assert r"a\textbar{}b\_c \textless{}i\textgreater{} 5\% \textbackslash{}x" in typeset.latex(
-        cells
-    )

@@ -1,13 +1,13 @@
 """The report's sentences, on made-up scores."""
 
 import io
-import re
 
 import pytest
+from made_up import BAD, GOOD, NOISE, both_trials, change, shift, tables
 from projects import config
-from test_claims import BAD, GOOD, NOISE, both_trials, change, tables
 
 from csrbm.study.experiments.claims import present
+from csrbm.study.experiments.controls.present import cause
 from csrbm.study.shared.artefacts import Context
 from csrbm.study.shared.collect import read_csv
 
@@ -15,80 +15,105 @@ pytestmark = pytest.mark.filterwarnings("ignore:invalid value encountered in sqr
 BUDGET = "updates,chosen\n1000,False\n6000,True\n"
 
 
-def prose(matched, tuned, overlay="{}", is_mnist=True):
-    """Through CSV, as in a run."""
+def through_csv(frame):
+    return read_csv(io.StringIO(frame.to_csv(index=False)))
+
+
+def judged(matched, tuned, overlay="{}", is_mnist=True):
     context = Context({"is_mnist": is_mnist}, {}, config(overlay).model_dump())
-    claims = present.parts(context, **both_trials(matched, tuned)[1]).to_csv(index=False)
-    rows = present.in_prose(context, read_csv(io.StringIO(claims)), read_csv(io.StringIO(BUDGET)))
-    return rows.groupby("topic")["text"].agg(list).to_dict()
+    claims = present.parts(context, **both_trials(matched, tuned)[1])
+    causes = cause(context, matched_runs=matched["sweep"], runs=tuned["sweep"])
+    return context, through_csv(claims), through_csv(causes)
+
+
+def answer(*evidence):
+    return present.in_prose(*judged(*evidence), read_csv(io.StringIO(BUDGET)))["text"].tolist()
+
+
+def summary(*evidence):
+    return present.one_row_a_claim(*judged(*evidence)[:2]).set_index("claim")
 
 
 @pytest.mark.parametrize(
-    ("leads", "headline", "small", "advice"),
+    ("leads", "phrases"),
     [
-        (GOOD, "99.75% reproduces", "for the rule helps", "worth using at 16 and 100 units"),
-        (BAD, "99.75% does not reproduce", "does harm", "We would not use it"),
-        (NOISE / 50, "neither confirmed", "gives no gain", "give no reason to use it"),
-        ([0.02], "neither confirmed", "gives no gain", "give no reason to use it"),
+        (GOOD, ["99.75% reproduces", "rule gains at", "adds to the gain", "worth using at 16 and"]),
+        (BAD, ["99.75% does not reproduce", "rule loses at", "no clear gain", "has no edge"]),
+        (NOISE / 1e6, ["does not", "gains nothing of note", "no clear gain", "has no edge"]),
+        (
+            NOISE / 10 - 0.1,
+            ["neither confirmed", "behind, within the noise", "no clear", "no clear"],
+        ),
     ],
 )
-def test_the_scores_choose_the_conclusion(leads, headline, small, advice):
-    texts = prose(tables(leads), tables(leads))
-    first, second, third = texts["conclusion"]
-    assert headline in first and small in second and advice in third
-    assert ("sparser with no coefficient" in third) == (leads is GOOD)
-    assert ("It also beats both" in second) == (leads is GOOD)
-    assert ("cause of the gain is untested" in second) == (leads is GOOD)
-    assert "competition helps" not in str(texts)
-    assert "nan" not in str(texts)
+def test_the_scores_choose_the_answer(leads, phrases):
+    headline, matched, tuned, why, advice = texts = answer(tables(leads), tables(leads))
+    for phrase, text in zip(phrases, [headline, matched, why, advice], strict=True):
+        assert phrase in text
+    assert phrases[1] in tuned and "reconstruction" in advice and "nan" not in str(texts)
+
+
+def test_one_seed_describes_what_was_seen_and_judges_nothing():
+    first, matched, tuned, controls, _ = answer(tables([-0.3]), tables([0.01]))
+    assert "too small to judge" in first
+    assert "came out behind at 16 and 100 units (-30.00 points)" in matched
+    assert "came out ahead at 16 and 100 units (+1.00 points)" in tuned
+    assert "-30.00 points over a random winner" in controls
 
 
 def test_each_sentence_speaks_of_its_own_trial():
-    texts = prose(tables(GOOD), tables(BAD))
-    headline, small, advice = texts.pop("conclusion")
-    assert "reproduces" in headline and "101.70" in headline and "99.70" in headline
-    assert "6,000 updates with no momentum, whose visible biases start at zero" in small
-    assert "+2.00 points" in small and "from 4.0 ± 0.0 to 0.3 ± 0.0" in small
-    assert (
-        "20 epochs with momentum 0.9" in advice and "loses to one of them at 16 and 100" in advice
-    )
-    assert list(texts) == [f"C{number}" for number in range(1, 9)]
-    for _, matched, tuned in texts.values():
-        assert matched.startswith("In the matched") and tuned.startswith("In the tuned")
-        first_verdicts = [re.findall("(?:not )?reproduced", text)[0] for text in (matched, tuned)]
-        assert first_verdicts == ["reproduced", "not reproduced"]
+    headline, matched, tuned, why, advice = answer(tables(GOOD), tables(BAD))
+    assert "reproduces" in headline and "100.20" in headline and "98.20" in headline
+    assert "6,000 updates" in matched and "gains at 16 and 100 units (+2.00 points)" in matched
+    assert "20 epochs" in tuned and "loses at 16 and 100 units (-2.00 points)" in tuned
+    assert "matched trial" in why and "tuned" not in why and "has no edge" in advice
+    rows = summary(tables(GOOD), tables(BAD))
+    assert list(rows.index) == [f"C{number}" for number in range(1, 9)]
+    assert not rows["matched"].str.contains("not reproduced", case=False).any()
+    assert rows["tuned"].str.contains("not reproduced", case=False).all()
 
 
-def test_sizes_are_told_apart():
+def test_a_control_that_does_as_well_takes_the_credit_from_competition():
     evidence = tables(GOOD)
-    change(evidence["sweep"], "method == 'competitive' and hidden_units == 100", accuracy=0.5)
-    texts = prose(evidence, evidence)
-    assert "reproduced at 16 units, and not reproduced at 100 units" in texts["C1"][1]
-    assert texts["conclusion"][1].endswith("no clear gain at 100 units.")
-    assert "worth using at 16 units." in texts["conclusion"][2]
+    evidence["sweep"]["accuracy"] -= 0.1
+    shift(evidence["sweep"], "method == 'random_winner'", "accuracy", 0.02)
+    why = answer(evidence, tables(BAD))[3]
+    assert why.startswith("Competition is not the cause of the gain at 16 units in the matched")
+    assert "+0.00 points over a random winner and +2.00 points over uniform inhibition" in why
+
+
+def test_sizes_are_told_apart_and_the_deciding_rival_is_quoted():
+    evidence = tables(GOOD)
+    shift(evidence["sweep"], "method == 'cross_entropy' and hidden_units == 100", "accuracy", 0.05)
+    shift(evidence["sweep"], "method == 'cross_entropy' and hidden_units == 16", "accuracy", 0.01)
+    assert summary(evidence, evidence).loc["C1", "tuned"] == (
+        "At 16 units: reproduced (+1.00 ± 0.02 points). "
+        "At 100 units: not reproduced, a loss (-3.00 ± 0.02 points)."
+    )
+    assert "worth using at 16 units," in answer(evidence, evidence)[-1]
 
 
 def test_beating_the_baselines_alone_earns_no_advice_to_use_it():
     evidence = tables(GOOD)
-    change(evidence["sweep"], "method == 'plain'", accuracy=2)
-    assert "We would not use it" in prose(evidence, evidence)["conclusion"][2]
+    change(evidence["sweep"], "method == 'plain'", accuracy=1.5)
+    assert "has no edge" in answer(evidence, evidence)[-1]
 
 
-def test_a_plain_rbm_without_the_symptom_leaves_c2_untested():
+def test_a_plain_rbm_without_the_symptom_leaves_c2_untested_in_one_word():
     healthy = tables(BAD)
     change(healthy["sweep"], "method == 'plain'", near_duplicates=0)
-    _, matched, tuned = prose(tables(BAD), healthy)["C2"]
-    assert "untested" in tuned and "untested" not in matched
+    row = summary(tables(BAD), healthy).loc["C2"]
+    assert "untested" in row["tuned"] and "untested" not in row["matched"]
+    assert "1 untested" in present.headline(present.verdicts(*judged(tables(BAD), healthy)[:2]))
 
 
 @pytest.mark.parametrize(("overlay", "is_mnist"), [("data: {subset: 7000}", True), ("{}", False)])
 def test_only_the_papers_data_can_judge_its_headline(overlay, is_mnist):
-    assert "99.75" not in str(prose(tables(GOOD), tables(GOOD), overlay, is_mnist)["conclusion"])
+    assert "99.75" not in str(answer(tables(GOOD), tables(GOOD), overlay, is_mnist))
 
 
 def test_a_run_without_deep_models_says_nothing_of_them():
     evidence = tables(GOOD)
     evidence["deep"] = evidence["deep"][:0]
-    texts = prose(evidence, evidence)
-    assert set(texts) == {"conclusion", "C1", "C2", "C3", "C7", "C8"}
-    assert "deep" not in str(texts)
+    assert list(summary(evidence, evidence).index) == ["C1", "C2", "C3", "C7", "C8"]
+    assert "deep" not in str(answer(evidence, evidence))

@@ -1,5 +1,6 @@
 """A cell of each of the digits preset's tables, recomputed from the models by other code."""
 
+import math
 from functools import partial
 
 import by_hand
@@ -8,16 +9,17 @@ import pandas as pd
 import pytest
 from oracles import states
 from pytest import approx
-from scipy.special import logsumexp
+from scipy.special import expit, logsumexp
 from sklearn.linear_model import RidgeClassifier
 
-from csrbm import RBM, Competitive, CrossEntropy, SquaredError, load
+from csrbm import RBM, Competitive, CrossEntropy, SquaredError, UniformInhibition, load
 from csrbm.study.experiments.memory.steps import letters
 
 ROWS = by_hand.digit_rows()
 X_TRAIN, X_TEST = ROWS["train"][0], ROWS["test"][0]
 TUNED = {"n_iter": 30, "batch_size": 20}
 TEXTBOOK = {"visible_init": "zeros", "momentum": 0, "learning_rate": 0.1, "batch_size": 20}
+PENALTIES = {"squared_error": SquaredError, "cross_entropy": CrossEntropy}
 TRIALS = pytest.mark.parametrize("trial", ["", "matched_"], ids=["tuned", "matched"])
 # Two solvers can part on a row that lies on the boundary.
 ONE_ROW = 1.01 / 257
@@ -60,6 +62,14 @@ def accuracy(rbm, kernel, learn="train", scored="test"):
     return by_hand.accuracy(partial(by_hand.features, rbm), ROWS[learn], ROWS[scored], kernel)
 
 
+def on_validation_rows(penalty, settings, kernels):
+    """At 16 units, where the preset tunes on two seeds."""
+    rbms = [
+        RBM(16, penalty=penalty, random_state=s, **settings).fit(ROWS["fit"][0]) for s in (100, 101)
+    ]
+    return np.mean([accuracy(rbm, k, "fit", "validation") for rbm in rbms for k in kernels])
+
+
 @TRIALS
 def test_figure_2_is_scored_on_the_test_rows(rows, saved, trial):
     gaps = []
@@ -83,25 +93,52 @@ def test_figure_2_shows_the_raw_input(row, kernel):
 def test_lambda_is_the_best_on_the_validation_rows(rows, row, settings, trial):
     tried = rows(f"{trial}tuning", method="squared_error", hidden_units=16)
     for cell in tried.itertuples():
-        rbm = RBM(16, penalty=SquaredError(cell.value), random_state=100, **settings[trial])
-        rbm.fit(ROWS["fit"][0])
-        expected = np.mean([accuracy(rbm, k, "fit", "validation") for k in ("linear", "rbf")])
+        expected = on_validation_rows(SquaredError(cell.value), settings[trial], ("linear", "rbf"))
         assert cell.validation_accuracy == approx(expected, abs=ONE_ROW)
     chosen = row(f"{trial}lambdas", method="squared_error", hidden_units=16)
     assert len(tried) > 2 and chosen.validation_accuracy == tried["validation_accuracy"].max()
 
 
 @TRIALS
-def test_every_model_takes_its_tuned_lambda_or_reading(rows, saved, trial):
-    choices = rows(f"{trial}lambdas").query("method in ['squared_error', 'competitive']")
-    for choice in choices.itertuples():
-        is_reading = choice.method == "competitive"
-        expected = Competitive(choice.reading) if is_reading else SquaredError(choice.value)
-        name = f"{trial}models/{choice.method}/h{choice.hidden_units}/seed0"
-        assert saved(name).penalty == expected
-        if choice.hidden_units == 32:  # the size of the deep models' first layer
-            assert saved(f"{trial}deep/dbm/{choice.method}/seed0.stack").penalty == expected
-    assert set(choices["value"].dropna()) != {SquaredError().strength}
+def test_every_model_takes_its_tuned_lambda_and_the_rule_its_one_reading(rows, row, saved, trial):
+    for size in (16, 32):
+        strength = row(f"{trial}lambdas", method="squared_error", hidden_units=size).value
+        penalties = {"squared_error": SquaredError(strength) if strength else None}
+        for method, expected in (penalties | {"competitive": Competitive("product")}).items():
+            assert saved(f"{trial}models/{method}/h{size}/seed0").penalty == expected
+            if size == 32:  # that of the deep models' first layer
+                assert saved(f"{trial}deep/dbm/{method}/seed0.stack").penalty == expected
+    assert rows(f"{trial}lambdas")["value"].nunique() > 2
+
+
+@TRIALS
+def test_the_controls_are_what_they_are_called(row, saved, settings, trial):
+    strength = row(f"{trial}lambdas", method="uniform_inhibition").value
+    controls = {"random_winner": Competitive(winner="random")}
+    for method, penalty in (controls | {"uniform_inhibition": UniformInhibition(strength)}).items():
+        rbm = RBM(16, penalty=penalty, random_state=0, **settings[trial]).fit(X_TRAIN)
+        cell = row(f"{trial}control_runs", method=method, kernel="linear")
+        assert cell.accuracy == approx(accuracy(rbm, "linear"), abs=ONE_ROW)
+        where = {"setup": trial[:-1] or "tuned", "rival": method, "kernel": "linear"}
+        ours = row(f"{trial}control_runs", method="competitive", kernel="linear").accuracy
+        assert row("effects", **where).lead == approx(ours - cell.accuracy, abs=1e-6)
+
+
+def test_just_the_baselines_that_chose_no_penalty_have_stand_ins(digits_run, rows, settings):
+    checked = 0
+    for trial in ("", "matched_"):
+        stand_ins = pd.read_csv(digits_run.results / f"tables/{trial}stand_in_runs.csv")
+        zeros = rows(f"{trial}lambdas").query("value == 0 and method in @PENALTIES")
+        assert (
+            len(stand_ins) == len(zeros) == len(zeros[["method", "hidden_units"]].merge(stand_ins))
+        )
+        for cell in stand_ins.itertuples():
+            penalty = PENALTIES[cell.method](cell.strength)
+            rbm = RBM(cell.hidden_units, penalty=penalty, random_state=0, **settings[trial])
+            hidden = by_hand.features(rbm.fit(X_TRAIN), X_TEST)
+            assert cell.strength > 0 and cell.hoyer == approx(by_hand.hoyer(hidden), abs=1e-4)
+            checked += 1
+    assert checked
 
 
 @TRIALS
@@ -141,9 +178,10 @@ def test_tables_1_and_2_are_scored_on_the_test_rows(row, saved, trial, method):
 
 
 def test_each_deep_arm_is_the_model_that_it_is_called(saved):
+    arms = {"dbm": "plain", "dbn": "competitive", "joint_dbm": "plain", "unpretrained": "plain"}
     stacks = {
-        model: saved(f"deep/{model}/plain/seed0/standard.classifier").estimator_
-        for model in ("dbm", "dbn", "joint_dbm", "unpretrained")
+        model: saved(f"deep/{model}/{method}/seed0/standard.classifier").estimator_
+        for model, method in arms.items()
     }
     found = {model: (type(stack).__name__, stack.n_iter_) for model, stack in stacks.items()}
     assert list(found.values()) == [("DBM", 60), ("DBN", 60), ("DBM", 62), ("DBM", 0)]
@@ -170,23 +208,24 @@ def test_equal_accuracy_names_the_sparsest_point_that_is_no_worse(rows):
         assert cell.baseline_hoyer == approx(expected, nan_ok=True)
 
 
-def test_inhibition_is_measured_from_before_the_first_update(row, saved):
-    untrained = RBM(16, n_iter=0, random_state=0).fit(X_TRAIN)
-    for epoch, rbm in ((0, untrained), (30, saved("models/competitive_linear/h16/seed0"))):
-        expected, _ = by_hand.inhibition(rbm, X_TRAIN[:1000])
-        cell = row("dynamics", method="competitive_linear", epoch=epoch)
-        assert cell.inhibition == approx(expected, rel=1e-4)
+def test_c7_follows_inhibition_at_20_even_points_after_the_start(rows, saved):
+    points = rows("reading_inhibition", method="competitive_linear")
+    assert points["updates"].tolist() == [math.ceil(30 * 77 * i / 20) for i in range(1, 21)]
+    rbm, last = saved("models/competitive_linear/h16/seed0"), points.iloc[-1]
+    assert last["inhibition"] == approx(by_hand.inhibition(rbm, X_TRAIN[:1000])[0], rel=1e-4)
+    back = expit(by_hand.features(rbm, X_TRAIN[:1000]) @ rbm.components_ + rbm.intercept_visible_)
+    assert last["reconstruction_error"] == approx(np.mean((back - X_TRAIN[:1000]) ** 2), rel=1e-4)
 
 
-def test_c8_charges_competition_for_its_winners_and_baselines_for_their_search(row, saved):
+def test_c8_charges_competition_for_its_winners_and_counts_the_baselines_search(row, saved):
     rbm = saved("models/competitive_linear/h16/seed0")
     _, winners = by_hand.inhibition(rbm, X_TRAIN[:1000])
     distinct = np.mean([len(set(batch)) for batch in winners.reshape(-1, 20)])
-    last = row("epochs", method="competitive_linear", epoch=30)
+    last = row("reading_epochs", method="competitive_linear", epoch=30)
     # CD-1 multiplies 20 rows by the weights five times, and the rule one row per winner.
     assert last.relative_cost == approx(1 + distinct / (5 * 20))
-    assert (last.updates, last.tuning_updates) == (30 * 77, 0)
-    assert row("epochs", method="squared_error", epoch=30).tuning_updates == 4 * 30 * 65
+    assert (last.updates, last.tuning_fits) == (30 * 77, 0)
+    assert row("epochs", method="squared_error", epoch=30).tuning_fits == 5 * 2
     hidden, y = by_hand.features(rbm, X_TRAIN), ROWS["train"][1]
     probe = RidgeClassifier().fit(hidden[:770], y[:770])
     assert last.probe_accuracy == approx(probe.score(hidden[770:], y[770:]))
@@ -201,7 +240,7 @@ def test_each_trials_claims_rest_on_its_own_models(rows, row, setup, trial):
     (measured,) = at_32["measured"][at_32["quantity"].str.contains("cross-entropy's, RBF")]
     assert measured == approx(lead, abs=1e-6)
     ours, plain = (row(f"{trial}table2", model="dbm", method=m) for m in ("competitive", "plain"))
-    gain = ours.hoyer_fine_tuned / plain.hoyer_fine_tuned - 1
+    gain = ours.hoyer_fine_tuned - plain.hoyer_fine_tuned
     assert claims.query("claim == 'C6'")["measured"].iloc[-1] == approx(gain, abs=1e-5)
 
 
@@ -212,13 +251,20 @@ def test_a_cell_of_the_map_is_a_fit_of_that_many_updates_at_its_own_lambda(rows,
         best = tried[tried["validation_accuracy"] == tried["validation_accuracy"].max()]
         assert cell.value == best["value"].max()
         assert cell.at_edge_of_grid == (cell.value == tried["value"].max())
-        rbm = RBM(16, penalty=SquaredError(cell.value), n_iter=99, max_updates=updates, **TEXTBOOK)
-        rbm.set_params(random_state=100).fit(ROWS["fit"][0])
-        expected = accuracy(rbm, "linear", "fit", "validation")
+        penalty, setup = SquaredError(cell.value), TEXTBOOK | {"n_iter": 99, "max_updates": updates}
+        expected = on_validation_rows(penalty, setup, ["linear"])
         assert best["validation_accuracy"].max() == approx(expected, abs=ONE_ROW)
-        rbm.set_params(random_state=0).fit(X_TRAIN)
+        rbm = RBM(16, penalty=penalty, random_state=0, **setup).fit(X_TRAIN)
         assert cell.accuracy == approx(accuracy(rbm, "linear"), abs=ONE_ROW)
         assert cell.near_duplicates == (by_hand.nearest_cosines(rbm.components_) > 0.95).sum()
+
+
+def test_a_specification_is_a_fit_of_its_choices_scored_on_the_validation_rows(row):
+    choices = {"visible_init": "data", "momentum": 0.9, "batch_size": 20}
+    cell = row("specification_runs", method="competitive", updates=300, **choices)
+    rbm = RBM(16, penalty=Competitive(), n_iter=99, max_updates=300, random_state=0, **choices)
+    expected = accuracy(rbm.fit(ROWS["fit"][0]), "linear", "fit", "validation")
+    assert cell.accuracy == approx(expected, abs=ONE_ROW)
 
 
 def test_the_budget_counts_the_plain_rbms_near_duplicates(row):

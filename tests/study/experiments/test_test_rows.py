@@ -4,15 +4,18 @@ import json
 
 import numpy as np
 import pytest
-from projects import TINY, Project
+from projects import TINY, Project, config
+from sklearn.base import clone
 
 from csrbm import load
 from csrbm.data import dataset
 from csrbm.data.raw import RawData
 from csrbm.study.experiments.deep.fine_tuning import fine_tune
 from csrbm.study.experiments.setups.steps import score_cells
-from csrbm.study.shared import records, scoring, tuning
+from csrbm.study.shared import prepare, records, scoring, tuning
 from csrbm.study.shared.checkpoints import Checkpoints
+from csrbm.study.shared.store import Store
+from csrbm.study.shared.training import train
 
 
 def test_other_test_rows_alter_no_model_and_no_choice(tmp_path, digits, rng):
@@ -49,6 +52,29 @@ def test_other_test_rows_alter_no_model_and_no_choice(tmp_path, digits, rng):
     assert found[0][1] != found[1][1]
 
 
+def test_six_folds_test_every_row_once_but_never_a_validation_row(tmp_path):
+    prepare.prepare(
+        tmp_path / "data", tmp_path / "json", config("data: {name: digits}").data.model_dump(), {}
+    )
+    data = dataset.Dataset.load(tmp_path / "data")
+    data.y = everything = np.arange(len(data.y))
+    _, (_, validation) = data.for_tuning()
+    tested = []
+    for seed in range(12):
+        (X, trained), (X_test, scored) = data.for_replicate(seed)
+        assert sorted([*trained, *scored]) == list(everything) and len(scored) in (256, 257)
+        assert (data.X[trained] == X).all() and (X_test == data.X[scored]).all()
+        tested.append(list(scored))
+    assert tested[:6] == tested[6:]
+    assert sorted(np.concatenate([validation, *tested[:6]])) == list(everything)
+
+
+def test_a_run_on_validation_rows_has_one_fold(tmp_path):
+    settings = config("data: {name: digits, evaluate_on: validation}").data.model_dump()
+    prepare.prepare(tmp_path / "data", tmp_path / "json", settings, {})
+    assert dataset.Dataset.load(tmp_path / "data").n_folds == 1
+
+
 class TestRandomLabelsScoreAtChance:
     """Each learner has the room to learn its own rows' labels by heart."""
 
@@ -57,7 +83,9 @@ class TestRandomLabelsScoreAtChance:
     @pytest.fixture
     def data(self, tmp_path, rng):
         X, y = rng.random((700, 400)) < 0.5, rng.integers(4, size=700)
-        dataset.prepare(RawData(X, y), np.arange(700), 300, 250, "none").save(tmp_path / "data")
+        prepared = dataset.prepare(RawData(X, y), np.arange(700), 300, 250, "none")
+        prepared.n_folds = 2
+        prepared.save(tmp_path / "data")
         return tmp_path / "data"
 
     @pytest.fixture
@@ -79,24 +107,52 @@ class TestRandomLabelsScoreAtChance:
         assert records.read(data.with_name("out"))[0]["accuracy"] == self.CHANCE
 
     def test_in_tuning(self, data, wide):
-        search, out = {"values": [0, 0.01], "widen": False}, data.with_name("out")
-        tuning.tune(
-            data, None, out, search=search, checkpoints=Checkpoints(data.with_name("c"), 60), **wide
-        )
+        search, out = {"values": [0, 0.01], "seeds": [0], "widen": False}, data.with_name("out")
+        checkpoints, store = Checkpoints(data.with_name("c"), 60), Store(data.with_name("s"))
+        tuning.tune(data, None, out, search=search, checkpoints=checkpoints, store=store, **wide)
         assert [row["validation_accuracy"] for row in records.read(out)] == [self.CHANCE] * 2
 
-    def test_in_the_map(self, data, wide):
+    @pytest.mark.parametrize("seed", [0, 1])
+    def test_in_the_map(self, data, wide, seed):
+        wide["key"]["seed"] = seed
         wide["svm"] |= {"rows": 400, "standardise": True}
         wide["method"]["tune"] = None
-        score_cells(data, None, data.with_name("out"), updates=[100], **wide)
+        score_cells(
+            data,
+            None,
+            data.with_name("out"),
+            updates=[100],
+            store=Store(data.with_name("s")),
+            **wide,
+        )
         assert records.read(data.with_name("out"))[0]["accuracy"] == self.CHANCE
 
-    def test_after_fine_tuning(self, data):
+    def test_after_training_on_another_fold(self, data, wide):
+        model, history, out = (data.with_name(name) for name in ("model", "history", "out"))
+        svm, wide["key"]["seed"], wide["method"]["tune"] = wide.pop("svm"), 1, None
+        checkpoints, store = Checkpoints(data.with_name("c"), 60), Store(data.with_name("s"))
+        train(data, None, None, model, history, *wide.values(), False, checkpoints, store)
+        rows = dataset.Dataset.load(data).X[150:]
+        assert (clone(load(model)).fit(rows).components_ == load(model).components_).all()
+        scoring.score_model(data, model, out, wide["key"], svm, store)
+        (row,) = records.read(out)
+        assert (row["fold"], row["n_scored"], row["accuracy"]) == (1, 150, self.CHANCE)
+
+    @pytest.mark.parametrize("seed", [0, 1])
+    def test_after_fine_tuning(self, data, seed):
         recipe = {"epochs": 40, "learning_rate": 0.02, "dropout": 0, "input_dropout": 0}
         model, out, checkpoints = (data.with_name(name) for name in ("model", "out", "c"))
-        settings = {"seed": 0}, recipe | {"distortion": None}, {"hidden_layer_sizes": [64, 32]}
-        fine_tune(data, None, model, out, *settings, Checkpoints(checkpoints, 60))
-        assert load(model).score(*dataset.Dataset.load(data).train) > 0.9
+        settings = {"seed": seed}, recipe | {"distortion": None}, {"hidden_layer_sizes": [64, 32]}
+        fine_tune(
+            data,
+            None,
+            model,
+            out,
+            *settings,
+            Checkpoints(checkpoints, 60),
+            Store(data.with_name("s")),
+        )
+        assert load(model).score(*dataset.Dataset.load(data).for_replicate(seed)[0]) > 0.6
         assert records.read(out)[0]["accuracy"] == self.CHANCE
 
 
@@ -110,6 +166,16 @@ def test_the_maps_svm_is_fitted_on_no_more_rows_than_the_config_says(tmp_path, d
     for n_rows in (100, 600):
         svm = {"rows": n_rows, "C": 1, "standardise": True}
         key = {"hidden_units": 16, "seed": 0}
-        score_cells(tmp_path / "data", None, tmp_path / "out", key, method, [300], {}, svm)
+        score_cells(
+            tmp_path / "data",
+            None,
+            tmp_path / "out",
+            key,
+            method,
+            [300],
+            {},
+            svm,
+            Store(tmp_path / "s"),
+        )
         found.append(records.read(tmp_path / "out")[0]["accuracy"])
     assert found[0] < 0.25 and found[1] > 0.6

@@ -29,8 +29,11 @@ def prose_of(page):
 @pytest.mark.parametrize("page", ["README.md", "docs/results.md"])
 def test_the_docs_quote_the_reference(refilled, page):
     text = (ROOT / page).read_text("utf-8")
-    assert text != prose_of(page)
     assert refilled(text) == text, "Run scripts/quote_reference.py"
+
+
+def test_the_readme_is_short():
+    assert len(re.findall(r"\S*\w\S*", (ROOT / "README.md").read_text("utf-8"))) <= 900
 
 
 def at_16_units(run, measure, method):
@@ -55,7 +58,7 @@ def test_the_readme_quotes_one_formula_on_both_data_sets():
         assert f"{100 * row.accuracy:.2f} ± {100 * row.accuracy_ci95:.2f}%" in readme
 
 
-def test_the_readmes_verdicts_keep_trials_and_data_apart_and_mark_the_gaps(refilled, tmp_path):
+def test_the_quoted_verdicts_keep_trials_and_data_apart_and_mark_the_gaps(refilled, tmp_path):
     def write(folder, verdicts, parts):
         tables = tmp_path / folder / "tables"
         tables.mkdir(parents=True)
@@ -108,8 +111,14 @@ def test_the_prose_quotes_the_map():
 
 @pytest.mark.parametrize("run", [REFERENCE, REFERENCE / "fashion"], ids=["mnist", "fashion"])
 def test_the_verdicts_follow_from_the_per_seed_tables(run):
+    if not (run / "tables/claim_runs.csv").exists():
+        assert "release 0.2.0" in prose_of("README.md")
+        assert "release 0.2.0" in prose_of("docs/results.md")
+        pytest.skip("Release 0.2.0's criteria judged this run, as the docs say")
     config = yaml.safe_load((run / "provenance/config.yaml").read_bytes())
-    evidence = {role: read_csv(run / "tables" / name) for role, name in claims.EVIDENCE.items()}
+    evidence = {
+        role: read_csv(run / "tables" / name) for role, name in claims.evidence_files().items()
+    }
     judged = claims.parts(Context({"is_mnist": run == REFERENCE}, {}, config), **evidence)
     published = read_csv(run / "tables/claims.csv")
     assert judged["verdict"].tolist() == published["verdict"].tolist()
@@ -122,7 +131,6 @@ def test_the_verdicts_follow_from_the_per_seed_tables(run):
     [
         ("closest", "closest_search", 5),
         ("control", "control_search", 4),
-        ("control_longer", "control_retry", 4),
     ],
 )
 def test_a_long_run_has_the_settings_that_its_search_chose(name, search_name, times_as_long):
@@ -138,21 +146,37 @@ def test_a_long_run_has_the_settings_that_its_search_chose(name, search_name, ti
     for arm in final["deep"]["arms"]:
         assert (arm["model"], arm["method"]) == (pretraining["model"], pretraining["method"])
         assert final["methods"][arm["method"]] == search["methods"][arm["method"]]
-        # `closest` has one recipe of each kind, and the controls one in all.
+        # `closest` has one recipe of each kind, and `control` one in all.
         is_rival = scores["recipe"].str.startswith(arm["recipe"] if name == "closest" else "")
         best = search["deep"]["recipes"][scores["recipe"][scores["accuracy"][is_rival].idxmax()]]
         longer = best | {"epochs": times_as_long * best["epochs"]}
         assert final["deep"]["recipes"][arm["recipe"]] == longer
 
 
+def verified(folder, sweep, reference):
+    for name, table in (("yours", sweep), ("theirs", reference)):
+        (folder / name).mkdir()
+        table.to_csv(folder / name / "sweep.csv")
+    tables = [folder / "yours/sweep.csv"], [folder / "theirs/sweep.csv"]
+    verify.verify(*tables, folder / "v.csv", folder / "v.txt", {})
+    return (folder / "v.txt").read_text("utf-8").splitlines()
+
+
 def test_verify_names_the_one_result_that_was_changed(tmp_path):
-    sweep = pd.read_csv(TABLES / "sweep.csv")
+    sweep = pd.read_csv(TABLES / "sweep.csv").assign(fold=0)
     changed = sweep.eval("method == 'plain' and hidden_units == 500 and kernel == 'rbf'")
-    sweep.assign(accuracy=sweep["accuracy"] - 0.01 * changed).to_csv(tmp_path / "sweep.csv")
-    references = [TABLES / "sweep.csv", TABLES / "deep.csv"]
-    verify.verify([tmp_path / "sweep.csv"], references, tmp_path / "v.csv", tmp_path / "v.txt", {})
-    summary, stray = (tmp_path / "v.txt").read_text("utf-8").splitlines()
+    yours = sweep.assign(accuracy=sweep["accuracy"] - 0.01 * changed)
+    summary, stray = verified(tmp_path, yours, sweep)
     assert summary.startswith("59 of 60") and "plain 500 rbf accuracy" in stray
+
+
+def test_a_reference_of_one_split_verifies_only_plain_models_on_that_split(tmp_path):
+    sweep = pd.read_csv(TABLES / "sweep.csv").drop(columns="fold", errors="ignore")
+    yours = pd.concat([sweep.assign(fold=0), sweep.assign(fold=1, seed=9, accuracy=0, hoyer=0)])
+    (summary,) = verified(tmp_path, yours, sweep)
+    assert summary.startswith("15 of 15") and "only plain models on fold 0" in summary
+    table = pd.read_csv(tmp_path / "v.csv")
+    assert table["yours"].tolist() == table["reference"].tolist()
 
 
 def test_redraw_needs_no_data_and_verify_needs_the_same_data(tmp_path):

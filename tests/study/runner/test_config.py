@@ -73,8 +73,8 @@ def test_resources_grow_with_the_job_and_with_each_retry(tmp_path):
 
 
 def test_an_overlay_that_names_a_reading_fixes_it():
-    assert config("{}").methods["competitive"].tune == "reading"
-    method = config("methods: {competitive: {options: {reading: log}}}").methods["competitive"]
+    overlay = "{tune: reading, grid: [linear, cosine], options: {reading: log}}"
+    method = config(f"methods: {{competitive: {overlay}}}").methods["competitive"]
     assert (method.tune, method.grid, method.options) == (None, [], {"reading": "log"})
 
 
@@ -104,6 +104,5 @@ def test_the_wide_grids_are_for_lambda_alone():
         " comparison: {frontier: {values: {squared_error: [0.01, 0.1]}}}}"
     )
     matched = Trial(parsed, is_matched=True)
-    assert matched.search("squared_error")["values"] == [0.01, 0.05]
-    assert matched.frontier("squared_error") == [0.01, 0.1]
-    assert matched.search("cross_entropy")["values"][0] == 0 < matched.frontier("cross_entropy")[0]
+    assert matched.search("squared_error", 16)["values"] == [0.01, 0.05]
+    assert matched.search("cross_entropy", 16)["values"] == parsed.setups.grids["cross_entropy"]

@@ -1,4 +1,4 @@
-run: control
+run: control_longer
 targets:
 - table1
 seeds:
@@ -307,8 +307,8 @@ deep:
   - 1000
   mean_field_steps: 10
   joint:
-    epochs: 10
-    learning_rate: 0.001
+    epochs: 40
+    learning_rate: 0.005
     chains: 100
     gibbs_steps: 5
   recipes:

@@ -1,4 +1,4 @@
-run: control_search
+run: control_retry
 targets:
 - table1
 seeds:
@@ -34,23 +34,6 @@ training:
   visible_init: data
   centered: false
 methods:
-  decayed:
-    label: Weight decay
-    model: rbm
-    penalty: null
-    options:
-      weight_decay: 0.001
-    tune: null
-    grid: []
-  sparse:
-    label: Sparse
-    model: rbm
-    penalty: CrossEntropy
-    options:
-      target: 0.1
-      strength: 0.03
-    tune: null
-    grid: []
   sparse_decayed:
     label: Sparse, with weight decay
     model: rbm
@@ -60,6 +43,16 @@ methods:
       strength: 0.03
       weight_decay: 0.0002
       learning_rate: 0.03
+    tune: null
+    grid: []
+  longer_chains:
+    label: CD-5, 60 epochs
+    model: rbm
+    penalty: null
+    options:
+      gibbs_steps: 5
+      n_iter: 60
+      weight_decay: 0.0002
     tune: null
     grid: []
   plain:
@@ -323,41 +316,11 @@ deep:
   - 1000
   mean_field_steps: 10
   joint:
-    epochs: 10
-    learning_rate: 0.001
+    epochs: 40
+    learning_rate: 0.005
     chains: 100
     gibbs_steps: 5
   recipes:
-    slow:
-      epochs: 15
-      learning_rate: 0.001
-      batch_size: 100
-      weight_decay: 0.0
-      dropout: 0.2
-      input_dropout: 0.2
-      label_smoothing: 0.0
-      adversarial: 0.0
-      distortion: null
-    fast:
-      epochs: 20
-      learning_rate: 0.003
-      batch_size: 100
-      weight_decay: 0.0
-      dropout: 0.2
-      input_dropout: 0.2
-      label_smoothing: 0.0
-      adversarial: 0.0
-      distortion: null
-    noisy:
-      epochs: 20
-      learning_rate: 0.003
-      batch_size: 100
-      weight_decay: 0.05
-      dropout: 0.2
-      input_dropout: 0.35
-      label_smoothing: 0.0
-      adversarial: 0.0
-      distortion: null
     smoothed:
       epochs: 20
       learning_rate: 0.003
@@ -368,12 +331,12 @@ deep:
       label_smoothing: 0.1
       adversarial: 0.0
       distortion: null
-    thinned:
+    gentle:
       epochs: 20
-      learning_rate: 0.003
+      learning_rate: 0.0005
       batch_size: 100
       weight_decay: 0.0
-      dropout: 0.5
+      dropout: 0.1
       input_dropout: 0.2
       label_smoothing: 0.1
       adversarial: 0.0
@@ -390,40 +353,24 @@ deep:
       distortion: null
   arms:
   - method: plain
-    model: dbm
-    recipe: slow
+    model: unpretrained
+    recipe: smoothed
     n_seeds: null
-  - method: decayed
-    model: dbm
-    recipe: slow
-    n_seeds: null
-  - method: sparse
-    model: dbm
-    recipe: slow
-    n_seeds: null
-  - method: sparse_decayed
-    model: dbm
-    recipe: slow
-    n_seeds: null
-  - method: sparse_decayed
-    model: joint_dbm
-    recipe: slow
-    n_seeds: null
-  - method: sparse_decayed
-    model: dbm
-    recipe: fast
-    n_seeds: null
-  - method: sparse_decayed
-    model: dbm
-    recipe: noisy
-    n_seeds: null
-  - method: sparse_decayed
+  - method: longer_chains
     model: dbm
     recipe: smoothed
     n_seeds: null
-  - method: sparse_decayed
+  - method: longer_chains
     model: dbm
-    recipe: thinned
+    recipe: gentle
+    n_seeds: null
+  - method: sparse_decayed
+    model: joint_dbm
+    recipe: smoothed
+    n_seeds: null
+  - method: sparse_decayed
+    model: joint_dbm
+    recipe: gentle
     n_seeds: null
 likelihood:
   hidden_units: 16

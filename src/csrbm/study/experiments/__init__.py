@@ -3,12 +3,14 @@
 # In the report's order.
 EXPERIMENTS = (
     "ranking",
-    "claims",
-    "setups",
-    "matched",
     "sweep",
     "filters",
     "deep",
+    "claims",
+    "controls",
+    "specifications",
+    "setups",
+    "matched",
     "frontier",
     "readings",
     "dynamics",

@@ -12,6 +12,7 @@ from csrbm.reporting.tables import write_table
 from csrbm.study.shared import records
 from csrbm.study.shared.artefacts import Artefact, Context
 from csrbm.study.shared.collect import read_csv
+from csrbm.study.shared.trials import MATCHED
 
 
 def _declared(module: str, kind: str, name: str) -> Any:
@@ -25,7 +26,8 @@ def _make(artefact: Artefact, sources: list[Path], summary: Path, context: dict[
         name: read_csv(path) if path.suffix == ".csv" else records.read(path)
         for name, path in zip(artefact.sources, sources, strict=True)
     }
-    return artefact.make(Context(records.read(summary), **context), **contents)
+    trial = "matched" if artefact.name.startswith(MATCHED) else "tuned"
+    return artefact.make(Context(records.read(summary), **context, trial=trial), **contents)
 
 
 def tabulate(

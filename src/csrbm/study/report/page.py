@@ -14,7 +14,7 @@ from csrbm.study.experiments import EXPERIMENTS, registry
 from csrbm.study.shared import published, records
 from csrbm.study.shared.artefacts import Context
 from csrbm.study.shared.collect import read_csv
-from csrbm.study.shared.trials import PREFIXES
+from csrbm.study.shared.trials import MATCHED, PREFIXES
 
 
 def _cost_by_rule(time_records: dict[str, list[str]]) -> pd.DataFrame:
@@ -50,6 +50,8 @@ def write(summary: Path, page: Path, timings: Path, context: dict[str, Any]) -> 
         "experiments": EXPERIMENTS,
         "trials": PREFIXES.values(),
         "titles": {target.name: target.title for target in targets},
+        "contents": {t.name.removeprefix(MATCHED): t.title.partition(", ")[0] for t in targets},
+        "data_label": known.data_label,
         "tables": cells | {"compute": typeset.cells(compute, {})},
         "job_minutes": compute["minutes"].sum(),
         "published": published,

@@ -13,8 +13,8 @@ from csrbm.study.shared import records
 from csrbm.study.shared.collect import read_csv
 from csrbm.study.shared.trials import MATCHED
 
-_KEYS = ["setup", "model", "method", "reading", "hidden_units", "kernel", "measure"]
-# Five seeds can agree by chance; no allowance is finer than this.
+_KEYS = ["setup", "model", "method", "choice", "hidden_units", "kernel", "measure"]
+# A few seeds can agree by chance; no allowance is finer than this.
 _LEAST_SPREAD = 1e-4
 # Per-seed tables by name: `sweep` and `deep`, each with a trial's prefix.
 Tables = dict[str, pd.DataFrame]
@@ -25,9 +25,18 @@ def _with_keys(name: str, runs: pd.DataFrame) -> pd.DataFrame:
         runs = runs[runs["recipe"] == "standard"].assign(hidden_units="", kernel="")
     else:
         runs = runs.astype({"hidden_units": str}).assign(model="RBM")
-    # Runs compare only under the same reading. Tables that name none used the linear one.
-    reading = np.where(runs["method"] == "competitive", runs.get("reading", "linear"), "")
-    return runs.assign(reading=reading, setup="matched" if name.startswith(MATCHED) else "tuned")
+    # Runs compare only under the same reading and lambda.
+    choices = runs.reindex(columns=["reading", "strength"]).to_numpy()
+    choice = [" ".join(str(item) for item in pair if pd.notna(item)) for pair in choices]
+    return runs.assign(choice=choice, setup="matched" if name.startswith(MATCHED) else "tuned")
+
+
+def _on_first_fold(tables: Tables) -> Tables:
+    """The plain models that were scored there."""
+    return {
+        name: runs[runs["method"].eq("plain") & (runs.get("fold", 0) == 0)]
+        for name, runs in tables.items()
+    }
 
 
 def _long(tables: Tables) -> pd.DataFrame:
@@ -43,7 +52,7 @@ def compare(yours: Tables, reference: Tables) -> pd.DataFrame:
     """Pooled two-sample t intervals, widened for the number of rows."""
     a, b = _long(yours).align(_long(reference), join="inner")
     if a.empty:
-        raise ValueError("This run shares no method and size with the reference")
+        raise ValueError("This run shares no method, size and fold with the reference")
     degrees = a["count"] + b["count"] - 2
     pooled = sum((side["count"] - 1) * side["var"].fillna(0) for side in (a, b)) / degrees
     error = np.sqrt(pooled.clip(lower=_LEAST_SPREAD**2) * (1 / a["count"] + 1 / b["count"]))
@@ -61,13 +70,16 @@ def check_same_data(summary: Path, reference: Path) -> None:
 def verify(
     tables: list[Path], references: list[Path], csv: Path, verdict: Path, labels: dict[str, str]
 ) -> None:
-    table = compare(
-        {path.stem: read_csv(path) for path in tables},
-        {path.stem: read_csv(path) for path in references},
-    )
+    yours, theirs = ({path.stem: read_csv(path) for path in side} for side in (tables, references))
+    has_one_split = "fold" not in theirs["sweep"]
+    if has_one_split:
+        yours, theirs = _on_first_fold(yours), _on_first_fold(theirs)
+    table = compare(yours, theirs)
     columns = dict.fromkeys(("yours", "reference", "allowed"), Column(digits=4))
     write_table(table, cells(table, labels, columns), csv)
     lines = [f"{table['agrees'].sum()} of {len(table)} results agree with the reference."]
+    if has_one_split:
+        lines[0] += " It has release 0.2.0's design, so only plain models on fold 0 are compared."
     for row in table[~table["agrees"]].itertuples():
         name = " ".join(filter(None, (getattr(row, key) for key in _KEYS)))
         lines.append(f"  {name}: {row.yours:.4f}, against {row.reference:.4f} ± {row.allowed:.4f}")

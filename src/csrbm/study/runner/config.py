@@ -8,14 +8,15 @@ from pydantic import NonNegativeFloat, ValidationError, create_model, model_vali
 from csrbm.study.experiments import registry
 from csrbm.study.runner.config_files import ConfigError
 from csrbm.study.shared.schema import Distinct, Maybe, Name, Section, Seed
-from csrbm.study.shared.settings import SVM, Comparison, Data, Method, Training
+from csrbm.study.shared.settings import SVM, Comparison, Data, Method, Replicates, Training
 
 
 class _SharedConfig(Section):
     run: Name
     reuse: Maybe[Name]
     targets: Distinct[Name]
-    seeds: Distinct[Seed]
+    seeds: Maybe[Distinct[Seed]]
+    replicates: Replicates
     tuning_seed: Seed
     checkpoint_seconds: NonNegativeFloat
     data: Data
@@ -36,6 +37,17 @@ class _SharedConfig(Section):
             if isinstance(section, Section):
                 section.check(self)
         return self
+
+    def first_seeds(self, n_replicates: int) -> list[int]:
+        """A list of `seeds` overrides every count."""
+        return sorted(self.seeds or range(n_replicates))
+
+    def seeds_at(self, units: int | str) -> list[int]:
+        counts = self.replicates
+        return self.first_seeds(counts.by_size.get(int(units), counts.other_sizes))
+
+    def tuning_seeds_at(self, units: int | str) -> list[int]:
+        return [self.tuning_seed + i for i in range(self.replicates.tuning.get(int(units), 1))]
 
     def require_methods(self, key: str, names: Iterable[str]) -> None:
         if unknown := [name for name in names if name not in self.methods]:

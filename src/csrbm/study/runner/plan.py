@@ -36,12 +36,13 @@ class Plan:
         self.root = f"results/{config.run}"
         self.store = f"{self.root}/store"
         self.summary = f"{self.root}/provenance/data.json"
-        self.seeds = sorted(config.seeds)
+        self.seeds = config.first_seeds(config.replicates.other_sizes)
         comparison = config.comparison
         # The claims speak of the paper's four methods, whatever else the sweep holds.
         self.judged_methods = unique(PAPER_METHODS, comparison.readings)
         self.readings = unique(["competitive"], comparison.readings, comparison.further_readings)
-        self.compared_methods = unique(self.judged_methods, self.readings, config.sweep.methods)
+        self.compared_methods = unique(self.judged_methods, config.sweep.methods)
+        self.two_sizes = sorted({comparison.filter_units, comparison.hidden_units})
         # By the prefix of their files, which is the wildcard `trial`.
         self.trials = {"": Trial(config, is_matched=False), MATCHED: Trial(config, is_matched=True)}
         self.per_seed_tables: dict[str, list[str]] = {}

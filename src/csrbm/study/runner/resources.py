@@ -29,7 +29,7 @@ def _shape(summary: Path) -> tuple[int, int]:
 def mem_mb(work: Work, summary: Path, attempt: int) -> int:
     rows, features = _shape(summary)
     units = features if work.units is None else work.units
-    values = rows * (1.5 * features + 2 * units * work.holds_features)
+    values = rows * (2 * features + 2 * units * work.holds_features)
     cache = min(_SVM_CACHE_MB, 4e-6 * rows**2) if work.n_svms else 0
     need = _IMPORTS_MB + 4e-6 * values + 3e-5 * features * units + cache
     return math.ceil(_MEMORY_MARGIN * attempt * need)

@@ -10,6 +10,8 @@ from pandas import DataFrame
 from csrbm.reporting.typeset import Column, cells
 from csrbm.study.shared.trials import MATCHED
 
+DATA_LABELS = {"mnist": "MNIST", "fashion-mnist": "Fashion-MNIST"}
+
 
 @dataclass
 class Context:
@@ -18,6 +20,11 @@ class Context:
     data: dict[str, Any]  # as provenance/data.json
     labels: dict[str, str] = field(default_factory=dict)  # of the methods
     config: dict[str, Any] = field(default_factory=dict)  # the sections that it asked for
+    trial: str = "tuned"  # of an artefact that each trial has
+
+    @property
+    def data_label(self) -> str:
+        return DATA_LABELS.get(self.data["name"], self.data["name"])
 
     @property
     def accuracy_label(self) -> str:

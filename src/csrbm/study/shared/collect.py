@@ -25,6 +25,8 @@ def read_csv(path: Path) -> pd.DataFrame:
             "label",
             "column",
             "found",
+            "rival",
+            "reason",
         ),
         str,
     )
@@ -34,7 +36,7 @@ def read_csv(path: Path) -> pd.DataFrame:
 def collect(scores: list[Path], table: Path) -> None:
     """Seconds are left out, so that the same config gives the same tables."""
     rows = records.read_rows(scores)
-    # Tuning is empty when no method has an option to tune, and `deep` when it has no arms.
+    # Tuning is empty when no method has an option to tune, `deep` when it has no arms, and so on.
     frame = pd.DataFrame(rows) if rows else pd.DataFrame(columns=_TUNING_COLUMNS)
     first = [
         name

@@ -36,6 +36,7 @@ def live_hoyer(hidden: Array) -> float:
     return activity(live)["hoyer"] if live.shape[1] > 1 else float("nan")
 
 
-def reading(model: Any) -> Row:
-    """Of the competitive rule, if the model was trained under it."""
-    return {"reading": getattr(getattr(model, "penalty", None), "reading", None)}
+def penalty(model: Any) -> Row:
+    """The competitive rule's reading, or another penalty's lambda."""
+    found = getattr(model, "penalty", None)
+    return {name: getattr(found, name, None) for name in ("reading", "strength")}

@@ -15,6 +15,8 @@ from csrbm.study.shared.records import Row, Spec
 # Of a tuned option: a number, a reading, or None if nothing is tuned.
 Value = float | str | None
 PAPER_METHODS = ("plain", "squared_error", "cross_entropy", "competitive")
+SPARSE_BASELINES = ("squared_error", "cross_entropy")
+CONTROLS = ("random_winner", "uniform_inhibition")
 
 
 def value_of(row: Row) -> Value:
@@ -55,9 +57,22 @@ def pauses(rbm: RBM, X: Array, updates: list[int]) -> Iterator[int]:
         yield stop
 
 
-def parameters(method: Spec, training: Spec, value: Value) -> Spec:
+def _options(method: Spec, value: Value) -> Spec:
+    return method["options"] | ({method["tune"]: value} if method["tune"] else {})
+
+
+def settled(method: Spec, value: Value) -> Spec:
+    """With its tuned value filled in. A penalty of ours at lambda = 0 is no penalty at all."""
+    penalty, options = method["penalty"], _options(method, value)
+    if penalty and options.get("strength") == 0 and not own_rules.is_users_own(penalty):
+        own = own_rules.options_of(own_rules.find(penalty))
+        penalty, options = None, {key: item for key, item in options.items() if key not in own}
+    return method | {"penalty": penalty, "options": options, "tune": None}
+
+
+def parameters(method: Spec, training: Spec, value: Value = None) -> Spec:
     """The estimator's parameters. An option goes to the penalty if it has one of that name."""
-    options = method["options"] | ({method["tune"]: value} if method["tune"] else {})
+    options = _options(method, value)
     result = {("n_iter" if key == "epochs" else key): item for key, item in training.items()}
     if "max_updates" in training:  # a trial's budget is the same for every method
         options = {
@@ -77,9 +92,8 @@ def feature_learner(
 ) -> Any:
     """A SOM counts only epochs, so under a budget in updates it needs `n_rows`."""
     kind = SOM if method["model"] == "som" else RBM
-    learner = kind(hidden_units, random_state=seed).set_params(
-        **parameters(method, training, value)
-    )
+    learner = kind(hidden_units, random_state=seed)
+    learner.set_params(**parameters(settled(method, value), training))
     if kind is SOM and "max_updates" in training:
         learner.set_params(n_iter=epochs_for(training["max_updates"], n_rows, learner.batch_size))
     return learner

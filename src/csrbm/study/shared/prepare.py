@@ -92,6 +92,9 @@ def prepare(data: Path, summary: Path, settings: Spec, location: Spec) -> None:
         settings["image_shape"],
         settings["encode"],
     )
+    # A user's rows are scaled and imputed from the fitting rows, which can then be no test rows.
+    if path is None and (settings["split"], settings["evaluate_on"]) == ("random", "test"):
+        prepared.n_folds = 1 + round(int(prepared.borders[0]) / n_test)
     counts = dict(zip(prepared.classes.tolist(), np.bincount(prepared.y).tolist(), strict=True))
     _log.info("Rows per class: %s", counts)
     prepared.save(data)
@@ -105,6 +108,7 @@ def prepare(data: Path, summary: Path, settings: Spec, location: Spec) -> None:
         "n_train": len(order) - n_test,
         "n_validation": int(np.diff(prepared.borders)[0]),
         "n_test": n_test,
+        "n_folds": prepared.n_folds,
         "rows_per_class": counts,
         "image_shape": prepared.image_shape.tolist(),
         "n_unlabelled": raw.n_unlabelled,

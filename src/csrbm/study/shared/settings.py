@@ -91,6 +91,7 @@ class Training(Section):
     tol: NonNegativeFloat
     visible_init: Literal["data", "zeros"]
     centered: bool
+    initial_spread: NonNegativeFloat
 
 
 class Method(Section):
@@ -131,6 +132,14 @@ class Method(Section):
         return own_rules.is_users_own(self.penalty)
 
 
+class Replicates(Section):
+    by_size: dict[PositiveInt, PositiveInt]
+    other_sizes: PositiveInt
+    deep: PositiveInt
+    checks: PositiveInt
+    tuning: dict[PositiveInt, PositiveInt]
+
+
 class SVM(Section):
     kernels: Distinct[Literal["linear", "rbf"]]
     C: PositiveFloat
@@ -155,3 +164,7 @@ class Comparison(Section):
         config.require_methods("comparison.readings", self.readings)
         config.require_methods("comparison.further_readings", self.further_readings)
         config.require_grids("comparison.frontier.values", self.frontier.values)
+        rule, control = config.methods["competitive"], config.methods["random_winner"]
+        if control.penalty == rule.penalty:  # it must differ from the rule in its winner alone
+            control.tune, control.grid = rule.tune, rule.grid
+            control.options = rule.options | control.options

@@ -1,6 +1,5 @@
-"""Intervals over seeds, and the rule that turns one into a verdict."""
+"""Intervals over seeds."""
 
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -8,27 +7,10 @@ import pandas as pd
 
 from csrbm.core.intervals import half_width
 
-SUPPORTED, CONTRADICTED, INCONCLUSIVE = "supported", "contradicted", "inconclusive"
-
 
 def sampling_error(accuracy: Any, n_rows: Any) -> Any:
-    """The standard error that comes from drawing the test rows, which more seeds do not shrink."""
+    """The standard error of one accuracy that comes from drawing its test rows."""
     return np.sqrt(accuracy * (1 - accuracy) / n_rows)
-
-
-def verdict(low: float, high: float, threshold: float) -> str:
-    """For the claim that the true value lies above `threshold`."""
-    if low > threshold:
-        return SUPPORTED
-    return CONTRADICTED if high <= threshold else INCONCLUSIVE
-
-
-def overall(verdicts: Iterable[str]) -> str:
-    """A claim holds only if all its parts do."""
-    found = set(verdicts)
-    if CONTRADICTED in found:
-        return CONTRADICTED
-    return SUPPORTED if found == {SUPPORTED} else INCONCLUSIVE
 
 
 def over_seeds(runs: pd.DataFrame, keys: list[str], measures: list[str]) -> pd.DataFrame:

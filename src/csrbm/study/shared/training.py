@@ -15,20 +15,24 @@ from csrbm.data.dataset import Dataset
 from csrbm.study.shared import describe, methods, records
 from csrbm.study.shared.checkpoints import Checkpoints
 from csrbm.study.shared.records import Row, Spec
+from csrbm.study.shared.store import Store
 
-_PROBE_ROWS, _CLASSIFIER_ROWS, _SCORED_EPOCHS = 1000, 5000, 20
+PROBE_ROWS, _CLASSIFIER_ROWS, _SCORED_EPOCHS = 1000, 5000, 20
 _CD_PRODUCTS = 3, 2  # products of a batch with the weights: in all updates, and per Gibbs step
 
 
-def _competition(model: Any, probe: Array, hidden: Array) -> Row:
+def competition(model: Any, probe: Array, hidden: Array) -> Row:
     """The mean inhibition, and the extra arithmetic that finding it costs."""
+    rule = getattr(model, "penalty", None)
+    if not isinstance(rule, Competitive) or rule.winner == "random":
+        return {"inhibition": float("nan"), "winners_per_batch": float("nan"), "relative_cost": 1.0}
     weights, size = model.layer_.weights, model.batch_size
     phase = Phase(weights, probe @ weights, hidden, probe)
-    winners, _ = model.penalty.winners(phase)
+    winners, _ = rule.winners(phase)
     distinct = np.mean([len(set(winners[i : i + size])) for i in range(0, len(probe), size)])
     products = _CD_PRODUCTS[0] + _CD_PRODUCTS[1] * model.gibbs_steps
     return {
-        "inhibition": float(model.penalty.inhibition(phase).mean()),
+        "inhibition": float(rule.inhibition(phase).mean()),
         "winners_per_batch": float(distinct),
         "relative_cost": float(1 + distinct / min(size, len(probe)) / products),
     }
@@ -47,9 +51,8 @@ def _probe_accuracy(model: Any, X: Array, y: Array) -> float:
 
 
 def _observe(model: Any, seconds: float, X: Array, y: Array, scored_epochs: set[int]) -> Row:
-    probe, nan = X[:_PROBE_ROWS], float("nan")
+    probe, nan = X[:PROBE_ROWS], float("nan")
     hidden = model.transform(probe)
-    is_competitive = isinstance(getattr(model, "penalty", None), Competitive)
     return {
         "epoch": model.n_iter_,
         "updates": getattr(model, "n_updates_", None),
@@ -59,10 +62,7 @@ def _observe(model: Any, seconds: float, X: Array, y: Array, scored_epochs: set[
         "probe_accuracy": _probe_accuracy(model, X, y) if model.n_iter_ in scored_epochs else nan,
         **describe.activity(hidden),
         "homogeneity": measures.homogeneity(model.components_),
-        "inhibition": nan,
-        "winners_per_batch": nan,
-        "relative_cost": 1.0,
-        **(_competition(model, probe, hidden) if is_competitive else {}),
+        **competition(model, probe, hidden),
         "seconds": seconds,
     }
 
@@ -72,6 +72,26 @@ def _evenly_spaced_epochs(model: Any, n_rows: int) -> set[int]:
     if updates := getattr(model, "max_updates", None):
         last = min(last, methods.epochs_for(updates, n_rows, model.batch_size))
     return {round(last * i / _SCORED_EPOCHS) for i in range(_SCORED_EPOCHS + 1)}
+
+
+def _fit_and_watch(
+    data: Path,
+    model: Path,
+    method: Spec,
+    training: Spec,
+    units: int,
+    seed: int,
+    follow_accuracy: bool,
+    checkpoints: Checkpoints,
+) -> list[Row]:
+    (X, y), _ = Dataset.load(data).for_replicate(seed)
+    learner = methods.feature_learner(method, training, None, units, seed, len(X))
+    scored_epochs = _evenly_spaced_epochs(learner, len(y)) if follow_accuracy else set()
+    observe = partial(_observe, X=X, y=y, scored_epochs=scored_epochs)
+    start = observe(clone(learner).set_params(n_iter=0).fit(X), float("nan"))
+    learner, rows = checkpoints.fit(learner, X, observe=observe)
+    learner.save(model)
+    return [start, *rows]
 
 
 def train(
@@ -85,18 +105,19 @@ def train(
     training: Spec,
     follow_accuracy: bool,
     checkpoints: Checkpoints,
+    store: Store,
 ) -> None:
-    X, y = Dataset.load(data).train
-    value, training = methods.chosen_value(choice), methods.within_budget(training, budget)
-    learner = methods.feature_learner(
-        method, training, value, key["hidden_units"], key["seed"], len(X)
-    )
-    scored_epochs = _evenly_spaced_epochs(learner, len(y)) if follow_accuracy else set()
-    observe = partial(_observe, X=X, y=y, scored_epochs=scored_epochs)
-    start = observe(clone(learner).set_params(n_iter=0).fit(X), float("nan"))
-    trials = records.read(choice) if choice else []
-    tuning = {"tuning_updates": sum(trial["updates"] or 0 for trial in trials)}
+    tuning = {"tuning_fits": sum(trial["fits"] for trial in records.read(choice)) if choice else 0}
     with checkpoints:
-        learner, rows = checkpoints.fit(learner, X, observe=observe)
-        learner.save(model)
-        records.write(history, [key | row | tuning for row in (start, *rows)])
+        rows = store.once(
+            _fit_and_watch,
+            outputs={"model": model},
+            data=data,
+            method=methods.settled(method, methods.chosen_value(choice)),
+            training=methods.within_budget(training, budget),
+            units=key["hidden_units"],
+            seed=key["seed"],
+            follow_accuracy=follow_accuracy,
+            checkpoints=checkpoints,
+        )
+        records.write(history, [key | row | tuning for row in rows])

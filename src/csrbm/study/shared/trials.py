@@ -23,16 +23,12 @@ class Trial:
             return config.setups.definitions[config.matched.setup].training(config)
         return config.training.model_dump()
 
-    def search(self, method: str) -> dict[str, Any]:
-        """The values that tuning tries, and whether it may go past the largest."""
-        if self.is_matched:
-            return {"values": self.config.setups.grid(self.config, method), "widen": True}
-        return {"values": sorted(self.config.methods[method].grid), "widen": False}
-
-    def frontier(self, method: str) -> list[float]:
-        """Without momentum, a baseline needs larger values to cover the same range."""
-        wide = self.config.setups.lambdas(self.config, method) if self.is_matched else []
-        return sorted([*filter(None, wide)] or self.config.comparison.frontier.values[method])
+    def search(self, method: str, units: str | int) -> dict[str, Any]:
+        """The values that tuning tries, on which seeds, and whether it may go past the largest."""
+        config = self.config
+        own = sorted(config.methods[method].grid)
+        values = config.setups.grid(config, method) if self.is_matched else own
+        return {"values": values, "seeds": config.tuning_seeds_at(units), "widen": self.is_matched}
 
     def fitting(self, units: str | int, n_fits: int = 1) -> Work:
         training = self.training
@@ -42,6 +38,10 @@ class Trial:
             return Work(0, int(units), rows_trained=passes * rows)
         return Work(passes * training["epochs"], int(units))
 
-    def fitting_and_scoring(self, units: str | int, values: list[Any]) -> Work:
-        n_svms = len(values) * len(self.config.svm.kernels)
-        return replace(self.fitting(units, len(values)), n_svms=n_svms, holds_features=True)
+    def fitting_and_scoring(self, units: str | int, n_fits: int) -> Work:
+        n_svms = n_fits * len(self.config.svm.kernels)
+        return replace(self.fitting(units, n_fits), n_svms=n_svms, holds_features=True)
+
+    def tuning(self, method: str, units: str | int) -> Work:
+        search = self.search(method, units)
+        return self.fitting_and_scoring(units, len(search["values"]) * len(search["seeds"]))

@@ -5,12 +5,16 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from csrbm.data.dataset import Dataset
 from csrbm.study.shared import methods, records, scoring
 from csrbm.study.shared.checkpoints import Checkpoints
 from csrbm.study.shared.records import Row, Spec
+from csrbm.study.shared.store import Store
 
-_WIDENING_FACTOR, _MAX_WIDENINGS = 3, 4
+_WIDENING_FACTOR, MAX_WIDENINGS = 3, 4
+
+
+def next_larger(value: float) -> float:
+    return float(f"{_WIDENING_FACTOR * value:.6g}")
 
 
 def _mark_best(trials: dict[Any, Row]) -> list[Row]:
@@ -26,12 +30,12 @@ def choose(values: list[Any], widen: bool, try_value: Callable[[Any], list[Row]]
     With `widen`, larger values are tried for as long as the largest is some cell's only best.
     """
     trials = {value: try_value(value) for value in values}
-    for _ in range(_MAX_WIDENINGS if widen and len(values) > 1 else 0):
+    for _ in range(MAX_WIDENINGS if widen and len(values) > 1 else 0):
         cells = zip(*trials.values(), strict=True)
         accuracies = [[row["validation_accuracy"] for row in cell] for cell in cells]
         if not any(last > max(others) for *others, last in accuracies):
             break
-        larger = float(f"{_WIDENING_FACTOR * max(trials):.6g}")
+        larger = next_larger(max(trials))
         trials[larger] = try_value(larger)
     cells = zip(*trials.values(), strict=True)
     return [row for cell in cells for row in _mark_best(dict(zip(trials, cell, strict=True)))]
@@ -39,6 +43,13 @@ def choose(values: list[Any], widen: bool, try_value: Callable[[Any], list[Row]]
 
 def has_no_upper_limit(method: Spec) -> bool:
     return method["tune"] == "strength"
+
+
+def validate(method: Spec, seeds: list[int], store: Store, **setting: Any) -> Row:
+    """A settled method's accuracy, averaged over kernels and seeds."""
+    setting |= {"is_tuning": True, "method": method}
+    rows = [row for s in seeds for row in store.once(scoring.fit_and_score, seed=s, **setting)]
+    return {"validation_accuracy": fmean(row["accuracy"] for row in rows), "fits": len(seeds)}
 
 
 def tune(
@@ -51,21 +62,16 @@ def tune(
     training: Spec,
     svm: Spec,
     checkpoints: Checkpoints,
+    store: Store,
 ) -> None:
-    """Choose the value whose validation accuracy, averaged over the kernels, is best."""
-    dataset, training = Dataset.load(data), methods.within_budget(training, budget)
-    (X, _), _ = dataset.parts("validation")
+    """Choose the value whose validation accuracy is best."""
+    setting = {"data": data, "units": key["hidden_units"], "svm": svm, "checkpoints": checkpoints}
+    setting["training"] = methods.within_budget(training, budget)
 
     def try_value(value: Any) -> list[Row]:
         if len(search["values"]) == 1:
-            return [{"validation_accuracy": float("nan"), "updates": 0}]
-        learner = methods.feature_learner(
-            method, training, value, key["hidden_units"], key["seed"], len(X)
-        )
-        learner, _ = checkpoints.fit(learner, X, name=f"value_{value}")
-        rows = scoring.evaluate(learner, dataset, "validation", svm)
-        accuracy = fmean(row["accuracy"] for row in rows)
-        return [{"validation_accuracy": accuracy, "updates": getattr(learner, "n_updates_", None)}]
+            return [{"validation_accuracy": float("nan"), "fits": 0}]
+        return [validate(methods.settled(method, value), search["seeds"], store, **setting)]
 
     with checkpoints:
         rows = choose(search["values"], search["widen"] and has_no_upper_limit(method), try_value)

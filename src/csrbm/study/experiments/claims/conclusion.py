@@ -1,97 +1,133 @@
 """The few sentences with which the report opens. The verdicts choose them."""
 
-from typing import Any
-
-from csrbm.study.experiments.claims.outcome import Outcome, at_sizes
+from csrbm.reporting.typeset import listed
+from csrbm.study.experiments.claims.leads import NAMES
+from csrbm.study.experiments.claims.outcome import Outcome, at_sizes, span, value
+from csrbm.study.experiments.claims.parts import LOSS
+from csrbm.study.experiments.claims.rule import (
+    CONTRADICTED,
+    INCONCLUSIVE,
+    LEAST_REPLICATES,
+    SUPPORTED,
+    UNTESTED,
+)
 from csrbm.study.shared import published
 from csrbm.study.shared.artefacts import Context
-from csrbm.study.shared.statistics import CONTRADICTED, INCONCLUSIVE, SUPPORTED
+from csrbm.study.shared.methods import CONTROLS
 
+_OVER_PLAIN = "accuracy_over_plain"
 _REPRODUCES = {
     SUPPORTED: "reproduces",
-    CONTRADICTED: "does not reproduce",
     INCONCLUSIVE: "is neither confirmed nor ruled out",
+    CONTRADICTED: "does not reproduce",
 }
-_GAIN = {
-    SUPPORTED: "helps",
-    CONTRADICTED: "does harm under at least one SVM",
-    INCONCLUSIVE: "gives no gain that stands out from seed noise",
-}
-_BASELINES = {
-    SUPPORTED: "It also beats both of the older sparsity penalties there.",
-    CONTRADICTED: "At least one of the two older sparsity penalties does better there.",
-    INCONCLUSIVE: "Whether it beats both of the older sparsity penalties there is unsettled.",
+_CAUSE = {
+    SUPPORTED: "Competition adds to the gain",
+    CONTRADICTED: "Competition is not the cause of the gain",
+    INCONCLUSIVE: "It is unsettled whether competition causes the gain",
 }
 
 
 def _headline(matched: Outcome, tuned: Outcome) -> str:
     verdicts = {matched.verdict("dbm"), tuned.verdict("dbm")}
-    verdict = next(v for v in (SUPPORTED, INCONCLUSIVE, CONTRADICTED) if v in verdicts)
+    verdict = next(words for found, words in _REPRODUCES.items() if found in verdicts)
     best = max(tuned, matched, key=lambda o: o.rows("dbm")["measured"].iloc[0])
+    ours, plain = (value(best.rows(test).iloc[0]) for test in ("dbm", "plain_dbm"))
     return (
-        f"The paper's {published.DBM_ACCURACY['competitive']:.2%} {_REPRODUCES[verdict]}: in the "
-        f"better of our two trials its deep model scores {best.value('dbm')}, and the same model "
-        f"without competition {best.value('plain_dbm')}."
+        f"The paper's {published.DBM_ACCURACY['competitive']:.2%} {verdict}: in the better of our "
+        f"two trials its deep model scores {ours}, and the same model without the rule {plain}."
     )
 
 
-def _small_rbms(matched: Outcome, size: int, conditions: str) -> str:
-    verdict = matched.verdict("accuracy_over_plain", size)
-    text = (
-        f"In an RBM of {size} hidden units {conditions}, the one formula that validation rows "
-        f"chose for the rule {_GAIN[verdict]}: accuracy "
-        f"changes by {matched.span('accuracy_over_plain', size)}, and the count of near-duplicate "
-        f"filters goes from {matched.value('duplicates', 'plain')} to "
-        f"{matched.value('duplicates', 'competitive')}. "
-        f"{_BASELINES[matched.verdict('accuracy', size)]}"
-    )
+def _effect(o: Outcome, size: int) -> str:
+    """An unsettled difference is still described by its sign."""
+    rows, verdict = o.rows(_OVER_PLAIN, [size]), o.verdict(_OVER_PLAIN, [size])
+    is_behind, is_ahead = (rows["gain"] < 0).all(), (rows["gain"] > 0).all()
     if verdict == SUPPORTED:
-        text += " The cause of the gain is untested: no control takes the competition out."
-    others = [other for other in matched.sizes("accuracy_over_plain") if other != size]
-    helped = [other for other in matched.sizes("accuracy_over_plain", SUPPORTED) if other != size]
-    if helped:
-        return f"{text} It beats the plain RBM {at_sizes(helped)}."
-    return f"{text} It has no clear gain {at_sizes(others)}." if others else text
+        return "gains"
+    if (rows["reason"] == LOSS).any():
+        return "loses" if is_behind else "loses under one SVM"
+    if (rows["verdict"] == SUPPORTED).any():
+        return "gains under one SVM only"
+    if verdict == CONTRADICTED:
+        return "gains nothing of note"
+    side = "behind" if is_behind else "ahead" if is_ahead else "on neither side"
+    return f"came out {side}" if _is_preview(o) else f"came out {side}, within the noise,"
 
 
-def _advice(tuned: Outcome, conditions: str) -> str:
-    tests = "accuracy", "accuracy_over_plain"
-    found = {size: {tuned.verdict(test, size) for test in tests} for size in tuned.sizes(tests[0])}
-    wins = [size for size, verdicts in found.items() if verdicts == {SUPPORTED}]
-    losses = [size for size, verdicts in found.items() if CONTRADICTED in verdicts]
-    facts = [
-        f"beats the plain RBM and both older penalties {at_sizes(wins)}"
-        if wins
-        else "never clearly beats all three of the plain RBM and the two older penalties"
+def _against_plain(o: Outcome, training: str) -> str:
+    effects = o.sizes_by(_OVER_PLAIN, lambda size: _effect(o, size))
+    clauses = (
+        f"{effect} {at_sizes(sizes)} ({span(o.rows(_OVER_PLAIN, sizes))})"
+        for effect, sizes in effects.items()
+    )
+    return (
+        f"Against a plain RBM trained {training} (the {o.name} trial), the rule "
+        f"{'; '.join(clauses)}."
+    )
+
+
+def _leads_over_controls(o: Outcome, size: int) -> str:
+    rows = o.rows("cause", [size])
+    return listed(f"{span(rows[rows['rival'] == name])} over {NAMES[name]}" for name in CONTROLS)
+
+
+def _cause(outcomes: list[Outcome]) -> str:
+    sentences = [
+        f"{_CAUSE[verdict]} {at_sizes([size])} in the {o.name} trial: the rule's lead is "
+        f"{_leads_over_controls(o, size)}."
+        for o in outcomes
+        for size in map(int, o.rows("cause")["hidden_units"].unique())
+        if (verdict := o.verdict("cause", [size])) != UNTESTED
     ]
-    if losses:
-        facts.append(f"loses to one of them {at_sizes(losses)}")
-    if wins:
-        counsel = f"It is worth using {at_sizes(wins)}"
-    elif losses:
-        counsel = "We would not use it for accuracy"
-    else:
-        counsel = "These runs give no reason to use it for accuracy"
-    if tuned.verdict("no_coefficient") == SUPPORTED:
-        counsel += ". It does make features sparser with no coefficient to set"
-    return f"In an RBM {conditions}, competition {', and '.join(facts)}. {counsel}."
+    if sentences:
+        return " ".join(sentences)
+    return "Where the controls ran, the rule has no clear gain that competition could have caused."
 
 
-def _conditions(length: str, settings: dict[str, Any]) -> str:
-    momentum = f"momentum {settings['momentum']:g}" if settings["momentum"] else "no momentum"
-    start = "zero" if settings["visible_init"] == "zeros" else "the data's base rates"
-    return f"trained for {length} with {momentum}, whose visible biases start at {start}"
+def _advice(tuned: Outcome) -> str:
+    def standing(size: int) -> str:
+        found = {tuned.verdict(test, [size]) for test in ("accuracy", _OVER_PLAIN)}
+        return CONTRADICTED if CONTRADICTED in found else found.pop() if len(found) == 1 else ""
+
+    sizes = tuned.sizes_by("accuracy", standing)
+    if SUPPORTED in sizes:
+        said = "where it beats a well-trained plain RBM and both older penalties"
+        return f"The rule is worth using {at_sizes(sizes[SUPPORTED])}, {said}."
+    found = "has no edge in accuracy" if [*sizes] == [CONTRADICTED] else "shows no clear edge"
+    return (
+        f"Once the RBM is trained well the rule {found} at any size, so use an older sparsity "
+        "penalty, with its lambda chosen on validation rows from a grid that includes 0."
+    )
+
+
+def _is_preview(o: Outcome) -> bool:
+    return bool(o.parts["seeds"].max() < LEAST_REPLICATES)
 
 
 def paragraphs(context: Context, matched: Outcome, tuned: Outcome, updates: int) -> list[str]:
     """`updates` is the matched trial's budget."""
     config = context.config
-    setup = config["setups"]["definitions"][config["matched"]["setup"]]
-    training = config["training"]
-    size = config["comparison"]["filter_units"]
+    effects = [
+        _against_plain(matched, f"for {updates:,} updates"),
+        _against_plain(tuned, f"for {config['training']['epochs']:,} epochs"),
+    ]
+    reconstruction = (
+        "The rule is our reconstruction, since our copy of the paper lacks its equations."
+    )
+    if _is_preview(matched):
+        size = config["comparison"]["filter_units"]
+        return [
+            "This preview is too small to judge: it gives no verdict, and says only what was seen.",
+            *effects,
+            f"In the matched trial {at_sizes([size])}, its lead over the controls without "
+            f"competition was {_leads_over_controls(matched, size)}.",
+            reconstruction,
+        ]
     is_papers_data = context.data["is_mnist"] and not config["data"]["subset"]
     return [
         *([_headline(matched, tuned)] if is_papers_data and tuned.has("dbm") else []),
-        _small_rbms(matched, size, _conditions(f"{updates:,} updates", setup)),
-        _advice(tuned, _conditions(f"{training['epochs']} epochs", training)),
+        *effects,
+        _cause([matched, tuned]),
+        f"{_advice(tuned)} {reconstruction}",
     ]

@@ -2,14 +2,16 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import pandas as pd
 
-from csrbm.study.experiments.claims import curves
-from csrbm.study.experiments.claims.parts import ADDED, PAPER, Claim, Part, judged_parts
+from csrbm.reporting.typeset import listed
+from csrbm.study.experiments.claims import curves, leads, rule
+from csrbm.study.experiments.claims.leads import NAMES, by_seed, lead
+from csrbm.study.experiments.claims.parts import ADDED, PAPER, Claim, Part, judged
 from csrbm.study.shared import published
-from csrbm.study.shared.statistics import sampling_error
+from csrbm.study.shared.methods import SPARSE_BASELINES
 
 # Where the paper makes each claim.
 SECTIONS = {
@@ -22,15 +24,9 @@ SECTIONS = {
     "C7": "3.1.2, 4",
     "C8": "0, 4",
 }
-_BASELINES = {"squared_error": "squared error", "cross_entropy": "cross-entropy"}
-_KERNELS = {"linear": "linear", "rbf": "RBF"}
-_DEEP_BASELINES = {"squared_error": "squared error", "plain": "plain"}
-# Near-duplicates come in pairs, so a mean of 1 is a pair in half the seeds.
+_DEEP_BASELINES = ("squared_error", "plain")
+# Near-duplicates come in pairs, so a mean of 1 is a pair in half the seeds. Fewer count as none.
 _LEAST_SYMPTOM = 1
-# C8's goal lies this far under the best accuracy, since a curve's flat top is reached by chance.
-_ACCURACY_SLACK = 0.005
-# A fall in inhibition by this share of its peak gets a note. It changes no verdict.
-_NOTED_FALL = 0.1
 
 
 @dataclass
@@ -43,214 +39,166 @@ class Evidence:
     sweep: pd.DataFrame
     deep: pd.DataFrame
     epochs: pd.DataFrame
-    frontier: pd.DataFrame
+    inhibition: pd.DataFrame
+    # Of the baselines that chose lambda = 0, at the lambda that is as accurate as `competitive`.
+    stand_ins: pd.DataFrame
+    deep_stand_ins: pd.DataFrame
 
-    def sizes(self, method: str) -> list[int]:
-        return sorted(set(self.sweep["hidden_units"][self.sweep["method"] == method]))
+    @property
+    def sizes(self) -> list[int]:
+        return sorted(set(self.sweep["hidden_units"][self.sweep["method"] == self.method]))
 
     def at(self, size: int) -> pd.DataFrame:
         return self.sweep[self.sweep["hidden_units"] == size]
 
-
-def _by_seed(runs: pd.DataFrame, method: str, measure: str) -> pd.Series:
-    """A seed with a missing value has no mean."""
-    values = runs[runs["method"] == method].groupby("seed")[measure]
-    return values.mean().where(values.count() == values.size())
-
-
-def _lead(runs: pd.DataFrame, method: str, other: str, measure: str) -> pd.Series:
-    """Paired, over the seeds that both have."""
-    ours, theirs = _by_seed(runs, method, measure).align(_by_seed(runs, other, measure), "inner")
-    return ours - theirs
-
-
-def _test_error(runs: pd.DataFrame, method: str) -> float:
-    rows = runs[runs["method"] == method]
-    return float(sampling_error(rows["accuracy"], rows["n_scored"]).mean())
-
-
-def _accuracy_leads(e: Evidence, size: int, others: dict[str, str], said: str) -> list[Part]:
-    return [
-        Part(
-            f"Accuracy minus {name}'s, {_KERNELS[kernel]} SVM",
-            said,
-            _lead(runs, e.method, other, "accuracy"),
-            "points",
-            test_error=_test_error(runs, e.method),
-        )
-        for kernel, runs in e.at(size).groupby("kernel")
-        for other, name in others.items()
-    ]
+    def with_stand_ins(self, runs: pd.DataFrame, stand_ins: pd.DataFrame) -> pd.DataFrame:
+        """A stand-in is matched to `competitive`, so any other reading is left without a rival."""
+        others = runs[~runs["method"].isin(stand_ins["method"])]
+        is_matched = len(stand_ins) and self.method == "competitive"
+        return pd.concat([others, stand_ins]) if is_matched else others
 
 
 def _accuracy(e: Evidence) -> Iterator[Claim]:
-    for size in e.sizes(e.method):
+    for size in e.sizes:
         statement = f"Features classify better than both sparse baselines', at {size} units"
-        parts = _accuracy_leads(e, size, _BASELINES, "higher")
+        parts = leads.in_accuracy(e.at(size), e.method, SPARSE_BASELINES)
         yield Claim("C1", PAPER, "accuracy", statement, parts, hidden_units=size)
-    for size in e.sizes(e.method):
+    for size in e.sizes:
         statement = f"Features classify better than the plain RBM's, at {size} units"
-        parts = _accuracy_leads(e, size, {"plain": "plain"}, "")
+        parts = leads.in_accuracy(e.at(size), e.method, ["plain"])
         yield Claim("C1", ADDED, "accuracy_over_plain", statement, parts, hidden_units=size)
 
 
 def _filters(e: Evidence) -> Iterator[Claim]:
     runs = e.at(e.filter_units)
-
-    def count(method: str, name: str, said: str, above: bool = True) -> Part:
-        found = _by_seed(runs, method, "near_duplicates")
-        return Part(f"Near-duplicate filters, {name}", said, found, "filters", 0.5, above)
-
-    plain = count("plain", "plain", str(published.PLAIN_BAD_FILTERS) if e.is_mnist else "some")
-    is_testable = bool(plain.values.mean() >= _LEAST_SYMPTOM)
-    note = "" if is_testable else "Untested: the plain RBM lacks the symptom."
-    parts = [plain, count(e.method, "competitive", "none", above=False)]
-    statement = "Competition removes the plain RBM's near-duplicate filters"
+    ours, plain = (by_seed(runs, method, "near_duplicates") for method in (e.method, "plain"))
+    fewer = lead(runs, e.method, "plain", "near_duplicates")
+    parts = [
+        Part("Near-duplicates", ours, "filters", threshold=_LEAST_SYMPTOM, above=False),
+        Part("Near-duplicates minus plain's", fewer, "filters", rule.FILTERS, above=False),
+    ]
+    statement = "The rule removes the plain RBM's near-duplicate filters"
+    note = f"The plain RBM has {plain.mean():.1f} near-duplicates."
+    is_testable = bool(plain.mean() >= _LEAST_SYMPTOM)
     yield Claim("C2", PAPER, "duplicates", statement, parts, note, is_testable)
 
-    parts = [count(other, name, "some") for other, name in _BASELINES.items()]
-    for other, name in {"plain": "plain", **_BASELINES}.items():
-        lead = _lead(runs, e.method, other, "homogeneity")
-        parts.append(Part(f"Homogeneity minus {name}'s", "lower", lead, above=False))
-    statement = "The sparse baselines keep some, and competitive filters differ most"
-    yield Claim("C2", PAPER, "homogeneity", statement, parts, note, is_testable)
+    parts = [
+        Part(
+            f"Homogeneity minus {NAMES[rival]}'s",
+            lead(runs, e.method, rival, "homogeneity"),
+            margin=rule.HOMOGENEITY,
+            above=False,
+            rival=rival,
+        )
+        for rival in ("plain", *SPARSE_BASELINES)
+    ]
+    yield Claim("C2", PAPER, "homogeneity", "Its filters differ most", parts)
+
+
+def _sparser(runs: pd.DataFrame, method: str, rival: str, measure: str = "hoyer") -> Part:
+    found = lead(runs, method, rival, measure)
+    return Part(f"Hoyer sparseness minus {NAMES[rival]}'s", found, margin=rule.HOYER, rival=rival)
+
+
+def _mark_stand_ins(parts: list[Part], stand_ins: pd.DataFrame) -> str:
+    """Returns the claim's note."""
+    marked = [part for part in parts if part.rival in set(stand_ins["method"])]
+    for part in marked:
+        part.at_equal_accuracy = True
+        part.quantity += ", at equal accuracy"
+    if not marked:
+        return ""
+    names = listed(NAMES[part.rival] for part in marked)
+    return f"The best lambda for {names} is 0, so the comparison is at equal accuracy."
 
 
 def _sparseness(e: Evidence) -> Iterator[Claim]:
-    def leads(runs: pd.DataFrame, said: str) -> list[Part]:
-        return [
-            Part(f"Hoyer sparseness minus {name}'s", said, _lead(runs, e.method, other, "hoyer"))
-            for other, name in _BASELINES.items()
-        ]
-
-    statement = "Units are sparser than both sparse baselines'"
-    if e.sizes(e.method) == e.sizes("plain"):
-        parts = leads(e.sweep, "higher")
-        yield Claim("C3", PAPER, "sparseness", f"{statement}, as a mean over the sizes", parts)
-    for size in e.sizes(e.method):
-        sized, parts = f"{statement}, at {size} units", leads(e.at(size), "")
-        yield Claim("C3", ADDED, "sparseness_by_size", sized, parts, hidden_units=size)
-
-    # Tuning for accuracy can switch a baseline's penalty all but off, so also hold accuracy equal.
-    # The plain RBM is each curve's point at lambda = 0.
-    accuracy, hoyer = (_by_seed(e.frontier, e.method, name) for name in ("accuracy", "hoyer"))
-    parts = []
-    for other, name in _BASELINES.items():
-        by_seed = e.frontier[e.frontier["method"].isin(["plain", other])].groupby("seed")
-        gaps = [hoyer[seed] - curves.sparseness_at(runs, accuracy[seed]) for seed, runs in by_seed]
-        parts.append(Part(f"Hoyer sparseness minus {name}'s", "", pd.Series(gaps, dtype=float)))
-    yield Claim("C3", ADDED, "equal_accuracy", f"{statement}, at equal accuracy", parts)
+    for size in e.sizes:
+        stand_ins = e.stand_ins[e.stand_ins["hidden_units"] == size]
+        runs = e.with_stand_ins(e.at(size), stand_ins)
+        parts = [_sparser(runs, e.method, rival) for rival in SPARSE_BASELINES]
+        note = _mark_stand_ins(parts, stand_ins)
+        statement = f"Units are sparser than both sparse baselines', at {size} units"
+        yield Claim("C3", PAPER, "sparseness", statement, parts, note, hidden_units=size)
 
 
 def _deep_accuracy(e: Evidence, runs: pd.DataFrame) -> Iterator[Claim]:
-    def reaches(method: str, name: str) -> Part:
-        goal = published.DBM_ACCURACY[name] if e.is_mnist else math.nan
-        said = f"{goal:.2%}" if e.is_mnist else "a figure for MNIST only"
-        found, error = _by_seed(runs, method, "accuracy"), _test_error(runs, method)
-        return Part(f"Accuracy of the {name} DBM", said, found, "%", goal, test_error=error)
+    figures = published.DBM_ACCURACY
 
-    ours, plain = reaches(e.method, "competitive"), reaches("plain", "plain")
-    note = ""
-    if (found := plain.values.mean()) < plain.threshold:
-        note = f"Our plain DBM also misses the paper's figure: {found:.2%} against {plain.paper}."
-    statement = "The competitive DBM reaches the paper's accuracy"
-    yield Claim("C4", PAPER, "dbm", statement, [ours], note)
-    yield Claim(
-        "C4", ADDED, "plain_dbm", "The plain DBM reaches the paper's figure for it", [plain]
-    )
+    def reaches(method: str, name: str, origin: str, test: str) -> Claim:
+        goal = figures[name] if e.is_mnist else math.nan
+        found = by_seed(runs, method, "accuracy")
+        part = Part(f"Accuracy of the {name} DBM", found, "%", threshold=goal)
+        statement = f"The {name} DBM reaches the paper's accuracy"
+        note = "" if e.is_mnist else "The paper's figure is for MNIST."
+        return Claim("C4", origin, test, statement, [part], note, e.is_mnist)
+
+    yield reaches(e.method, "competitive", PAPER, "dbm")
+    yield reaches("plain", "plain", ADDED, "plain_dbm")
 
     parts = []
-    for other, name in _DEEP_BASELINES.items():
-        quantity, lead = f"DBM accuracy minus {name}'s", _lead(runs, e.method, other, "accuracy")
-        parts.append(Part(quantity, "higher", lead, "points", test_error=ours.test_error))
+    for rival in _DEEP_BASELINES:
+        found = lead(runs, e.method, rival, "accuracy")
+        parts.append(Part(f"DBM accuracy minus {NAMES[rival]}'s", found, "points", rival=rival))
         if e.is_mnist:
-            margin = ours.threshold - published.DBM_ACCURACY[other]
-            parts.append(replace(parts[-1], paper=f"{100 * margin:.2f} points", threshold=margin))
-    statement = "It beats the squared-error and the plain DBM, by the paper's margins"
-    yield Claim("C5", PAPER, "dbm_lead", statement, parts, note)
+            parts[-1].threshold = figures["competitive"] - figures[rival]
+        else:
+            parts[-1].margin = rule.accuracy_margin(by_seed(runs, rival, "accuracy").mean())
+    statement = "It beats the squared-error and the plain DBM, by as much as the paper says"
+    yield Claim("C5", PAPER, "dbm_lead", statement, parts)
 
 
 def _deep_sparseness(e: Evidence, runs: pd.DataFrame) -> Iterator[Claim]:
-    def gain(other: str, measure: str) -> pd.Series:
-        """Relative, which asks less than absolute does, since sparseness is below 1."""
-        return (_lead(runs, e.method, other, measure) / _by_seed(runs, other, measure)).dropna()
-
+    runs = e.with_stand_ins(runs, e.deep_stand_ins)
     stages = [(PAPER, "after fine-tuning", "_fine_tuned"), (ADDED, "before fine-tuning", "")]
     for origin, stage, suffix in stages:
         parts, flagged = [], []
-        for other, name in _DEEP_BASELINES.items():
-            whole, live = gain(other, f"hoyer{suffix}"), gain(other, f"live_hoyer{suffix}")
-            parts.append(Part(f"Relative gain in sparseness over {name}", "higher", whole, "%"))
-            if e.is_mnist:
-                margin = published.SPARSENESS_GAIN[other]
-                parts.append(replace(parts[-1], paper=f"{margin:.1%}", threshold=margin))
-            if whole.mean() > 0 and not live.mean() > whole.mean() / 2:
-                flagged.append(name)
-        note = f"Most of the gain over {' and '.join(flagged)} comes from dead units."
-        statement = f"It is sparser than those two, by the paper's margins, {stage}"
-        yield Claim(
-            "C6", origin, f"dbm_sparseness{suffix}", statement, parts, note if flagged else ""
-        )
-
-
-def _fall_from_peak(by_epoch: pd.Series) -> str:
-    """Comparing the end with the start would hide a rise that does not last."""
-    if not by_epoch.max() > 0 or (fall := 1 - by_epoch.iloc[-1] / by_epoch.max()) < _NOTED_FALL:
-        return ""
-    return f"It peaks in epoch {by_epoch.idxmax():g}, and then falls by {fall:.0%}."
+        for rival in _DEEP_BASELINES:
+            part = _sparser(runs, e.method, rival, f"hoyer{suffix}")
+            whole, live = part.values.mean(), lead(runs, e.method, rival, f"live_hoyer{suffix}")
+            if whole > 0 and not live.mean() > whole / 2:
+                flagged.append(NAMES[rival])
+            if e.is_mnist:  # relative, which asks less than absolute, since sparseness is below 1
+                gain = part.values / by_seed(runs, rival, f"hoyer{suffix}")[part.values.index]
+                quantity = f"Relative gain in sparseness over {NAMES[rival]}"
+                goal = published.SPARSENESS_GAIN[rival]
+                part = Part(quantity, gain, "%", threshold=goal, rival=rival)
+            parts.append(part)
+        note = _mark_stand_ins(parts, e.deep_stand_ins)
+        if flagged:
+            note += f" Most of the gain over {listed(flagged)} comes from dead units."
+        statement = f"It is sparser than those two, by as much as the paper says, {stage}"
+        yield Claim("C6", origin, f"dbm_sparseness{suffix}", statement, parts, note.strip())
 
 
 def _adaptation(e: Evidence) -> Iterator[Claim]:
-    lead = _lead(e.at(e.epochs["hidden_units"].iloc[0]), e.method, "plain", "hoyer")
-    part = Part("Hoyer sparseness minus plain's", "higher", lead)
+    part = _sparser(e.at(e.epochs["hidden_units"].iloc[0]), e.method, "plain")
     statement = "Units become sparser with no coefficient to set"
     yield Claim("C7", PAPER, "no_coefficient", statement, [part])
 
-    own = e.epochs[e.epochs["method"] == e.method].sort_values("epoch")
-    by_seed = own.groupby("seed")["inhibition"]
-    growth = by_seed.last() - by_seed.first()
-    part = Part("Mean inhibition, at the end minus at the start", "grows", growth)
-    statement = "Inhibition grows by itself as the model fits"
-    note = _fall_from_peak(own.groupby("epoch")["inhibition"].mean().dropna())
-    yield Claim("C7", PAPER, "inhibition", statement, [part], note)
+    runs = e.inhibition[e.inhibition["method"] == e.method].groupby("seed")
+    found = pd.Series({seed: curves.correlation_with_fit(points) for seed, points in runs})
+    part = Part("Rank correlation of inhibition with fit", found, margin=rule.CORRELATION)
+    yield Claim("C7", PAPER, "inhibition", "Inhibition grows by itself as the model fits", [part])
 
 
 def _efficiency(e: Evidence) -> Iterator[Claim]:
     epochs = dict(list(e.epochs.sort_values("epoch").groupby(["method", "seed"])))
     seeds = sorted(seed for method, seed in epochs if method == e.method)
-
-    def saving(other: str, seed: int, charged: list[str]) -> float:
-        both = {method: epochs[method, seed] for method in (e.method, other)}
-        goal = min(curve["probe_accuracy"].max() for curve in both.values()) - _ACCURACY_SLACK
-        ours, theirs = (
-            curves.work_to_reach(curve, goal) + (method in charged) * curve["tuning_updates"].max()
-            for method, curve in both.items()
-        )
-        return 1 - ours / theirs if theirs > 0 else math.nan
-
-    # The paper knows its own formula, so the search for a reading is our cost and not its method's.
-    accounts = [
-        (PAPER, "work", "counting their search for lambda", [*_BASELINES]),
-        (
-            ADDED,
-            "work_with_both_searches",
-            "counting our search for a reading too",
-            [*_BASELINES, e.method],
-        ),
-        (ADDED, "work_without_search", "counting no search", []),
-    ]
-    for origin, test, account, charged in accounts:
-        parts = [
-            Part(
-                f"Arithmetic saved against {name}, to an accuracy that both reach",
-                "less work" if origin == PAPER else "",
-                pd.Series([saving(other, seed, charged) for seed in seeds], dtype=float),
-                "%",
-            )
-            for other, name in _BASELINES.items()
+    parts = []
+    for rival in SPARSE_BASELINES:
+        found = [
+            curves.accuracies_at_equal_work(epochs[e.method, s], epochs[rival, s]) for s in seeds
         ]
-        statement = f"It trains with less work than the sparse baselines, {account}"
-        yield Claim("C8", origin, test, statement, parts)
+        means = pd.DataFrame(found, columns=["ours", "theirs"])
+        quantity = f"Accuracy at equal arithmetic minus {NAMES[rival]}'s, over training"
+        margin = rule.accuracy_margin(means["theirs"].mean())
+        parts.append(Part(quantity, means["ours"] - means["theirs"], "points", margin, rival=rival))
+    fits = e.epochs.groupby("method")["tuning_fits"].max()
+    searches = listed(f"{fits[rival]:g}" for rival in SPARSE_BASELINES)
+    note = f"The rule is spared the baselines' search for lambda, of {searches} fits."
+    statement = "A single fit learns more for its arithmetic than both sparse baselines'"
+    yield Claim("C8", PAPER, "work", statement, parts, note)
 
 
 def judge(e: Evidence) -> pd.DataFrame:
@@ -259,8 +207,6 @@ def judge(e: Evidence) -> pd.DataFrame:
     if len(e.deep):
         deep = e.deep[(e.deep["model"] == "dbm") & (e.deep["recipe"] == "standard")]
         claims += [*_deep_accuracy(e, deep), *_deep_sparseness(e, deep)]
-    claims += [*_adaptation(e), *_efficiency(e)]
-    table = pd.DataFrame([row for claim in claims for row in judged_parts(claim)])
-    table["hidden_units"] = table["hidden_units"].astype("Int64")
+    table = judged([*claims, *_adaptation(e), *_efficiency(e)])
     table.insert(1, "section", table["claim"].map(SECTIONS))
     return table

@@ -1,30 +1,11 @@
-"""Values read off the curves of one seed."""
+"""Values read off the training curves of one seed."""
 
 import math
 
 import numpy as np
 import pandas as pd
 
-
-def sparseness_at(runs: pd.DataFrame, accuracy: float) -> float:
-    """The most that a baseline's curve offers without falling under `accuracy`.
-
-    Straight lines join its points. A curve that never gets there offers its least sparse point.
-    One that ends above `accuracy` might have gone on, so it gives no answer.
-    """
-    curve = (
-        runs.groupby("value", dropna=False)[["accuracy", "hoyer"]]
-        .mean()
-        .sort_values("hoyer")
-        .to_numpy()
-    )
-    reaching = np.flatnonzero(curve[:, 0] >= accuracy)
-    if not len(reaching):
-        return float(curve[0, 1])
-    if reaching[-1] == len(curve) - 1:
-        return math.nan
-    crossing = curve[reaching[-1] : reaching[-1] + 2][::-1]
-    return float(np.interp(accuracy, *crossing.T))
+_N_POINTS = 20
 
 
 def work_done(epochs: pd.DataFrame) -> pd.Series:
@@ -32,10 +13,17 @@ def work_done(epochs: pd.DataFrame) -> pd.Series:
     return (epochs["updates"].diff().fillna(0) * epochs["relative_cost"]).cumsum()
 
 
-def work_to_reach(epochs: pd.DataFrame, accuracy: float) -> float:
-    """Until the probe's accuracy first gets there. Straight lines join the epochs that have one."""
-    scored = epochs.assign(work=work_done(epochs)).dropna(subset="probe_accuracy")
-    best, work = scored["probe_accuracy"].cummax().to_numpy(), scored["work"].to_numpy()
-    after = int(np.argmax(best >= accuracy))
-    span = [max(after - 1, 0), after]
-    return float(np.interp(accuracy, best[span], work[span]))
+def accuracies_at_equal_work(*curves: pd.DataFrame) -> list[float]:
+    """Each curve's mean accuracy, over evenly spaced amounts of work that all of them reach.
+
+    Straight lines join the epochs that have an accuracy.
+    """
+    scored = [c.assign(work=work_done(c)).dropna(subset="probe_accuracy") for c in curves]
+    points = np.linspace(0, min(c["work"].max() for c in scored), _N_POINTS + 1)[1:]
+    return [float(np.interp(points, c["work"], c["probe_accuracy"]).mean()) for c in scored]
+
+
+def correlation_with_fit(points: pd.DataFrame) -> float:
+    """Spearman's, between inhibition and minus the reconstruction error."""
+    inhibition, fit = points["inhibition"].rank(), (-points["reconstruction_error"]).rank()
+    return float(inhibition.corr(fit)) if min(inhibition.nunique(), fit.nunique()) > 1 else math.nan

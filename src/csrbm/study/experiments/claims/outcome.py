@@ -1,63 +1,70 @@
 """One trial's verdicts and measurements, in the words from which sentences are made."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
 
 from csrbm.reporting.typeset import listed, number
-from csrbm.study.experiments.claims.parts import UNITS
-from csrbm.study.shared.statistics import CONTRADICTED, INCONCLUSIVE, SUPPORTED, overall
-
-WORDS = {SUPPORTED: "reproduced", CONTRADICTED: "not reproduced", INCONCLUSIVE: "inconclusive"}
+from csrbm.study.experiments.claims import rule
+from csrbm.study.experiments.claims.parts import LOSS, UNITS
 
 
 def _with_unit(text: str, unit: str) -> str:
-    return text + {"%": "%", "points": " points"}.get(unit, "")
+    return text + (unit if unit in ("", "%") else f" {unit}")
 
 
 def at_sizes(sizes: Iterable[int]) -> str:
     return f"at {listed(sizes)} units"
 
 
+def value(part: Any) -> str:
+    """One row's mean and interval. A difference has its sign."""
+    text = number(part["measured"], part["measured_ci95"], *UNITS[part["unit"]])
+    sign = "+" if part["rival"] and not text.startswith("-") else ""
+    return _with_unit(sign + text, part["unit"]) if text else "not measured"
+
+
+def span(parts: pd.DataFrame) -> str:
+    """From the least to the greatest of these rows' means, with their signs."""
+    unit = parts["unit"].iloc[0]
+    scale, digits = UNITS[unit]
+    ends = (f"{scale * end:+z.{digits}f}" for end in parts["measured"].agg(["min", "max"]).dropna())
+    return _with_unit(text, unit) if (text := " to ".join(dict.fromkeys(ends))) else "not measured"
+
+
 @dataclass
 class Outcome:
     name: str
-    parts: pd.DataFrame  # this trial's rows of the table `claims`
+    parts: pd.DataFrame  # this trial's rows of the tables `claims` and `cause`
 
-    def rows(self, test: str, size: int | None = None) -> pd.DataFrame:
-        rows = self.parts[self.parts["test"] == test].fillna({"unit": "", "note": ""})
-        return rows if size is None else rows[rows["hidden_units"] == size]
+    def rows(self, test: str, sizes: Iterable[int] = ()) -> pd.DataFrame:
+        texts = dict.fromkeys(("unit", "note", "rival", "reason"), "")
+        rows = self.parts[self.parts["test"] == test].fillna(texts)
+        return rows[rows["hidden_units"].isin(sizes)] if sizes else rows
 
     def has(self, test: str) -> bool:
         return bool(self.rows(test)["seeds"].any())
 
-    def verdict(self, test: str, size: int | None = None) -> str:
-        return overall(self.rows(test, size)["verdict"])
+    def verdict(self, test: str, sizes: Iterable[int] = ()) -> str:
+        return rule.overall(self.rows(test, sizes)["verdict"])
 
-    def word(self, test: str) -> str:
-        return WORDS[self.verdict(test)]
+    def deciding_part(self, test: str, sizes: Iterable[int] = ()) -> Any:
+        """Of those whose verdict is the claim's, a loss if there is one, and else the weakest."""
+        rows = self.rows(test, sizes)
+        rows = rows[rows["verdict"] == self.verdict(test, sizes)]
+        if (is_loss := rows["reason"] == LOSS).any():
+            rows = rows[is_loss]
+        return rows.sort_values("gain").iloc[0]
 
-    def sizes(self, test: str, verdict: str | None = None) -> list[int]:
-        """Those at which a test ran, or had that verdict."""
-        sizes = map(int, self.rows(test)["hidden_units"].unique())
-        return [size for size in sizes if verdict in (None, self.verdict(test, size))]
+    def phrase(self, test: str, sizes: Iterable[int] = ()) -> str:
+        part = self.deciding_part(test, sizes)
+        return ", ".join(filter(None, [rule.WORDS[part["verdict"]], part["reason"]]))
 
-    def by_size(self, test: str, words: dict[str, str] = WORDS) -> str:
-        found = {word: self.sizes(test, verdict) for verdict, word in words.items()}
-        return ", and ".join(f"{word} {at_sizes(sizes)}" for word, sizes in found.items() if sizes)
-
-    def value(self, test: str, quantity: str = "") -> str:
-        """The mean and interval of the first part whose quantity holds these words."""
-        rows = self.rows(test)
-        part = rows[rows["quantity"].str.contains(quantity, regex=False)].iloc[0]
-        text = number(part["measured"], part["measured_ci95"], *UNITS[part["unit"]])
-        return _with_unit(text, part["unit"]) if text else "an unmeasured amount"
-
-    def span(self, test: str, size: int | None = None) -> str:
-        """From the least to the greatest of the parts' means, with their signs."""
-        rows = self.rows(test, size)
-        unit = rows["unit"].iloc[0]
-        scale, digits = UNITS[unit]
-        ends = (f"{scale * end:+z.{digits}f}" for end in rows["measured"].agg(["min", "max"]))
-        return _with_unit(" to ".join(dict.fromkeys(ends)), unit)
+    def sizes_by(self, test: str, word: Callable[[int], str]) -> dict[str, list[int]]:
+        """The sizes at which a test ran, gathered under what is to be said of each."""
+        found: dict[str, list[int]] = {}
+        for size in map(int, self.rows(test)["hidden_units"].unique()):
+            found.setdefault(word(size), []).append(size)
+        return found

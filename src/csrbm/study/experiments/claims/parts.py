@@ -1,32 +1,32 @@
-"""How a claim is judged.
-
-Every part of a claim says that some quantity, measured once per seed, lies above or below a
-threshold. Its verdict comes from Student's interval, widened for the number of parts in the claim.
-"""
+"""A claim as parts. Each says that some quantity, measured once a replicate, passes a threshold."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import pandas as pd
 
 from csrbm.core.intervals import half_width
-from csrbm.study.shared.statistics import INCONCLUSIVE, verdict
+from csrbm.study.experiments.claims import rule
 
 PAPER, ADDED = "paper", "added"
 # What a share is multiplied by, and the decimals shown, for each unit.
 UNITS = {"": (1, 3), "filters": (1, 1), "%": (100, 2), "points": (100, 2)}
+# Why a part is not reproduced.
+LOSS, NO_GAIN, SHORT = "a loss", "no gain of note", "short of the paper's figure"
 
 
 @dataclass
 class Part:
     quantity: str
-    paper: str  # what the paper says of it
     values: pd.Series  # by seed
     unit: str = ""  # "%" and "points" are stored as shares
+    margin: float = 0.0  # a paper's figure is a threshold, and has none
     threshold: float = 0.0
     above: bool = True
-    test_error: float = math.nan
+    rival: str = ""
+    kernel: str = ""
+    at_equal_accuracy: bool = False  # the rival is a baseline's stand-in
 
 
 @dataclass
@@ -42,19 +42,33 @@ class Claim:
     is_testable: bool = True
     hidden_units: int | None = None  # if each size gets a verdict
 
+    @property
+    def verdicts(self) -> list[str]:
+        """Of the parts."""
+        found = []
+        for part in self.parts:
+            gains = (part.values - part.threshold).to_numpy(float) * (1 if part.above else -1)
+            is_untested = not self.is_testable and len(gains) >= rule.LEAST_REPLICATES
+            verdict = rule.verdict(gains, part.margin, len(self.parts))
+            found.append(rule.UNTESTED if is_untested else str(verdict))
+        return found
+
 
 def _criterion(part: Part) -> str:
+    def amount(value: float) -> str:
+        unit = part.unit if part.unit in ("", "%") else f" {part.unit}"
+        return f"{UNITS[part.unit][0] * value:.4g}{unit}"
+
     if math.isnan(part.threshold):
         return "none for this data"
-    unit = part.unit if part.unit in ("", "%") else f" {part.unit}"
-    return f"{'above' if part.above else 'below'} {UNITS[part.unit][0] * part.threshold:.4g}{unit}"
+    return f"{'above' if part.above else 'below'} {amount(part.threshold)}"
 
 
-def judged_parts(claim: Claim) -> Iterator[dict[str, object]]:
-    for part in claim.parts:
-        mean, sign = part.values.mean(skipna=False), 1 if part.above else -1
-        wide = half_width(part.values, len(claim.parts))
-        found = verdict(sign * mean - wide, sign * mean + wide, sign * part.threshold)
+def _rows(claim: Claim) -> Iterator[dict[str, object]]:
+    for part, verdict in zip(claim.parts, claim.verdicts, strict=True):
+        mean, wide = part.values.mean(skipna=False), half_width(part.values, len(claim.parts))
+        gain = (mean - part.threshold) * (1 if part.above else -1)
+        reason = SHORT if part.threshold else LOSS if gain + wide < 0 else NO_GAIN
         yield {
             "claim": claim.number,
             "origin": claim.origin,
@@ -62,7 +76,9 @@ def judged_parts(claim: Claim) -> Iterator[dict[str, object]]:
             "hidden_units": claim.hidden_units,
             "statement": claim.statement,
             "quantity": part.quantity,
-            "paper": part.paper,
+            "rival": part.rival,
+            "kernel": part.kernel,
+            "at_equal_accuracy": part.at_equal_accuracy,
             "seeds": len(part.values),
             "unit": part.unit,
             "measured": mean,
@@ -70,9 +86,16 @@ def judged_parts(claim: Claim) -> Iterator[dict[str, object]]:
             "adjusted_low": mean - wide,
             "adjusted_high": mean + wide,
             "by_seed": " ".join(f"{value:.6g}" for value in part.values),
-            "test_error": part.test_error,
             "criterion": _criterion(part),
-            "verdict": found if claim.is_testable else INCONCLUSIVE,
-            "is_testable": claim.is_testable,
+            "gain": gain,
+            "margin": part.margin,
+            "verdict": verdict,
+            "reason": reason if verdict == rule.CONTRADICTED else "",
             "note": claim.note,
         }
+
+
+def judged(claims: Iterable[Claim]) -> pd.DataFrame:
+    """A row for each part of each claim."""
+    table = pd.DataFrame([row for claim in claims for row in _rows(claim)])
+    return table.astype({"hidden_units": "Int64"})

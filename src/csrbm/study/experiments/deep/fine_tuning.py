@@ -14,10 +14,47 @@ from csrbm.estimators.storage import load
 from csrbm.study.shared import describe, records
 from csrbm.study.shared.checkpoints import Checkpoints
 from csrbm.study.shared.records import Row, Spec
+from csrbm.study.shared.store import Store
 
 
 def _sparseness(hidden: Array) -> Row:
     return describe.activity(hidden) | {"live_hoyer": describe.live_hoyer(hidden)}
+
+
+def _fit_and_score(
+    data: Path,
+    stack: Path | None,
+    model: Path,
+    recipe: Spec,
+    architecture: Spec,
+    seed: int,
+    checkpoints: Checkpoints,
+) -> Row:
+    dataset, recipe = Dataset.load(data), dict(recipe)
+    (X, y), (X_test, y_test) = dataset.for_replicate(seed)
+    distortion = recipe.pop("distortion")
+    classifier = DeepClassifier(
+        FrozenEstimator(load(stack)) if stack else DBM(**architecture),
+        pretrain=stack is not None,
+        n_iter=recipe.pop("epochs"),
+        distortion=None if distortion is None else Distortion(**distortion),
+        random_state=seed,
+        **recipe,
+    )
+    classifier, _ = checkpoints.fit(classifier, X, y)
+    classifier.save(model)
+    tuned = _sparseness(classifier.hidden_activations(X_test))
+    pretrained = dict.fromkeys(tuned, float("nan"))
+    if stack:
+        pretrained = _sparseness(np.hstack(classifier.estimator_.transform_layers(X_test)))
+    return {
+        "fold": dataset.fold_of(seed),
+        "accuracy": float(classifier.score(X_test, y_test)),
+        "n_scored": len(y_test),
+        **pretrained,
+        **{f"{name}_fine_tuned": value for name, value in tuned.items()},
+        **describe.penalty(classifier.estimator_),
+    }
 
 
 def fine_tune(
@@ -29,25 +66,18 @@ def fine_tune(
     recipe: Spec,
     architecture: Spec,
     checkpoints: Checkpoints,
+    store: Store,
 ) -> None:
     """Without a `stack`, the same network starts from random weights."""
-    (X, y), (X_test, y_test) = Dataset.load(data).parts("test")
-    distortion = recipe.pop("distortion")
-    classifier = DeepClassifier(
-        FrozenEstimator(load(stack)) if stack else DBM(**architecture),
-        pretrain=stack is not None,
-        n_iter=recipe.pop("epochs"),
-        distortion=None if distortion is None else Distortion(**distortion),
-        random_state=key["seed"],
-        **recipe,
-    )
     with checkpoints:
-        classifier, _ = checkpoints.fit(classifier, X, y)
-        tuned = _sparseness(classifier.hidden_activations(X_test))
-        pretrained = dict.fromkeys(tuned, float("nan"))
-        if stack:
-            pretrained = _sparseness(np.hstack(classifier.estimator_.transform_layers(X_test)))
-        row = key | {"accuracy": float(classifier.score(X_test, y_test)), "n_scored": len(y_test)}
-        row |= pretrained | {f"{name}_fine_tuned": value for name, value in tuned.items()}
-        classifier.save(model)
-        records.write(scores, [row | describe.reading(classifier.estimator_)])
+        row = store.once(
+            _fit_and_score,
+            outputs={"model": model},
+            data=data,
+            stack=stack,
+            recipe=recipe,
+            architecture=architecture,
+            seed=key["seed"],
+            checkpoints=checkpoints,
+        )
+        records.write(scores, [key | row])

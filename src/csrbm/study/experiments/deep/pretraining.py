@@ -7,6 +7,23 @@ from csrbm.estimators.deep import DBM, DBN
 from csrbm.study.shared import methods
 from csrbm.study.shared.checkpoints import Checkpoints
 from csrbm.study.shared.records import Row, Spec
+from csrbm.study.shared.store import Store
+
+
+def _fit_stack(
+    data: Path,
+    model: Path,
+    kind: str,
+    method: Spec,
+    training: Spec,
+    architecture: Spec,
+    seed: int,
+    checkpoints: Checkpoints,
+) -> None:
+    parameters = methods.parameters(method, training)
+    stack = (DBN if kind == "dbn" else DBM)(random_state=seed, **architecture, **parameters)
+    (X, _), _ = Dataset.load(data).for_replicate(seed)
+    checkpoints.fit(stack, X)[0].save(model)
 
 
 def pretrain(
@@ -19,10 +36,17 @@ def pretrain(
     training: Spec,
     architecture: Spec,
     checkpoints: Checkpoints,
+    store: Store,
 ) -> None:
-    training = methods.within_budget(training, budget)
-    parameters = methods.parameters(method, training, methods.chosen_value(choice))
-    kind = DBN if key["model"] == "dbn" else DBM
-    stack = kind(random_state=key["seed"], **architecture, **parameters)
     with checkpoints:
-        checkpoints.fit(stack, Dataset.load(data).train[0])[0].save(model)
+        store.once(
+            _fit_stack,
+            outputs={"model": model},
+            data=data,
+            kind=key["model"],
+            method=methods.settled(method, methods.chosen_value(choice)),
+            training=methods.within_budget(training, budget),
+            architecture=architecture,
+            seed=key["seed"],
+            checkpoints=checkpoints,
+        )

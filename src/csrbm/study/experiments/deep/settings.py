@@ -45,6 +45,14 @@ class Arm(Section):
     recipe: Name = "standard"
     n_seeds: PositiveInt | None = None
 
+    @property
+    def is_papers(self) -> bool:
+        is_dbm = (self.model, self.recipe) == ("dbm", "standard")
+        return is_dbm and self.method in methods.PAPER_METHODS
+
+    def seeds(self, config: Any) -> list[int]:
+        return config.first_seeds(config.replicates.deep)[: self.n_seeds]
+
 
 class Joint(Section):
     epochs: PositiveInt
@@ -101,12 +109,7 @@ class Settings(Section):
 
     def arms_of(self, trial: Trial) -> list[Arm]:
         """The matched trial runs only the paper's own."""
-        papers = [
-            arm
-            for arm in self.arms
-            if (arm.model, arm.recipe) == ("dbm", "standard")
-            and arm.method in methods.PAPER_METHODS
-        ]
+        papers = [arm for arm in self.arms if arm.is_papers]
         return papers if trial.is_matched and papers else self.arms
 
     def pretraining_work(self, model: str, trial: Trial) -> Work:
@@ -118,3 +121,8 @@ class Settings(Section):
         recipe = self.recipes[name]
         passes = 1 + 2 * bool(recipe.distortion) + bool(recipe.adversarial)
         return Work(recipe.epochs * passes, sum(self.hidden_layer_sizes), holds_features=True)
+
+    def whole_work(self, trial: Trial) -> Work:
+        """Of pretraining and fine-tuning one of the paper's DBMs."""
+        work = self.pretraining_work("dbm", trial)
+        return replace(work, epochs=work.epochs + self.fine_tuning_work("standard").epochs)

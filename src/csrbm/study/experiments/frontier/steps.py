@@ -2,15 +2,14 @@
 
 from pathlib import Path
 
-from csrbm.data.dataset import Dataset
 from csrbm.study.shared import methods, records, scoring
 from csrbm.study.shared.checkpoints import Checkpoints
 from csrbm.study.shared.records import Row, Spec
+from csrbm.study.shared.store import Store
 
 
 def trace_frontier(
     data: Path,
-    budget: Path | None,
     scores: Path,
     key: Row,
     method: Spec,
@@ -18,16 +17,16 @@ def trace_frontier(
     training: Spec,
     svm: Spec,
     checkpoints: Checkpoints,
+    store: Store,
 ) -> None:
     """Every value is reported, and none is chosen, so these may use the test rows."""
-    dataset, rows = Dataset.load(data), []
-    training = methods.within_budget(training, budget)
+    setting: Spec = {"data": data, "training": training, "svm": svm, "checkpoints": checkpoints}
+    setting |= {"is_tuning": False, "units": key["hidden_units"], "seed": key["seed"]}
+    rows = []
     with checkpoints:
         for value in values:
-            learner = methods.feature_learner(
-                method, training, value, key["hidden_units"], key["seed"], len(dataset.train[1])
+            found = store.once(
+                scoring.fit_and_score, method=methods.settled(method, value), **setting
             )
-            learner, _ = checkpoints.fit(learner, dataset.train[0], name=f"value_{value}")
-            scored = scoring.evaluate(learner, dataset, "test", svm)
-            rows += [key | {"value": value} | row for row in scored]
+            rows += [key | {"value": value} | row for row in found]
         records.write(scores, rows)

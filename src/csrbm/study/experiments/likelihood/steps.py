@@ -10,29 +10,38 @@ from csrbm.estimators.rbm import RBM
 from csrbm.study.shared import records
 from csrbm.study.shared.checkpoints import Checkpoints
 from csrbm.study.shared.records import Spec
+from csrbm.study.shared.store import Store
 
 
-def measure(data: Path, scores: Path, seed: int, settings: Spec, checkpoints: Checkpoints) -> None:
+def _log_likelihood(
+    data: Path, centered: bool, seed: int, settings: Spec, checkpoints: Checkpoints
+) -> float:
     """Scores the last epoch, on the official split where the data has one."""
     dataset = Dataset.load(data)
     is_test = dataset.is_official_test
     if not is_test.any():
         is_test = np.arange(len(is_test)) >= dataset.borders[1]
     binary = dataset.X > 0.5
-    X, X_test = binary[~is_test].astype(np.float32), binary[is_test]
+    rbm = RBM(
+        settings["hidden_units"],
+        learning_rate=0.01,
+        momentum=0.0,
+        n_iter=settings["epochs"],
+        persistent=True,
+        centered=centered,
+        random_state=seed,
+    )
+    rbm, _ = checkpoints.fit(rbm, binary[~is_test].astype(np.float32))
+    return float(log_likelihood(rbm, binary[is_test]).mean())
+
+
+def measure(
+    data: Path, scores: Path, seed: int, settings: Spec, checkpoints: Checkpoints, store: Store
+) -> None:
+    setting: Spec = {"data": data, "seed": seed, "settings": settings, "checkpoints": checkpoints}
     rows = []
     with checkpoints:
         for variant in ("centred", "plain"):
-            rbm = RBM(
-                settings["hidden_units"],
-                learning_rate=0.01,
-                momentum=0.0,
-                n_iter=settings["epochs"],
-                persistent=True,
-                centered=variant == "centred",
-                random_state=seed,
-            )
-            rbm, _ = checkpoints.fit(rbm, X, name=variant)
-            value = float(log_likelihood(rbm, X_test).mean())
+            value = store.once(_log_likelihood, centered=variant == "centred", **setting)
             rows.append({"variant": variant, "seed": seed, "log_likelihood": value})
         records.write(scores, rows)

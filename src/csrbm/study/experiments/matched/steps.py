@@ -18,8 +18,8 @@ def nearest_budget(counts: dict[int, list[int]], goal: int) -> int:
 def choose_budget(
     data: Path, budget: Path, hidden_units: int, method: Spec, training: Spec, search: Spec
 ) -> None:
-    """It sees no label, no test row and no penalty."""
-    X, _ = Dataset.load(data).train
+    """It sees no label and no penalty, and scores no row."""
+    (X, _), _ = Dataset.load(data).for_replicate(0)
     counts: dict[int, list[int]] = {updates: [] for updates in search["budgets"]}
     for seed in search["seeds"]:
         rbm = methods.feature_learner(method, training, None, hidden_units, seed)

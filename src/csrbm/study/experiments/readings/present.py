@@ -8,22 +8,35 @@ from pandas import DataFrame
 from csrbm.plots.curves import in_percent
 from csrbm.plots.style import KERNELS, WIDTH, look
 from csrbm.study.experiments.claims import present as claims
+from csrbm.study.experiments.claims.rule import overall
+from csrbm.study.experiments.claims.verdict_tables import CLAIM_KEYS, in_readers_words
 from csrbm.study.shared.artefacts import Artefact, Context, Table, Target
+
+_PART_KEYS = ["setup", *CLAIM_KEYS, "quantity"]
+
+
+def _with_dependence(by_reading: DataFrame) -> DataFrame:
+    """Whether each row's verdicts differ. That is unknown where only one reading ran."""
+    differ = (by_reading.nunique(axis=1) > 1).astype(object).where(by_reading.count(axis=1) > 1)
+    return by_reading.assign(depends_on_reading=differ).reset_index()
 
 
 def verdicts(context: Context, **evidence: DataFrame) -> DataFrame:
     """Each part's verdict under each reading that ran at its size or depth."""
     comparison, columns = context.config["comparison"], {}
     for method in ["competitive", *comparison["readings"], *comparison["further_readings"]]:
-        parts = claims.parts(context, method, **evidence).set_index(claims.PART_KEYS)
-        ran = parts.groupby(level=["setup", *claims.CLAIM_KEYS])["seeds"].transform("min") > 0
+        parts = claims.parts(context, method, **evidence).set_index(_PART_KEYS)
+        ran = parts.groupby(level=["setup", *CLAIM_KEYS])["seeds"].transform("min") > 0
         columns[method] = parts["verdict"].where(ran)
-    table = pd.concat(columns, axis=1).reindex(columns["competitive"].index)
-    return claims.with_dependence(table)
+    return _with_dependence(pd.concat(columns, axis=1).reindex(columns["competitive"].index))
 
 
-def _for_readers(table: DataFrame) -> DataFrame:
-    return claims.in_readers_words(claims.readings_by_claim(table))
+def by_claim(readings: DataFrame) -> DataFrame:
+    """The table `readings`, with a row for each claim in place of its parts."""
+    methods = readings.columns.drop([*_PART_KEYS, "depends_on_reading"])
+    parts = readings.groupby(["setup", *CLAIM_KEYS], sort=False)[methods]
+    found = parts.agg(lambda v: overall(v) if v.notna().all() else None)
+    return in_readers_words(_with_dependence(found))
 
 
 def every_seed(context: Context, runs: DataFrame) -> Figure:
@@ -52,7 +65,10 @@ def every_seed(context: Context, runs: DataFrame) -> Figure:
     return figure
 
 
-_TABLE = Table("readings", verdicts, claims.EVIDENCE, ["comparison"], for_readers=_for_readers)
+_EVIDENCE = claims.evidence_files(
+    sweep="reading_runs", epochs="reading_epochs", inhibition="reading_inhibition"
+)
+_TABLE = Table("readings", verdicts, _EVIDENCE, ["comparison"], for_readers=by_claim)
 _FIGURE = Artefact("readings", every_seed, {"runs": "reading_runs.csv"})
 TARGETS = [
     Target("readings", "The readings of the rule", [_TABLE], [_FIGURE.for_matched_trial(), _FIGURE])

@@ -22,7 +22,7 @@ def draw_samples(
 ) -> None:
     """Each chain starts from noise with the data's base rates, not from a picture."""
     dataset, count, steps = Dataset.load(data), settings["count"], settings["steps"]
-    X, _ = dataset.train
+    (X, _), _ = dataset.for_replicate(seed)
     # CD-1 models the data only nearby, so a model for sampling needs persistent chains.
     rbm = RBM(
         settings["hidden_units"],

@@ -10,13 +10,13 @@ from pandas import DataFrame
 from csrbm.plots.style import WIDTH
 from csrbm.reporting.typeset import Column
 from csrbm.study.shared.artefacts import Artefact, Context, Table, Target
+from csrbm.study.shared.methods import SPARSE_BASELINES
 from csrbm.study.shared.statistics import over_seeds
 
 # Where each set-up and number of updates stands on the horizontal axis.
 Places = dict[tuple[str, int], float]
 
 _CELL = ["setup", "hidden_units", "updates"]
-_SPARSE_BASELINES = ["squared_error", "cross_entropy"]
 _RIVALS = {"plain": "the plain RBM", "sparse": "the better sparse baseline"}
 # The colour of a lead under 2 points, and of a larger one.
 _COLOURS = {"helps": ("#A6CEE8", "#1F6FB2"), "harms": ("#F8C9A0", "#C4500A")}
@@ -35,10 +35,10 @@ def cell_means(context: Context, runs: DataFrame, tuning: DataFrame) -> DataFram
 def leads(context: Context, runs: DataFrame, tuning: DataFrame) -> DataFrame:
     """Paired by seed. Validation rows, and not the scored ones, say which baseline is better."""
     rivals = {"plain": runs[runs["method"] == "plain"]}
-    if len(sparse := tuning[tuning["method"].isin(_SPARSE_BASELINES)]):
+    if len(sparse := tuning[tuning["method"].isin(SPARSE_BASELINES)]):
         ranked = sparse.sort_values("validation_accuracy", ascending=False, kind="stable")
         rivals["sparse"] = runs.merge(ranked.drop_duplicates(_CELL)[[*_CELL, "method"]])
-    rules, tables = runs[~runs["method"].isin(["plain", *_SPARSE_BASELINES])], []
+    rules, tables = runs[~runs["method"].isin(["plain", *SPARSE_BASELINES])], []
     for name, rival in rivals.items():
         paired = rules.merge(rival, on=[*_CELL, "seed"], suffixes=("", "_rival"))
         paired["lead"] = paired["accuracy"] - paired["accuracy_rival"]
@@ -129,4 +129,4 @@ _TABLES = [
     Table("setup_leads", leads, _RUNS | _TUNING, columns=_COLUMNS),
 ]
 _FIGURE = Artefact("setups", map_of_leads, _RUNS | {"leads": "setup_leads.csv"})
-TARGETS = [Target("setups", "Where competition helps", _TABLES, [_FIGURE])]
+TARGETS = [Target("setups", "The map of set-ups", _TABLES, [_FIGURE])]

@@ -18,6 +18,7 @@ class Setup(Section):
     learning_rate: Maybe[PositiveFloat] = None
     batch_size: Maybe[PositiveInt] = None
     sample_visible: Maybe[bool] = None
+    initial_spread: Maybe[NonNegativeFloat] = None
     standardise: bool = False  # the features, before the map's SVM
 
     def training(self, config: Any) -> dict[str, Any]:
@@ -56,6 +57,14 @@ class Settings(Section):
     def lambdas(self, config: Any, name: str) -> list[float]:
         """None apply if an overlay has the method tune something else."""
         return self.grids.get(name, []) if config.methods[name].tune == "strength" else []
+
+    def search(self, config: Any, name: str, units: str | int, updates: list[int]) -> Any:
+        seeds = config.tuning_seeds_at(units)
+        return {"values": self.grid(config, name), "updates": sorted(updates), "seeds": seeds}
+
+    def n_tuning_fits(self, config: Any, name: str, units: str | int) -> int:
+        """With room for a grid that widens."""
+        return (len(self.grid(config, name)) + 2) * len(config.tuning_seeds_at(units))
 
     def scoring(self, config: Any, name: str) -> dict[str, Any]:
         standardise = self.definitions[name].standardise

@@ -1,0 +1,100 @@
+"""How many replicates each size needs: python scripts/power.py
+
+It simulates studies under the verdict rule, with the variances of release 0.2.0's runs, which
+results/reference/pilot/ keeps. It prints the table that docs/method.md shows.
+"""
+
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+from pandas import DataFrame
+
+from csrbm.reporting.typeset import markdown
+from csrbm.study.experiments.claims import leads, rule
+from csrbm.study.experiments.claims.parts import Part
+from csrbm.study.experiments.claims.power import N_FOLDS, Pilot
+from csrbm.study.shared import published
+from csrbm.study.shared.collect import read_csv
+from csrbm.study.shared.methods import SPARSE_BASELINES
+from csrbm.study.shared.statistics import sampling_error
+from csrbm.study.shared.trials import PREFIXES
+
+PILOT = Path(__file__).parents[1] / "results" / "reference" / "pilot"
+POWER = 0.8
+DEEP = "DBM"
+
+
+def _pilot(parts: list[Part], runs: DataFrame) -> Pilot:
+    """Folds are taken to move a gain by half of one accuracy's standard error."""
+    fold_spread = sampling_error(runs["accuracy"], runs["n_scored"]).mean() / 2
+    gains = np.array([part.values - part.threshold for part in parts])
+    return Pilot(gains, np.array([part.margin for part in parts]), fold_spread)
+
+
+def _nearest_to_product(runs: DataFrame) -> str:
+    """`cosine_log` where it ran, and else the reading that validation rows chose."""
+    name = "competitive_cosine_log"
+    return name if name in set(runs["method"]) else "competitive"
+
+
+def pilots() -> dict[int | str, dict[str, Pilot]]:
+    """Of C1 at each size, and of C5, in each trial."""
+    found: dict[int | str, dict[str, Pilot]] = {}
+    for trial, prefix in PREFIXES.items():
+        for size, runs in read_csv(PILOT / f"{prefix}reading_runs.csv").groupby("hidden_units"):
+            parts = leads.in_accuracy(runs, _nearest_to_product(runs), SPARSE_BASELINES)
+            rivals = runs[runs["method"].isin(SPARSE_BASELINES)]
+            found.setdefault(size, {})[trial] = _pilot(parts, rivals)
+        runs = read_csv(PILOT / f"{prefix}deep.csv").query("model == 'dbm'")
+        figures, method = published.DBM_ACCURACY, _nearest_to_product(runs)
+        parts = [
+            Part(
+                "",
+                leads.lead(runs, method, rival, "accuracy"),
+                threshold=figures["competitive"] - figures[rival],
+            )
+            for rival in ("squared_error", "plain")
+        ]
+        found.setdefault(DEEP, {})[trial] = _pilot(parts, runs)
+    return found
+
+
+def _rates(pilot: Pilot, n: int) -> list[float]:
+    """The table's columns."""
+    if not pilot.margins.any():  # the test is the paper's figure
+        return [pilot.decides(n)]
+    none, twice = (pilot.rates(times * pilot.margins, n) for times in (0, 2))
+    return [pilot.decides(n), twice[rule.SUPPORTED], none[rule.CONTRADICTED], none[rule.SUPPORTED]]
+
+
+def needed(size: int | str, trials: dict[str, Pilot]) -> int:
+    """The least even number with which both trials decide, and confirm twice the margin."""
+    least = rule.LEAST_REPLICATES + 1 if size == DEEP else N_FOLDS
+    return next(
+        n for n in count(least, 2) if all(min(_rates(p, n)[:2]) >= POWER for p in trials.values())
+    )
+
+
+def table() -> str:
+    rows = [
+        [
+            "Hidden units",
+            "Replicates",
+            "Trial",
+            "The pilot's gains: any verdict",
+            "Twice the margin: reproduced",
+            "No gain: not reproduced",
+            "No gain: reproduced",
+        ]
+    ]
+    for size, trials in pilots().items():
+        n = needed(size, trials)
+        for trial, pilot in trials.items():
+            rates = [f"{rate:.0%}" for rate in _rates(pilot, n)]
+            rows.append([str(size), str(n), trial, *rates, *[""] * (4 - len(rates))])
+    return markdown(rows)
+
+
+if __name__ == "__main__":
+    print(table(), end="")

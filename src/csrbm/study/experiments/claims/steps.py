@@ -1,0 +1,124 @@
+"""Steps: a sparse stand-in for a baseline that chose lambda = 0, and so is no sparse baseline.
+
+The stand-in takes the lambda at which the baseline is just as accurate as the rule, on validation
+rows. Where the baseline chose any other value, these steps write no rows.
+"""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from csrbm.data.dataset import Dataset
+from csrbm.study.experiments.deep.fine_tuning import fine_tune
+from csrbm.study.experiments.deep.pretraining import pretrain
+from csrbm.study.shared import describe, methods, records, tuning
+from csrbm.study.shared.checkpoints import Checkpoints
+from csrbm.study.shared.records import Row, Spec
+from csrbm.study.shared.store import Store
+
+
+def lambda_at(curve: dict[float, float], accuracy: float) -> float:
+    """Where a curve of accuracy against positive lambdas last falls through `accuracy`.
+
+    Its points are joined on a log scale. A curve that never crosses gives its nearer end.
+    """
+    values = sorted(curve)
+    last = max((value for value in values if curve[value] >= accuracy), default=None)
+    if last is None or last == values[-1]:
+        return last or values[0]
+    after = values[values.index(last) + 1]
+    logarithm = np.interp(accuracy, [curve[after], curve[last]], np.log([after, last]))
+    return float(f"{np.exp(logarithm):.3g}")
+
+
+def choose_stand_in(
+    data: Path,
+    budget: Path | None,
+    tried: Path,
+    rules_choice: Path | None,
+    choice: Path,
+    key: Row,
+    method: Spec,
+    rule: Spec,
+    seeds: list[int],
+    training: Spec,
+    svm: Spec,
+    checkpoints: Checkpoints,
+    store: Store,
+) -> None:
+    """`tried` is the baseline's own tuning."""
+    curve = {row["value"]: row["validation_accuracy"] for row in records.read(tried)}
+    if methods.chosen_value(tried) != 0 or not tuning.has_no_upper_limit(method) or len(curve) < 2:
+        return records.write(choice, [])
+    del curve[0]
+    setting = {"data": data, "units": key["hidden_units"], "svm": svm, "checkpoints": checkpoints}
+    setting["training"] = methods.within_budget(training, budget)
+
+    def accuracy(spec: Spec, value: methods.Value) -> float:
+        found = tuning.validate(methods.settled(spec, value), seeds, store, **setting)
+        return found["validation_accuracy"]
+
+    with checkpoints:
+        goal = accuracy(rule, methods.chosen_value(rules_choice))
+        for _ in range(tuning.MAX_WIDENINGS):
+            if curve[max(curve)] >= goal:
+                larger = tuning.next_larger(max(curve))
+                curve[larger] = accuracy(method, larger)
+        row = {"value": lambda_at(curve, goal), "validation_accuracy": goal, "chosen": True}
+        records.write(choice, [key | row])
+
+
+def _activity(
+    data: Path, method: Spec, training: Spec, units: int, seed: int, checkpoints: Checkpoints
+) -> Row:
+    (X, _), (X_test, _) = Dataset.load(data).for_replicate(seed)
+    rbm, _ = checkpoints.fit(methods.feature_learner(method, training, None, units, seed), X)
+    return describe.penalty(rbm) | describe.activity(rbm.transform(X_test))
+
+
+def measure_stand_in(
+    data: Path,
+    budget: Path | None,
+    choice: Path,
+    scores: Path,
+    key: Row,
+    method: Spec,
+    seeds: list[int],
+    training: Spec,
+    checkpoints: Checkpoints,
+    store: Store,
+) -> None:
+    """Its sparseness, on each replicate's test fold."""
+    if not records.read(choice):
+        return records.write(scores, [])
+    setting = {"data": data, "units": key["hidden_units"], "checkpoints": checkpoints}
+    setting["method"] = methods.settled(method, methods.chosen_value(choice))
+    setting["training"] = methods.within_budget(training, budget)
+    with checkpoints:
+        rows = [key | {"seed": s} | store.once(_activity, seed=s, **setting) for s in seeds]
+        records.write(scores, rows)
+
+
+def measure_deep_stand_in(
+    data: Path,
+    budget: Path | None,
+    choice: Path,
+    scores: Path,
+    key: Row,
+    method: Spec,
+    training: Spec,
+    recipe: Spec,
+    architecture: Spec,
+    checkpoints: Checkpoints,
+    store: Store,
+) -> None:
+    """A DBM takes the stand-in's lambda at its first layer's size."""
+    if not records.read(choice):
+        return records.write(scores, [])
+    with TemporaryDirectory() as folder:
+        stack, model = Path(folder, "stack.npz"), Path(folder, "classifier.npz")
+        pretrain(
+            data, budget, choice, stack, key, method, training, architecture, checkpoints, store
+        )
+        fine_tune(data, stack, model, scores, key, recipe, architecture, checkpoints, store)

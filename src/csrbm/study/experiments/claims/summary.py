@@ -1,0 +1,80 @@
+"""One row for each of the paper's eight claims: what it says, and what each trial measured."""
+
+import pandas as pd
+
+from csrbm.study.experiments.claims.outcome import Outcome, at_sizes, span, value
+from csrbm.study.shared import published
+
+_ACCURACY, _GAIN = published.DBM_ACCURACY, published.SPARSENESS_GAIN
+_LEADS = [100 * (_ACCURACY["competitive"] - _ACCURACY[name]) for name in ("squared_error", "plain")]
+# What the paper says, and the tests that judge it. A claim in two halves gives each a name.
+_CLAIMS = {
+    "C1": ("The rule's features classify better than both sparse baselines'", {"accuracy": ""}),
+    "C2": (
+        f"It removes the plain RBM's {published.PLAIN_BAD_FILTERS} near-duplicate filters, and its "
+        "own filters differ most",
+        {"duplicates": "Removal", "homogeneity": "Differing most"},
+    ),
+    "C3": ("Its units are sparser than both baselines'", {"sparseness": ""}),
+    "C4": (f"Its DBM scores {_ACCURACY['competitive']:.2%}", {"dbm": ""}),
+    "C5": (
+        f"That is {_LEADS[0]:.2f} points above the squared-error DBM, and {_LEADS[1]:.2f} above "
+        "the plain one",
+        {"dbm_lead": ""},
+    ),
+    "C6": (
+        f"Its DBM is {_GAIN['squared_error']:.1%} and {_GAIN['plain']:.1%} sparser than those two",
+        {"dbm_sparseness_fine_tuned": ""},
+    ),
+    "C7": (
+        "It makes units sparse with no coefficient, and inhibition grows as the model fits",
+        {"no_coefficient": "No coefficient", "inhibition": "Growth"},
+    ),
+    "C8": ("It trains more efficiently than both baselines", {"work": ""}),
+}
+# What stands before a number that has no unit to explain it.
+_MEASURES = {
+    "homogeneity": "homogeneity ",
+    "sparseness": "Hoyer ",
+    "dbm_sparseness_fine_tuned": "Hoyer ",
+    "no_coefficient": "Hoyer ",
+    "inhibition": "correlation ",
+}
+
+
+def _by_size(o: Outcome, test: str) -> list[str]:
+    sentences = []
+    for phrase, sizes in o.sizes_by(test, lambda size: o.phrase(test, [size])).items():
+        parts = pd.DataFrame([o.deciding_part(test, [size]) for size in sizes])
+        effect = value(parts.iloc[0]) if len(sizes) == 1 else span(parts)
+        sentences.append(f"{at_sizes(sizes)}: {phrase} ({_MEASURES.get(test, '')}{effect}).")
+    rows = o.rows(test)
+    if sizes := [*dict.fromkeys(map(int, rows["hidden_units"][rows["at_equal_accuracy"]]))]:
+        said = "a baseline's best lambda is 0, so the comparison is at equal accuracy"
+        sentences.append(f"{at_sizes(sizes)} {said}.")
+    return sentences
+
+
+def _once(o: Outcome, test: str, name: str) -> list[str]:
+    # The first part of `duplicates` is the rule's own count, which stands beside the plain RBM's.
+    part = o.rows(test).iloc[0] if test == "duplicates" else o.deciding_part(test)
+    measure = _MEASURES.get(test, "") if part["unit"] != "%" else ""
+    text = f"{o.phrase(test)} ({measure}{value(part)})."
+    return [f"{name}: {text}" if name else text, part["note"]]
+
+
+def _cell(o: Outcome, tests: dict[str, str]) -> str:
+    sentences = []
+    for test, name in tests.items():
+        is_by_size = o.rows(test)["hidden_units"].notna().all()
+        sentences += _by_size(o, test) if is_by_size else _once(o, test, name)
+    return " ".join(text[0].upper() + text[1:] for text in sentences if text)
+
+
+def rows(outcomes: list[Outcome]) -> list[dict[str, str]]:
+    """The effect shown is that of the part which decides the verdict."""
+    return [
+        {"claim": claim, "the_paper_says": said} | {o.name: _cell(o, tests) for o in outcomes}
+        for claim, (said, tests) in _CLAIMS.items()
+        if all(o.has(test) for o in outcomes for test in tests)
+    ]

@@ -1,0 +1,49 @@
+"""The controls' measures, and the verdict on whether competition causes the rule's gain."""
+
+from collections.abc import Iterator
+
+from pandas import DataFrame
+
+from csrbm.study.experiments.claims import leads, rule
+from csrbm.study.experiments.claims.parts import ADDED, Claim, judged
+from csrbm.study.experiments.claims.verdict_tables import of_both_trials, with_units
+from csrbm.study.shared.artefacts import Context, Table, Target
+from csrbm.study.shared.methods import CONTROLS
+from csrbm.study.shared.statistics import over_seeds
+from csrbm.study.shared.trials import PREFIXES
+
+
+def measures(context: Context, **tables: DataFrame) -> DataFrame:
+    runs = of_both_trials(lambda prefix: tables[f"{prefix}runs"])
+    keys = ["setup", "hidden_units", "kernel", "method"]
+    table = over_seeds(runs, keys, ["accuracy", "hoyer", "near_duplicates"])
+    return table.drop(columns="test_error").sort_values(keys[:3], kind="stable")
+
+
+def _questions(runs: DataFrame) -> Iterator[Claim]:
+    """Without a gain over the plain RBM, there is nothing to find the cause of."""
+    for size, own in runs.groupby("hidden_units"):
+        gain = Claim("", ADDED, "", "", leads.in_accuracy(own, "competitive", ["plain"]))
+        has_gain = rule.overall(gain.verdicts) == rule.SUPPORTED
+        statement = f"The rule beats both controls without competition, at {size} units"
+        parts = leads.in_accuracy(own, "competitive", CONTROLS)
+        note = "" if has_gain else "The rule has no clear gain over the plain RBM here."
+        yield Claim("cause", ADDED, "cause", statement, parts, note, has_gain, size)
+
+
+def cause(context: Context, **tables: DataFrame) -> DataFrame:
+    return of_both_trials(lambda prefix: judged(_questions(tables[f"{prefix}runs"])))
+
+
+def _for_readers(parts: DataFrame) -> DataFrame:
+    table = with_units(parts).drop(columns=["claim", "origin", "criterion"])
+    table["statement"] = parts["hidden_units"].to_numpy()
+    return table.rename(columns={"statement": "hidden_units"})
+
+
+_RUNS = {f"{prefix}runs": f"{prefix}control_runs.csv" for prefix in PREFIXES.values()}
+_TABLES = [
+    Table("cause", cause, _RUNS, for_readers=_for_readers),
+    Table("controls", measures, _RUNS),
+]
+TARGETS = [Target("controls", "Is competition the cause?", _TABLES)]

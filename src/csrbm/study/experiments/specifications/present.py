@@ -1,0 +1,134 @@
+"""The specification curve, and its winners beside the number that chance would give."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from pandas import DataFrame
+
+from csrbm.plots.style import WIDTH
+from csrbm.reporting.typeset import Column
+from csrbm.study.experiments.specifications import contests
+from csrbm.study.experiments.specifications.contests import BEST_BASELINE, CONTEST, OWN_CONTROL
+from csrbm.study.shared.artefacts import DATA_LABELS, Artefact, Context, Table, Target
+from csrbm.study.shared.methods import CONTROLS
+
+# Two equal methods give a 95% interval above zero this often.
+_CHANCE = 0.025
+_COLOURS = {
+    "Wins, and again on fresh seeds": "#0B4A85",
+    "Wins once only": "#7DB7E3",
+    "No clear effect": "#AAAAAA",
+    "Loses": "#C4500A",
+}
+_MARKED: dict[str, Callable[[Any], str]] = {
+    "data": lambda name: DATA_LABELS.get(name, name),
+    "hidden_units": "{} units".format,
+    "visible_init": {"zeros": "Biases from zero", "data": "Biases from base rates"}.__getitem__,
+    "momentum": "Momentum {:g}".format,
+    "initial_spread": "Spread {:g}".format,
+    "batch_size": "Batches of {}".format,
+    "updates": "{:,} updates".format,
+}
+
+
+def leads(context: Context, runs: DataFrame, fresh: DataFrame) -> DataFrame:
+    table = contests.leads(runs, contests.contests(runs))
+    names = {"lead": "fresh_lead", "lead_ci95": "fresh_lead_ci95", "wins": "confirmed"}
+    if not len(fresh):
+        return table.assign(fresh_lead=np.nan, fresh_lead_ci95=np.nan, confirmed=False)
+    again = contests.leads(fresh, table[table["wins"]]).rename(columns=names)
+    table = table.merge(again[[*CONTEST, *names.values()]], how="left")
+    return table.assign(confirmed=table["confirmed"].eq(True))
+
+
+def counts(context: Context, leads: DataFrame) -> DataFrame:
+    groups = leads.assign(losses=leads["lead"] < -leads["lead_ci95"]).groupby(
+        ["against", "method"], sort=False
+    )
+    table = groups.agg(
+        specifications=("wins", "size"),
+        losses=("losses", "sum"),
+        wins=("wins", "sum"),
+        confirmed=("confirmed", "sum"),
+    )
+    table.insert(3, "wins_by_chance", _CHANCE * table["specifications"])
+    return table.assign(confirmed_by_chance=_CHANCE * table["wins"]).reset_index()
+
+
+def winners(context: Context, leads: DataFrame) -> DataFrame:
+    won = leads[leads["wins"]].drop(columns=["wins", "seeds"])
+    return won.sort_values(["confirmed", "fresh_lead"], ascending=False, kind="stable")
+
+
+def _curve(
+    top: Axes, bottom: Axes, leads: DataFrame, rows: list[tuple[str, object, float]]
+) -> None:
+    leads, xs = leads.sort_values("lead"), np.arange(1, len(leads) + 1)
+    cases = [leads["confirmed"], leads["wins"], ~(leads["lead"] < -leads["lead_ci95"])]
+    *named, otherwise = _COLOURS.values()
+    colours = np.select(cases, named, otherwise)
+    lead, spread = 100 * leads["lead"], 100 * leads["lead_ci95"]
+    width = min(1.5, 160 / len(leads))
+    top.vlines(xs, lead - spread, lead + spread, list(colours), lw=width, alpha=0.4)
+    top.scatter(xs, lead, s=4 * width, c=colours, lw=0, zorder=3)
+    top.axhline(0, color="0.3", lw=0.8)
+    top.set_yscale("symlog", linthresh=1)
+    top.yaxis.set_major_formatter("{x:g}")
+    for column, value, y in rows:
+        has = (leads[column] == value).to_numpy()
+        bottom.vlines(xs[has], y - 0.4, y + 0.4, colours[has], lw=width)
+    bottom.set_xlabel("Specifications, in order of the lead")
+    bottom.grid(False)
+
+
+def curves(context: Context, leads: DataFrame) -> Figure:
+    """Every reading against the best baseline, and the study's against its random winner."""
+    leads = leads[~leads["method"].isin(CONTROLS)]
+    marked = {"method": lambda name: context.labels.get(name, name)} | _MARKED
+    rows: list[tuple[str, object, float]] = []
+    for group, column in enumerate(marked):
+        values = (
+            leads[column].unique() if column in ("method", "data") else np.unique(leads[column])
+        )
+        rows += [(column, value, len(rows) + i + 0.6 * group) for i, value in enumerate(values)]
+    height = 0.135 * (rows[-1][2] + 1)
+    figure = Figure((WIDTH, 3.5 + height))
+    grid = figure.subplots(
+        2, 2, sharex="col", sharey="row", height_ratios=[2.4, height], width_ratios=[5, 2]
+    )
+    titles = {BEST_BASELINE: "Over the best baseline", OWN_CONTROL: "Over a random winner"}
+    for (top, bottom), (against, title) in zip(grid.T, titles.items(), strict=True):
+        _curve(top, bottom, leads[leads["against"] == against], rows)
+        top.set_title(title)
+    grid[0, 0].set_ylabel("The rule's lead in\naccuracy (points)")
+    grid[1, 1].set_xlabel("")
+    names = [marked[column](value) for column, value, _ in rows]
+    grid[1, 0].set_yticks([y for *_, y in rows], names, size=7.5)
+    grid[1, 0].set_ylim(rows[-1][2] + 0.7, -0.7)
+    key = [Line2D([], [], color=colour, lw=3, label=name) for name, colour in _COLOURS.items()]
+    figure.legend(handles=key, loc="outside lower center", ncols=4)
+    return figure
+
+
+_RUNS = {"runs": "specification_runs.csv", "fresh": "specification_fresh_runs.csv"}
+_LEADS = {"leads": "specification_leads.csv"}
+_COLUMNS = {
+    "lead": Column("Lead (points)", digits=2, scale=100),
+    "fresh_lead": Column("On fresh seeds", digits=2, scale=100),
+    "visible_init": Column("Visible start"),
+    "momentum": Column(digits=1),
+    "initial_spread": Column("Spread", digits=2),
+    "wins_by_chance": Column(digits=1),
+    "confirmed_by_chance": Column(digits=1),
+}
+_TABLES = [
+    Table("specification_leads", leads, _RUNS, columns=_COLUMNS),
+    Table("specifications", counts, _LEADS, columns=_COLUMNS),
+    Table("specification_winners", winners, _LEADS, columns=_COLUMNS),
+]
+_FIGURE = Artefact("specifications", curves, _LEADS)
+TARGETS = [Target("specifications", "Would any other choice do it?", _TABLES, [_FIGURE])]

@@ -1,0 +1,84 @@
+"""The config's `specifications` section."""
+
+from itertools import product
+from typing import Any, Literal
+
+from pydantic import NonNegativeFloat, PositiveInt
+
+from csrbm.study.shared.methods import CONTROLS, SPARSE_BASELINES
+from csrbm.study.shared.schema import Distinct, MayBeEmpty, Name, Section, Share
+from csrbm.study.shared.work import Work
+
+OWN_DATA = "data"  # stands for the run's own data, in the names of files
+
+
+class Choices(Section):
+    visible_init: Distinct[Literal["data", "zeros"]]
+    momentum: Distinct[Share]
+    initial_spread: Distinct[NonNegativeFloat]
+    batch_size: Distinct[PositiveInt]
+    hidden_units: Distinct[PositiveInt]
+
+
+class Settings(Section):
+    readings: Distinct[Name]
+    also_on: MayBeEmpty[Literal["mnist", "fashion-mnist", "digits"]]
+    choices: Choices
+    updates: dict[PositiveInt, Distinct[PositiveInt]]
+    half: bool
+    replicates: PositiveInt
+    fresh_replicates: PositiveInt
+    svm_rows: PositiveInt
+
+    def check(self, config: Any) -> None:
+        config.require_methods("specifications.readings", self.readings)
+        if missing := set(self.choices.batch_size) - set(self.updates):
+            raise ValueError(f"specifications.updates has no lengths for batches of {min(missing)}")
+
+    @property
+    def methods(self) -> list[str]:
+        names = ["plain", *SPARSE_BASELINES, *CONTROLS, "competitive", *self.readings]
+        return list(dict.fromkeys(names))
+
+    def cells(self, config: Any) -> dict[str, dict[str, Any]]:
+        """Each combination of choices that runs, by the name of its folder.
+
+        The half holds those whose places in their lists add up to an even number. With two values
+        to each of six choices, any five then appear in all their combinations equally often.
+        """
+        others = [name for name in self.also_on if config.data.path or name != config.data.name]
+        choices = {"data": [OWN_DATA, *others], **self.choices.model_dump()}
+        cells = [
+            dict(zip(choices, (value for _, value in picks), strict=True))
+            for picks in product(*map(enumerate, choices.values()))
+            if not (self.half and sum(place for place, _ in picks) % 2)
+        ]
+        return {"_".join(map(str, cell.values())): cell for cell in cells}
+
+    def key(self, config: Any, cell: dict[str, Any]) -> dict[str, Any]:
+        own = "own data" if config.data.path else config.data.name
+        return cell | ({"data": own} if cell["data"] == OWN_DATA else {})
+
+    def training(self, config: Any, cell: dict[str, Any]) -> dict[str, Any]:
+        shared = config.training.model_dump(exclude={"epochs"})
+        return {name: cell.get(name, value) for name, value in shared.items()}
+
+    def lengths(self, cell: dict[str, Any]) -> list[int]:
+        return sorted(self.updates[cell["batch_size"]])
+
+    def scoring(self, config: Any) -> dict[str, Any]:
+        return {"rows": self.svm_rows, "C": config.svm.C, "standardise": False}
+
+    def seeds(self, config: Any) -> list[int]:
+        return config.first_seeds(self.replicates)
+
+    def fresh_seeds(self, config: Any) -> list[int]:
+        """They follow all that have screened or tuned."""
+        tuning = [s for units in self.choices.hidden_units for s in config.tuning_seeds_at(units)]
+        first = max(*self.seeds(config), *tuning) + 1
+        return list(range(first, first + self.fresh_replicates))
+
+    def work(self, cell: dict[str, Any], n_fits: int) -> Work:
+        # An update of one row costs about as much as a quarter of an update of 100.
+        rows = max(self.lengths(cell)) * max(cell["batch_size"], 25)
+        return Work(0, cell["hidden_units"], holds_features=True, rows_trained=n_fits * rows)

@@ -1,0 +1,8 @@
+# Would any other choice do it? Every reading under the choices that the paper leaves open, on the
+# validation rows of MNIST and Fashion-MNIST.
+run: specifications
+targets: [specifications]
+data:
+  evaluate_on: validation
+specifications:
+  also_on: [fashion-mnist]
