@@ -68,9 +68,9 @@ def test_folds_that_lack_a_class_give_the_scores_of_all_rows_together():
 @pytest.mark.parametrize(
     ("raw", "gain", "words"),
     [
-        (RAW, 0.1, "50.0%. No other method ties with it. Plain RBM beats the raw input"),
+        (RAW, 0.1, "90.0% accuracy. No other method ties with it. Plain RBM beats the raw input"),
         (RAW, 0.01, "ties with it: these rows cannot tell them apart. No RBM clearly beats the"),
-        (RAW, -0.1, "Raw input scores best, with 80.0% accuracy. The majority guess scores 50.0%"),
+        (RAW, -0.1, "with 70.0%. The majority guess scores 50.0%"),
         (RAW, -0.1, "No RBM beats the raw input"),
         (RAW - 0.3, 0.02, "No method clearly beats the majority guess, which scores 50.0%"),
         (RAW - 0.3, 0, "No method beats the majority guess"),

@@ -146,6 +146,8 @@ def test_measurements_with_other_forms_among_them_are_refused_and_not_dropped(tm
         (["yes", ""], ["x is missing"]),
         (["1", ""], ["x is missing"]),
         (["Yes", "yes", "NO"], ["x = Yes"]),
+        (["dream", "Dream", "Dream", "DREAM.", "Ré", "Ré"], ["x = Ré"]),
+        (["AA", "Aa", "aa"], ["x = AA", "x = Aa", "x = aa"]),
         (["0", "1", "1.0", "3+"], ["x = 0", "x = 1", "x = 3+"]),
         (["02134", "10001", "00501"], ["x = 00501", "x = 02134", "x = 10001"]),
         (["EU", "NA"], ["x = NA"]),
@@ -185,7 +187,13 @@ def test_a_row_that_is_alone_in_its_class_is_left_out_by_name(tmp_path):
     assert len(data.values) == N - 1
 
 
-def test_words_that_differ_only_in_case_are_pointed_out(tmp_path):
+def test_a_row_number_is_known_among_few_labelled_rows(tmp_path, rng):
+    frame = pd.DataFrame({"n": range(200), "x": rng.random(200), "kind": ["a"] * 100 + ["b"] * 100})
+    frame.loc[rng.random(200) < 0.7, "kind"] = None
+    assert read(tmp_path, frame.to_csv(index=False)).feature_names == ["x"]
+
+
+def test_labels_that_differ_only_in_case_are_pointed_out(tmp_path):
     assert "'Oak' and 'oak' count as different" in labels(tmp_path, ["oak", "Oak", "elm"]).doubts[0]
 
 

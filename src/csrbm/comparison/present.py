@@ -58,9 +58,9 @@ def answer(table: DataFrame) -> str:
         )
     sentences = (
         f"{best['label']} scores best, with {score(best)}.",
-        f"The majority guess scores {guess[measure]:.1%}.",
         _ties(table),
         _rbms_against_raw(table, measure),
+        f"The majority guess scores {guess[measure]:.1%}.",
     )
     return " ".join(filter(None, sentences))
 

@@ -1,7 +1,7 @@
 """What each column of a table is: numbers, categories, or nothing to learn from.
 
-The cells are a data frame, of a file's text or of any dtypes. The name of its index and a row's
-entry there say where the row stands, for messages.
+The cells are a data frame, of a file's text or of any dtypes. Its index numbers the rows, and
+the index's name says of what, for messages.
 """
 
 import re
@@ -99,10 +99,14 @@ class Column:
     kind: str  # "number", "category", or a key of LEFT_OUT
     has_gaps: bool = False
     is_tick_box: bool = False  # it has one value, and gaps
-    categories: list[str] = field(default_factory=list)  # as first spelt
+    categories: list[str] = field(default_factory=list)  # as most often spelt
     decimal: str = "point"
     unit: str = NO_UNIT
     places: int | None = None  # after the decimal mark
+    is_exact: bool = False  # if so, oak and Oak are two categories
+
+    def key(self, text: str) -> str:
+        return spelling.category_key(text) if self.is_exact else spelling.word_key(text)
 
     @property
     def is_used(self) -> bool:
@@ -127,11 +131,11 @@ class Column:
                 raise _not_a_number(cells, is_bad, self, "Correct it, or empty it.")
             return pd.Series(values, cells.index, name=self.name)
         codes, texts = _distinct(cells, "NA" in self.categories)
-        keys = list(map(spelling.category_key, self.categories))
+        keys = list(map(self.key, self.categories))
         # Spreadsheets and pandas strip a code's leading zeros.
         places = {key.lstrip("0") or "0": i for i, key in enumerate(keys) if key.isdecimal()}
         places |= {key: i for i, key in enumerate(keys)}
-        found = np.array([*(places.get(spelling.category_key(text), -1) for text in texts), -1])
+        found = np.array([*(places.get(self.key(text), -1) for text in texts), -1])
         categorical = pd.Categorical.from_codes(found[codes], self.categories)
         return pd.Series(categorical, cells.index, name=self.name)
 
@@ -193,12 +197,13 @@ def decimal_mark(cells: pd.DataFrame, options: Options, separator: str, usual: s
     return usual or "point"
 
 
-def _counts_rows(name: str, values: Array) -> bool:
+def _counts_rows(name: str, values: Array, rows: Array) -> bool:
     """Whole numbers that hardly repeat, and step as a counter does, or are named like one."""
     distinct = np.unique(values)
     if len(values) < _FEW or (values % 1 != 0).any() or len(distinct) < 0.9 * len(values):
         return False
-    steps, spread = np.diff(values), (np.ptp(values) + 1) / len(distinct)
+    # Measured against the rows' places, since some rows may have been left out.
+    steps, spread = np.diff(values) / np.diff(rows), np.ptp(values) / np.ptp(rows)
     is_regular = np.mean(steps == np.median(steps)) >= 0.8
     is_named = bool(_SERIAL_NAME.fullmatch(name))
     return bool(spread <= 1.1 or is_regular or is_named or (is_in_order(values) and spread <= 2))
@@ -242,10 +247,13 @@ def _as_numbers(cells: pd.Series, decimal: str, options: Options) -> Column | No
         if texts.str.isdecimal().all() and texts.str.match(r"0\d").any():  # codes, such as 02134
             return None
     column.places = _decimal_places(known)
-    return Column(name, "row number") if _counts_rows(name, known) else column
+    rows = cells.index.to_numpy()[np.isfinite(values)]
+    return Column(name, "row number") if _counts_rows(name, known, rows) else column
 
 
-def as_categories(cells: pd.Series, options: Options, must_ask: bool = True) -> Column:
+def as_categories(
+    cells: pd.Series, options: Options, must_ask: bool = True, is_exact: bool = False
+) -> Column:
     """Among codes such as EU and AS, NA may be one too. Unless it must ask, it takes it so."""
     codes, texts = _distinct(cells, keeps_na=options.na != "gap")
     if options.na is None and (is_na := (texts == "NA").to_numpy()).any():
@@ -258,9 +266,11 @@ def as_categories(cells: pd.Series, options: Options, must_ask: bool = True) -> 
                 f"value like {others.iloc[0]!r}, or a missing one. Say which, with "
                 f"{options.names.of('na', 'value')} or {options.names.of('na', 'gap')}."
             )
-    categories = sorted(texts[~texts.map(spelling.category_key).duplicated()])
-    has_gaps = bool((codes < 0).any())
-    return Column(str(cells.name), "category", has_gaps, len(categories) == 1, categories)
+    column = Column(str(cells.name), "category", bool((codes < 0).any()), is_exact=is_exact)
+    commonest = texts.iloc[np.argsort(-np.bincount(codes[codes >= 0]), kind="stable")]
+    column.categories = sorted(commonest[~commonest.map(column.key).duplicated()])
+    column.is_tick_box = len(column.categories) == 1
+    return column
 
 
 def is_identifier(cells: pd.Series) -> bool:

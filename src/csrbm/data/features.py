@@ -56,12 +56,12 @@ def _encoded(used: list[Column], cells: pd.DataFrame, source: object) -> tuple[l
     return list(names), np.stack(values, axis=1, dtype=np.float64)
 
 
-def _alike(column: Column, what: str) -> list[str]:
+def _alike(column: Column) -> list[str]:
     spellings: dict[str, list[str]] = {}
     for category in column.categories:
-        spellings.setdefault(spelling.loose_key(category), []).append(category)
+        spellings.setdefault(spelling.word_key(category), []).append(category)
     pairs = [" and ".join(map(repr, found)) for found in spellings.values() if len(found) > 1]
-    doubt = f"In {column.name!r}, {', '.join(shortened(pairs))} count as different {what}."
+    doubt = f"In {column.name!r}, {', '.join(shortened(pairs))} count as different classes."
     return [doubt] if pairs else []
 
 
@@ -69,7 +69,7 @@ def labelled(labels: pd.Series, options: Options) -> tuple[RawData, Array]:
     """All that the labels decide, still without values, and which rows are kept."""
     if not options.encode:
         options = replace(options, na="value")
-    column = columns.as_categories(labels, options)
+    column = columns.as_categories(labels, options, is_exact=True)
     codes = column.read(labels).cat.codes.to_numpy()
     for category in column.categories:
         if "\n" in category or "\r" in category:
@@ -96,13 +96,13 @@ def labelled(labels: pd.Series, options: Options) -> tuple[RawData, Array]:
     classes = labels[is_kept].iloc[firsts].astype(object).infer_objects().to_numpy()
     if any(isinstance(value, str) for value in classes):
         classes = np.array(column.categories, object)[present]
-    doubts = _alike(column, "classes")
+    doubts = _alike(column)
     return RawData(np.empty(0), classes[codes], left_out=left_out, doubts=doubts), is_kept
 
 
 def _keys(cells: pd.Series) -> pd.Series:
     """Each cell as a category's key, or NaN."""
-    column = columns.as_categories(cells, Options(na="gap"))
+    column = columns.as_categories(cells, Options(na="gap"), is_exact=True)
     keys = list(map(spelling.category_key, column.categories))
     return column.read(cells).cat.rename_categories(keys).astype(object)
 
@@ -141,7 +141,7 @@ def _identifiers(
 
 def _doubts(column: Column, cells: pd.Series, labels: Array, options: Options) -> list[str]:
     """Ways in which a column that is used could give the label away."""
-    values, doubts = column.read(cells), _alike(column, "values")
+    values, doubts = column.read(cells), list[str]()
     if column.kind == "number" and column.places != 0:
         return doubts
     known, n_values = values.dropna().to_numpy(), values.nunique()
@@ -185,7 +185,7 @@ def read(
         name = columns.find(options.groups, layout, options.names.of("groups"))
         settled.setdefault(name, Column(name, "identifier"))
     # NA is a category of its own whether it is a value or a gap, so there is no need to ask.
-    found = columns.describe(cells, options, separator, False, list(settled.values()))
+    found = columns.describe(cells[is_kept], options, separator, False, list(settled.values()))
     found, cells = [column for column in found if column.name != label], cells[is_kept]
     used = [column for column in found if column.is_used]
     if not used:

@@ -43,9 +43,10 @@ def category_key(text: str) -> str:
     return re.sub(r"^(-?\d+)\.0+$", r"\1", text)
 
 
-def loose_key(text: str) -> str:
-    """Equal for words that may be one, carelessly typed."""
-    return unicodedata.normalize("NFKC", text).casefold().rstrip(".")
+def word_key(text: str) -> str:
+    """Also equal for one word, carelessly typed. In short codes, such as Aa, case can matter."""
+    word = unicodedata.normalize("NFKC", text).casefold().rstrip(".")
+    return word if len(set(filter(str.isalpha, word))) > 2 else category_key(text)
 
 
 def name_key(name: object) -> str:

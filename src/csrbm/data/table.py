@@ -123,7 +123,7 @@ def _check_lengths(rows: Iterator[tuple[int, list[str]]], path: Path) -> bool:
     if uneven is None or (has_names and len(first_cells) > 2 and len(header) > 1):
         return uneven is not None
     count, line, length = uneven
-    hint = " Do its numbers have decimal commas?" if length > len(header) else ""
+    hint = " Do its numbers have decimal commas?" if length > len(header) > 1 else ""
     if length > len(header) and (count == 1 or len(header) <= 2):
         hint += f" Is row {top} a title? Then delete it."
     raise DataError(
