@@ -42,7 +42,9 @@ def test_a_patients_rows_score_as_noise(visits):
     [
         ({"Subject": [f"S{i}" for i in PATIENT]}, {}),
         ({"patient_id": PATIENT}, {"ignore": ["patient_id"]}),
-        ({"cage": PATIENT}, {"groups": "CAGE"}),
+        ({"cage": 7 * PATIENT}, {"groups": "CAGE"}),
+        ({"rat": PATIENT + 1}, {}),
+        ({"cow": [f"B{i}" for i in PATIENT]}, {}),
         ({"visit_id": np.arange(300) % 10, "tumour_id": PATIENT}, {}),
         ({"slide_id": np.arange(300) // 2, "tumour_id": PATIENT, "sex_id": PATIENT % 2}, {}),
     ],
@@ -64,7 +66,7 @@ def test_rows_without_an_identifier_are_no_group(visits):
 
 
 def test_a_column_that_may_name_subjects_is_pointed_out(visits):
-    assert "'cage' has a single label" in prepared(visits.assign(cage=PATIENT))[1]["doubts"][0]
+    assert "'cage' has a single label" in prepared(visits.assign(cage=7 * PATIENT))[1]["doubts"][0]
 
 
 @pytest.mark.parametrize("shape", [(60, 12), (60, 3, 4)])

@@ -211,7 +211,7 @@ def _counts_rows(name: str, values: Array, rows: Array) -> bool:
 
 def is_in_order(values: Array) -> bool:
     steps = np.diff(values)
-    return bool(max(np.mean(steps > 0), np.mean(steps < 0)) >= 0.9)
+    return len(values) >= _FEW and bool(max(np.mean(steps > 0), np.mean(steps < 0)) >= 0.9)
 
 
 def _decimal_places(values: Array) -> int | None:

@@ -139,25 +139,39 @@ def _identifiers(
     return identifiers
 
 
-def _doubts(column: Column, cells: pd.Series, labels: Array, options: Options) -> list[str]:
+def _fixes_the_label(values: pd.Series, labels: Array) -> bool:
+    """Whether it has many values, with several rows and a single label each."""
+    if not _MANY_VALUES < values.nunique() <= len(values) / _ROWS_PER_SUBJECT:
+        return False
+    pairs = pd.DataFrame({"value": values, "label": labels}).dropna().drop_duplicates()
+    return len(pairs) == values.nunique()
+
+
+def _names_subjects(column: Column, cells: pd.Series, labels: Array) -> bool:
+    """Under any name: words or serial numbers, each on a block of rows that share a label."""
+    values = column.read(cells)
+    if not _fixes_the_label(values, labels) or (values != values.shift()).sum() > values.nunique():
+        return False
+    if column.kind == "category" or column.name.lower().endswith("id"):
+        return True
+    return column.places == 0 and 0 <= values.min() <= 1 and values.max() <= 1.1 * values.nunique()
+
+
+def _doubts(column: Column, cells: pd.Series, labels: Array, options: Options) -> Iterator[str]:
     """Ways in which a column that is used could give the label away."""
-    values, doubts = column.read(cells), list[str]()
     if column.kind == "number" and column.places != 0:
-        return doubts
-    known, n_values = values.dropna().to_numpy(), values.nunique()
-    if column.kind == "number" and n_values > _MANY_VALUES and columns.is_in_order(known):
-        doubts.append(
+        return
+    values = column.read(cells)
+    if column.kind == "number" and columns.is_in_order(values.dropna().to_numpy()):
+        yield (
             f"The rows are sorted by {column.name!r}, which is used as a measurement. If it only "
             f"numbers them, name it in {options.names.of('ignore')}."
         )
-    elif _MANY_VALUES < n_values <= len(known) / _ROWS_PER_SUBJECT and options.groups is None:
-        pairs = pd.DataFrame({"value": values, "label": labels}).dropna().drop_duplicates()
-        if len(pairs) == n_values:
-            doubts.append(
-                f"Each value of {column.name!r} has a single label. If it says which rows come "
-                f"from one subject, name it in {options.names.of('groups')}."
-            )
-    return doubts
+    elif options.groups is None and _fixes_the_label(values, labels):
+        yield (
+            f"Each value of {column.name!r} has a single label. If it says which rows come from "
+            f"one subject, name it in {options.names.of('groups')}."
+        )
 
 
 def read(
@@ -187,6 +201,11 @@ def read(
     # NA is a category of its own whether it is a value or a gap, so there is no need to ask.
     found = columns.describe(cells[is_kept], options, separator, False, list(settled.values()))
     found, cells = [column for column in found if column.name != label], cells[is_kept]
+    declared = {columns.find(name, layout, "") for name in options.categorical}
+    for i, column in enumerate(found):
+        is_open = column.is_used and column.name not in declared and options.groups is not False
+        if is_open and _names_subjects(column, cells[column.name], data.labels):
+            found[i] = Column(column.name, "identifier")
     used = [column for column in found if column.is_used]
     if not used:
         reasons = "".join(f" {c.name!r} was {c.treatment}." for c in found[:8])
