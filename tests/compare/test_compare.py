@@ -97,6 +97,24 @@ def test_test_rows_change_no_model_and_no_choice(rng):
     assert first["accuracy"] > 0.8 > second["accuracy"]
 
 
+def test_gaps_and_ranges_come_from_the_rows_that_are_fitted(rng):
+    X, y = rng.exponential(size=(50, 1)), np.arange(50) % 2
+    rows, seen = Rows(X, y, np.arange(50)), []
+    fitted, validated, _ = folds.split(rows, 0, 0, 0)
+    X[validated], X[fitted[0]] = 1000, np.nan
+    spy = FunctionTransformer(lambda scaled: seen.append(scaled) or scaled)
+    race.run("spy", entrants.Entrant(spy, {}), rows, 0, 0, 0)
+    known = X[fitted[1:]]
+    assert (seen[0].min(), seen[0].max()) == (0, 1)
+    assert seen[0][0, 0] == pytest.approx((np.median(known) - known.min()) / np.ptp(known))
+
+
+def test_each_repeat_deals_the_rows_anew():
+    rows = Rows(np.zeros((100, 1)), np.arange(100) % 2, np.arange(100))
+    first, second = (set(folds.split(rows, repeat, 0, 0)[2]) for repeat in (0, 1))
+    assert len(first) == len(second) == 20 and len(first & second) < 10
+
+
 class Memoriser(TransformerMixin, BaseEstimator):
     """Gives the label of any row that it was fitted on."""
 

@@ -10,11 +10,11 @@ from PIL import Image
 from sklearn.datasets import load_wine
 from sklearn.decomposition import FactorAnalysis
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import MinMaxScaler, StandardScaler
+from sklearn.preprocessing import FunctionTransformer, MinMaxScaler, StandardScaler
 from sklearn.svm import SVC
 
 from csrbm import Predictor, cli, compare
-from csrbm.comparison import entrants, race
+from csrbm.comparison import entrants, race, standings
 from csrbm.comparison.folds import Rows
 
 QUICK = {"methods": dict.fromkeys(entrants.BUILT_IN[1:]), "n_jobs": 1, "verbose": False}
@@ -53,9 +53,15 @@ def test_each_kind_of_winner_is_saved_and_takes_each_row_alone(tmp_path, new_win
     assert_allclose(*(opened.transformer.transform(x)[:1] for x in (X, X[:1])), atol=1e-4)
 
 
-def test_the_refit_has_the_settings_that_most_folds_chose():
-    entrant = entrants.built_in("pca", TERMS)
-    assert len(refitted(entrant, choices=[2, 0]).transformer.components) == 2
+def test_the_winner_is_refitted_with_the_settings_that_most_folds_chose(rng):
+    X = rng.random((100, 40))
+    first = FunctionTransformer(lambda X, i: X[:, [i]]), {"kw_args": [{"i": 1}, {"i": 0}]}
+    options = QUICK | {"methods": QUICK["methods"] | {"first": first}}
+    model = compare(X, X[:, 0] > 0.5, **options).best_estimator_
+    assert (model.method, model.transformer.kw_args) == ("first", {"i": 0})
+    choices = ["[2, 1]", "[1, 0]", "[1, 0]", "[0, 0]", "[0, 1]", "[1, 1]"]
+    runs = pd.DataFrame({"repeat": 0, "fold": range(6), "choices": choices})
+    assert standings.commonest_choices(runs) == [1, 0]
 
 
 def test_a_users_transformer_predicts_and_says_how_to_keep_it(tmp_path):
