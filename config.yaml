@@ -46,9 +46,14 @@ data:
   mirrors: null # addresses to download it from; default: the set's usual ones
   path: null # your own data, in place of `name`: see docs/own-data.md
   label_column: null # the label's column in a .csv or .tsv
-  encode: false # encode a table's text, impute what is missing, and leave out identifiers
+  encode: false # encode a table's text, and impute what is missing
   ignore: [] # columns to leave out
   encoding: null # of a table that is not UTF-8
+  categorical: [] # columns whose values are categories, whatever they look like
+  groups: null # rows that share this column are never split up; default: an identifier; or false
+  header: true # false calls a table's columns "1", "2", ...
+  decimal: null # point or comma, if a table's numbers leave it open
+  na: null # gap or value: what NA is in a column of text
   scale: null # to [0, 1], needed with `path`: none, pixels (/ 255), global or columns
   image_shape: null # [height, width], if flat rows are images
   split: random # paper. Or official: the set's own test rows, as the one fold

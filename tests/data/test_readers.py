@@ -185,7 +185,7 @@ def test_the_parts_are_disjoint_and_keep_their_labels(official):
     data = RawData(np.arange(70).reshape(70, 1), np.arange(70) % 3, n_official_test=10)
     order, n_test = dataset.choose_rows(data, official, None, 0.142857, seed=0)
     prepared = dataset.prepare(data, order, n_test, 10, "pixels")
-    parts = *prepared.parts("validation"), prepared.parts("test")[1]
+    parts = *prepared.for_tuning(), prepared.for_replicate(0)[1]
     rows = [np.rint(255 * X[:, 0]) for X, _ in parts]
     assert [len(part) for part in rows] == [50, 10, 10]
     assert sorted(np.concatenate(rows)) == list(range(70))

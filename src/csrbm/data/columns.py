@@ -308,6 +308,8 @@ def _describe(
 
 def _strictly_numbers(cells: pd.Series, decimal: str) -> Column:
     name = str(cells.name)
+    if is_identifier(cells):
+        return Column(name, "identifier")
     values, _, unit = _numbers(cells, decimal, None)
     if _INDEX_NAME.fullmatch(name) and np.isnan(values).all():  # after a trailing separator
         return Column(name, "empty")
@@ -315,7 +317,8 @@ def _strictly_numbers(cells: pd.Series, decimal: str) -> Column:
     if (is_bad := ~np.isfinite(values)).any():
         advice = "To encode text columns and impute missing values, set data.encode: true."
         raise _not_a_number(cells, is_bad, column, advice)
-    return column
+    is_counter = _counts_rows(name, values, cells.index.to_numpy())
+    return Column(name, "row number") if is_counter else column
 
 
 def describe(

@@ -101,3 +101,17 @@ def find(data: RawData, names: OptionNames) -> Groups:
     return Groups(
         codes, " ".join(sentences) or "No rows were grouped: no row or identifier repeats."
     )
+
+
+def hold_out(order: Array, n_last: int, codes: Array) -> tuple[Array, int]:
+    """Shuffled rows with each group together, and the count nearest `n_last` that parts none."""
+    own = codes[order]
+    if not 0 < n_last < len(order):
+        return order, n_last
+    if len(np.unique(own)) == 1:
+        raise DataError("The rows that are left to split are all of one group: use more of them")
+    # A group takes the place of its lowest row, so that its size has no say in where it stands.
+    lowest = pd.Series(order).groupby(own).transform("idxmin").to_numpy()
+    order = order[np.argsort(lowest, kind="stable")]
+    counts = len(order) - 1 - np.flatnonzero(np.diff(codes[order]))
+    return order, int(counts[np.abs(counts - n_last).argmin()])

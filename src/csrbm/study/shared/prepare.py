@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from csrbm.core.arrays import Array
-from csrbm.data import dataset, own, sources
-from csrbm.data.raw import DataError, Options, RawData
+from csrbm.data import dataset, groups, own, sources
+from csrbm.data.raw import CONFIG, DataError, Options, RawData
 from csrbm.study.shared import records
 from csrbm.study.shared.records import Spec
 
@@ -30,29 +30,39 @@ def _read(settings: Spec, location: Spec) -> tuple[RawData, list[Path]]:
     else:
         folder = Path(location["folder"]) if location["folder"] else None
         origin = sources.fetch(sources.SOURCES[settings["name"]], folder, location["mirrors"])
-    options = Options(*(settings[key] for key in ("label_column", "ignore", "encoding", "encode")))
+    keys = "ignore", "encoding", "categorical", "groups", "header", "decimal", "na"
+    # Flat pictures must keep all their pixels.
+    encode = settings["encode"] and (own.is_table(origin) or not settings["image_shape"])
+    options = Options(settings["label_column"], encode=encode, **{k: settings[k] for k in keys})
     return own.read(origin, options), own.files(origin)
 
 
-def _split(raw: RawData, settings: Spec) -> tuple[Array, int]:
-    """The order of the rows that are used, and how many of the last are scored."""
+def _split(raw: RawData, settings: Spec) -> tuple[Array, int, int]:
+    """The order of the rows that are used, and how many of the last validate and are scored."""
     is_official, test_size = settings["split"] == "official", settings["test_size"]
     order, n_test = dataset.choose_rows(
         raw, is_official, settings["subset"], test_size, settings["split_seed"]
     )
     if not 0 < n_test < len(order):
         raise DataError(f"data.test_size gives {n_test:,} test rows, of {len(order):,} in all")
+    codes = groups.find(raw, CONFIG).codes if settings["path"] else np.arange(len(raw.labels))
+    if not is_official:
+        order, n_test = groups.hold_out(order, n_test, codes)
+
+    def with_validation_rows(rows: Array) -> tuple[Array, int]:
+        return groups.hold_out(rows, dataset.count(settings["validation_size"], len(rows)), codes)
+
     if settings["evaluate_on"] == "validation":  # the test rows are left out altogether
-        order = order[: len(order) - n_test]
-        n_test = dataset.count(settings["validation_size"], len(order))
+        order, n_test = with_validation_rows(order[: len(order) - n_test])
         raw.n_official_test = 0
-    n_train = len(order) - n_test
-    if not 0 < dataset.count(settings["validation_size"], n_train) <= n_train - 2:
+    n_train = max(len(order) - n_test, 0)
+    order[:n_train], n_validation = with_validation_rows(order[:n_train])
+    if not 0 < n_validation <= n_train - 2:
         raise DataError(
-            f"data.validation_size leaves none of {max(n_train, 0):,} training rows to fit or to "
+            f"data.validation_size leaves none of {n_train:,} training rows to fit or to "
             "validate on"
         )
-    return order, n_test
+    return order, n_validation, n_test
 
 
 def preview(settings: Spec) -> tuple[int, ...]:
@@ -81,13 +91,13 @@ def used_rows(settings: Spec, location: Spec) -> tuple[RawData, str]:
 
 def prepare(data: Path, summary: Path, settings: Spec, location: Spec) -> None:
     raw, files = _read(settings, location)
-    order, n_test = _split(raw, settings)
+    order, n_validation, n_test = _split(raw, settings)
     scale, path = settings["scale"] or "pixels", settings["path"]
     prepared = dataset.prepare(
         raw,
         order,
         n_test,
-        settings["validation_size"],
+        n_validation,
         scale,
         settings["image_shape"],
         settings["encode"],

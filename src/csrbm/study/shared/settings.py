@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
+    BeforeValidator,
     Field,
     NonNegativeFloat,
     PositiveFloat,
@@ -36,6 +37,11 @@ _SET_BY_THE_STUDY = {
 }
 
 
+def _false_from_text(value: Any) -> Any:
+    """--config gives nested values as text."""
+    return False if value in ("false", "False") else value
+
+
 class Data(Section):
     name: Literal["mnist", "fashion-mnist", "digits"]
     dir: Maybe[str]
@@ -53,6 +59,11 @@ class Data(Section):
     encode: bool
     ignore: list[str]
     encoding: Maybe[str]
+    categorical: list[str]
+    groups: Annotated[Literal[False] | Maybe[str], BeforeValidator(_false_from_text)]
+    header: bool
+    decimal: Maybe[Literal["point", "comma"]]
+    na: Maybe[Literal["gap", "value"]]
 
     @model_validator(mode="after")
     def _own_data_is_usable(self) -> Self:
