@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from csrbm.estimators.checkpoint import fit_with_checkpoints
     from csrbm.estimators.classifier import DeepClassifier
     from csrbm.estimators.deep import DBM, DBN
-    from csrbm.estimators.density import RBMDensity
+    from csrbm.estimators.density import RBMDensity, RBMImputer
     from csrbm.estimators.likelihood import log_likelihood, log_partition
     from csrbm.estimators.rbm import RBM
     from csrbm.estimators.som import SOM
@@ -39,6 +39,7 @@ if TYPE_CHECKING:
 _MODULES = {
     "RBM": "estimators.rbm",
     "RBMDensity": "estimators.density.estimator",
+    "RBMImputer": "estimators.density.imputer",
     "DBM": "estimators.deep",
     "DBN": "estimators.deep",
     "SOM": "estimators.som",
@@ -78,6 +79,7 @@ __all__ = [
     "Phase",
     "Predictor",
     "RBMDensity",
+    "RBMImputer",
     "SparseGroup",
     "SquaredError",
     "UniformInhibition",

@@ -7,7 +7,10 @@ from numpy.testing import assert_allclose, assert_array_equal
 from oracles import states
 
 from csrbm import RBM, log_likelihood, log_partition
+from csrbm.core.sampling import shortcuts
 from csrbm.core.sampling.mixing import r_hat
+from csrbm.core.sampling.mixture import Mixture
+from csrbm.core.sampling.sampler import Clamp
 from csrbm.core.sampling.shortcuts import Shortcuts
 from csrbm.core.sampling.tempering import Ladder, tempered_rows
 
@@ -119,17 +122,34 @@ def test_jumps_between_rows_keep_the_distribution_and_reach_a_lost_mode(two_well
     rbm, rows = random_rbm()
     rng, exact = np.random.default_rng(0), chances_of(rbm, rows)
     ladder = ladder_of(rng.choice(rows, 10_000, p=exact), 2)
-    shortcuts = Shortcuts(np.concatenate([rows[::2], rows[:1].repeat(50, axis=0)]))
-    shortcuts.jump(rbm.layer_, ladder, rng)
+    among_rows = Shortcuts(np.concatenate([rows[::2], rows[:1].repeat(50, axis=0)]))
+    among_rows.jump(rbm.layer_, ladder, rng)
     assert distance(frequencies(ladder.visible[0], rows), exact) < 0.03
-    assert_allclose(shortcuts.log_mass(rbm.layer_), np.log(weights_of(rbm, rows[::2]).sum()))
+    assert_allclose(among_rows.log_mass(rbm.layer_), np.log(weights_of(rbm, rows[::2]).sum()))
 
     ladder = ladder_of(np.ones((2000, 6)), 2)
     Shortcuts(states(6)[[0, -1]]).jump(two_wells.layer_, ladder, rng)
     assert_allclose(ladder.visible[0].mean(), 1 / (1 + np.e), atol=0.03)
 
 
-def test_chains_that_remember_their_start_are_found_out():
+@pytest.mark.parametrize("sizes", SIZES)
+@pytest.mark.parametrize("is_clamped", [False, True])
+def test_jumps_by_a_lopsided_mixture_lead_to_the_distribution(sizes, is_clamped):
+    rbm, rows = random_rbm(sizes)
+    rng, clamp = np.random.default_rng(0), None
+    mixture = Mixture(rbm.layer_, rows[[0] * 20 + list(range(len(rows)))], rng)
+    ladder = ladder_of(np.tile(rows[-1], (10_000, 1)), 2)
+    if is_clamped:
+        is_known = np.arange(rows.shape[1]) < (sizes or [2])[0]
+        clamp = Clamp.of_present(np.where(is_known, ladder.visible[0], np.nan))
+        rows = rows[(rows == rows[-1])[:, is_known].all(axis=1)]
+    for _ in range(40):
+        shortcuts.jump(rbm.layer_, ladder, mixture, rng, clamp)
+    assert distance(frequencies(ladder.visible[0], rows), chances_of(rbm, rows)) < 0.03
+
+
+def test_chains_that_remember_their_start_are_found_out(monkeypatch):
+    monkeypatch.setattr(shortcuts, "jump", lambda *_: None)
     rbm = RBM(2, n_iter=0).fit(np.eye(60))
     rbm.components_, rbm.intercept_visible_, rbm.intercept_hidden_ = 4, -4, -120
     rows, rng = np.ones((15, 60)), np.random.default_rng(0)

@@ -8,7 +8,7 @@ from sklearn.utils import check_array
 from csrbm.core.arrays import Array
 
 
-def check_weights(sample_weight: Any, n_rows: int) -> Array | None:
+def check_counts(sample_weight: Any, n_rows: int) -> Array | None:
     if sample_weight is None:
         return None
     weights = check_array(sample_weight, ensure_2d=False, dtype=float, input_name="sample_weight")
@@ -18,7 +18,13 @@ def check_weights(sample_weight: Any, n_rows: int) -> Array | None:
         raise ValueError(f"sample_weight has the negative value {weights.min():g}")
     if not weights.any():
         raise ValueError("sample_weight is zero for all rows")
-    return weights / weights.max()
+    return weights
+
+
+def check_weights(sample_weight: Any, n_rows: int) -> Array | None:
+    """For a model to which only their ratios matter."""
+    weights = check_counts(sample_weight, n_rows)
+    return None if weights is None else weights / weights.max()
 
 
 def hold_out(shares: Array, fraction: float, seed: int) -> tuple[Array, Array]:

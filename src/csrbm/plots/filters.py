@@ -44,13 +44,18 @@ def plot_filters(
     feature_names: Sequence[str] | None = None,
     n_filters: int = 100,
 ) -> Figure:
-    """Draw the weights of a fitted RBM or SOM, or of a stack's first layer.
+    """Draw the weights of a fitted RBM, RBMDensity or SOM, or of a stack's first layer.
 
     A model that was fitted on a data frame, or is given `feature_names`, gets a heat map under
     those names. Otherwise rows of 25 or more values whose number is a square are drawn as pictures.
-    `image_shape`, as (height, width), sets another shape, and `()` asks for the heat map.
+    `image_shape`, as (height, width), sets another shape, and `()` asks for the heat map. An
+    RBMDensity's inputs are named by their column and their category or bin.
     """
     check_is_fitted(model)
+    if hasattr(model, "rbm_"):
+        variables, model = model._variables, model.rbm_
+        if feature_names is None and (variables.labels or not variables.units.is_binary):
+            feature_names = variables.unit_names()
     model = getattr(model, "estimator_", model)
     filters = model.layers_[0].weights.T if hasattr(model, "layers_") else model.components_
     n_features, side = filters.shape[1], round(filters.shape[1] ** 0.5)

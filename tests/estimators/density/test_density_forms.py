@@ -1,13 +1,19 @@
 """`RBMDensity` takes data as people hold it, and answers in the same form."""
 
+import datetime
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from pandas.testing import assert_frame_equal
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
 from test_density import SMALL, brief  # noqa: F401
 
-from csrbm import RBMDensity, load
+from csrbm import RBMDensity, RBMImputer, load, plot_filters
 
 pytestmark = pytest.mark.usefixtures("brief")
 BITS = np.repeat([[1, 1, 0], [0, 0, 0]], [30, 10], axis=0)
@@ -91,10 +97,10 @@ def test_lists_of_text_can_have_gaps():
 @pytest.mark.parametrize(
     ("X", "message"),
     [
-        (pd.DataFrame({"mass": np.arange(60) / 2}), "'mass' has 60 values.*0.5.*qcut"),
+        (pd.DataFrame({"month": pd.period_range("2020", periods=3, freq="M")}), "'month' has Per"),
         (pd.DataFrame({"mass": [1.0, np.inf]}), "'mass' contains infinity"),
         (pd.DataFrame({"a": ["x", "y"], "b": np.nan}), "'b' has no values"),
-        (pd.DataFrame({"id": range(1001)}), "'id' has 1,001 categories"),
+        (pd.DataFrame({"id": np.arange(1001).astype(str)}), "'id' has 1,001 categories"),
         (pd.DataFrame({"a": []}), "needs rows and columns"),
     ],
 )
@@ -103,6 +109,48 @@ def test_a_column_that_it_cannot_model_is_named(X, message):
         fitted(X)
 
 
-def test_a_few_fractions_are_categories_with_a_warning():
-    with pytest.warns(UserWarning, match="'stars' has 2 values, such as 3.5"):
-        assert fitted(pd.DataFrame({"stars": [3.5, 4]})).categories_ == [[3.5, 4]]
+def test_polars_frames_come_back_as_they_went_in(tmp_path):
+    pl = pytest.importorskip("polars")
+    is_first = np.arange(60) % 3 > 0
+    frame = pl.DataFrame(
+        {
+            "says": np.where(is_first, "woof", "NA").tolist(),
+            "pet": pl.Series(np.where(is_first, "dog", "cat").tolist(), dtype=pl.Categorical),
+            "size": pl.Series(["s", "l"] * 30, dtype=pl.Enum(["s", "m", "l"])),
+            "walks": is_first,
+            "legs": pl.Series(np.where(is_first, 4, 3), dtype=pl.UInt8),
+            "grams": pl.Series(np.arange(60) * 7, dtype=pl.Int32),
+            "metres": pl.Series(np.arange(60) / 10, dtype=pl.Float32),
+            "born": [datetime.date(2020, 1, 1 + day % 28) for day in range(60)],
+        }
+    )
+    row = pl.int_range(60)
+    holed = frame.select(pl.when(row != i).then(name) for i, name in enumerate(frame.columns))
+    fitted(holed).save(tmp_path / "model.npz")
+    model = load(tmp_path / "model.npz")
+    for filled in (model.impute(holed), *model.draw_imputations(holed, 1)):
+        assert filled.schema == frame.schema and filled[8:].equals(frame[8:])
+        assert filled.null_count().sum_horizontal().item() == 0
+    assert model.sample(5, n_steps=1).schema == frame.schema
+    assert model.score_cells(holed).null_count().row(0) == (1,) * 8
+    assert model.outliers(holed).columns == ["row", "surprise", "column"]
+    assert model.impute(holed, probabilities=True)["pet = dog"][2] == 1
+
+
+def test_the_imputer_is_a_step_of_a_pipeline(survey):
+    X, y = survey[["pet", "says", "legs"]], survey["walks"]
+    imputer = RBMImputer(3, max_updates=400, weight_decay=0, learning_rate=0.05, **SMALL)
+    encoder = OneHotEncoder(sparse_output=False, handle_unknown="ignore")
+    pipeline = make_pipeline(imputer, encoder, LogisticRegression()).set_output(transform="pandas")
+    holed = X.assign(says=None, legs=pd.NA)
+    assert pipeline.fit(X, y).score(holed, y) == 1
+    assert_frame_equal(pickle.loads(pickle.dumps(pipeline))[0].transform(holed), X)
+    unseen = imputer.transform(holed.assign(says=["moo", None] * 30))
+    assert unseen["says"].tolist()[:2] == ["moo", "woof"] and unseen["legs"].equals(X["legs"])
+    assert imputer.get_feature_names_out().tolist() == ["pet", "says", "legs"]
+
+
+def test_filters_are_labelled_by_column_and_category(survey):
+    table = survey[["pet"]].assign(kg=np.arange(60) + 0.0)
+    labels = [text.get_text() for text in plot_filters(fitted(table)).axes[0].get_yticklabels()]
+    assert labels[:5] == ["pet = dog", "pet = cat", "pet = newt", "kg < 4.5", "kg 4.5 to 10.5"]

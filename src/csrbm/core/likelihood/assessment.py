@@ -4,17 +4,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from csrbm.core.arrays import Array, drawn_rows
+from csrbm.core.arrays import Array
 from csrbm.core.likelihood import partition
-from csrbm.core.likelihood.completion import Completion, complete
+from csrbm.core.likelihood.completion import Completer
 from csrbm.core.model.layer import Layer
-from csrbm.core.sampling import mixing
+from csrbm.core.sampling import mixing, shortcuts
 from csrbm.core.sampling.tempering import Ladder
-from csrbm.core.training.coded_rows import CodedRows
+from csrbm.core.training.coded_rows import CodedRows, FilledRows
 
-_N_RUNS, _N_TEMPERATURES = 100, 14_500  # of AIS
-_N_ROUGH_TEMPERATURES, _N_ROUGH_BITS = 2500, 20
+_N_RUNS, _LENGTHS = 100, (600, 2500, 14_500)  # of AIS, which stops once its two values are close
+_CLOSE, _N_ROUGH_BITS = 0.05, 20
 _N_CHAINS_FROM_DATA = 15
+_N_ROWS, _N_SAMPLES = 5000, 4500  # whose means are compared
 
 
 @dataclass
@@ -24,12 +25,11 @@ class Assessment:
     data: CodedRows  # what it was trained on
     rng: np.random.Generator
 
-    def _complete(self, codes: Array) -> Completion:
-        return complete(self.layer, codes, self.ladder.base_bias, self.rng)
+    def __post_init__(self) -> None:
+        self._filled = FilledRows(self.data, self.layer, _N_ROWS, self.rng)
 
     def _whole_rows(self, count: int) -> Array:
-        drawn = self.data.codes[drawn_rows(self.data.shares, count, self.rng)]
-        return self.layer.units.sample(self._complete(drawn).means.astype(np.float32), self.rng)
+        return self.data.states(self._filled.take(slice(count)))
 
     def log_partitions(self, is_rough: bool = False) -> tuple[float, float]:
         """log Z by AIS and by reverse AIS, or twice its exact value."""
@@ -37,19 +37,36 @@ class Assessment:
         n_bits = _N_ROUGH_BITS if is_rough else partition.MAX_ENUMERATED_UNITS
         if partition.can_enumerate(layer, n_bits):
             return (partition.exact_log_partition(layer),) * 2
-        length = _N_ROUGH_TEMPERATURES if is_rough else _N_TEMPERATURES
-        rows = self._whole_rows(_N_RUNS)
-        forward, _ = partition.annealed_log_partition(layer, base, _N_RUNS, length, rng)
-        reverse, _ = partition.reverse_log_partition(layer, base, rows, length, rng)
-        return max(forward, self.data.shortcuts(rng).log_mass(layer)), reverse
+        rows, least = self._whole_rows(_N_RUNS), self._filled.shortcuts().log_mass(layer)
+        for length in _LENGTHS[:-1] if is_rough else _LENGTHS:
+            forward, error = partition.annealed_log_partition(layer, base, _N_RUNS, length, rng)
+            reverse, other = partition.reverse_log_partition(layer, base, rows, length, rng)
+            if max(abs(reverse - forward), least - forward, 2 * error, 2 * other) < _CLOSE:
+                break
+        return max(forward, least), reverse
 
-    def held_out_score(self, shares: Array) -> float:
+    def held_out_score(self, rows: CodedRows) -> float:
         """Short runs of AIS tell trials apart, and the less flattering one counts."""
-        rows = np.flatnonzero(shares)
-        log_mass = np.average(self._complete(self.data.codes[rows]).log_mass, weights=shares[rows])
-        return float(log_mass) - max(self.log_partitions(is_rough=True))
+        log_partition = max(self.log_partitions(is_rough=True))
+        completer = Completer(self.layer, self.ladder, log_partition, self.rng)
+        return float(np.average(completer.log_chances(rows.codes), weights=rows.counts))
 
     def r_hat(self) -> float:
         return mixing.r_hat(
             self.layer, self.ladder, self._whole_rows(_N_CHAINS_FROM_DATA), self.rng
+        )
+
+    def mean_gap(self) -> float:
+        """The largest gap between a value's share in the samples and in the data, beyond noise.
+
+        Where the likelihood is greatest there is none, whatever the weight decay.
+        """
+        rows = self.data.states(self.data.smoothed(self._filled.take(slice(None)), self.rng))
+        drawn = shortcuts.sample(
+            self.layer, self.ladder, _N_SAMPLES, shortcuts.JUMP_STEPS, self.rng
+        )
+        by_chain = drawn.mean(axis=0)
+        noise = np.sqrt(by_chain.var(axis=0) / len(by_chain) + rows.var(axis=0) / len(rows))
+        return float(
+            np.max(np.abs(by_chain.mean(axis=0) - rows.mean(axis=0)) - 2 * noise, initial=0)
         )

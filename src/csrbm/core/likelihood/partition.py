@@ -13,7 +13,7 @@ from csrbm.core.kernels import Batch
 from csrbm.core.model.categories import Categorical
 from csrbm.core.model.layer import Layer, PackedLayer
 from csrbm.core.model.units import Discrete
-from csrbm.core.sampling.sampler import Clamp, GibbsSampler, clamped
+from csrbm.core.sampling.sampler import GibbsSampler
 
 MAX_ENUMERATED_UNITS = 25
 _BLOCK_BITS = 8
@@ -92,10 +92,8 @@ class Annealing:
         units, zeros = self.layer.units, np.zeros((n_rows, len(self.base_bias)), dtype)
         return units.sample(units.means(zeros, 0.0, self.base_bias.astype(dtype)), rng)
 
-    def run(
-        self, start: Array, betas: Array, rng: np.random.Generator, clamp: Clamp | None = None
-    ) -> tuple[Array, Array]:
-        """Take each row through `betas`, in its dtype. Returns the log weights and last states."""
+    def run(self, start: Array, betas: Array, rng: np.random.Generator) -> Array:
+        """Take each row through `betas`, in its dtype. Returns the log weights."""
         layer, dtype, sampler = self.layer, start.dtype, GibbsSampler(rng)
         weights = np.ascontiguousarray(layer.weights, dtype)
         hidden_bias, base_bias = layer.hidden_bias.astype(dtype), self.base_bias.astype(dtype)
@@ -111,9 +109,9 @@ class Annealing:
             )
             biases = base_bias + beta * shift, beta * hidden_bias
             tempered = Layer(weights, *biases, layer.units, beta, beta)
-            machine = clamped(PackedLayer(tempered, packed), clamp)
+            machine = PackedLayer(tempered, packed)
             visible = sampler.step(machine, tempered.activate(drive)).visible
-        return log_weights, visible.values
+        return log_weights
 
 
 def annealed_log_partition(
@@ -121,7 +119,7 @@ def annealed_log_partition(
 ) -> tuple[float, float]:
     """Anneal from independent visible units with `base_bias`. Returns log Z and its error."""
     path = Annealing(layer, base_bias, n_temperatures)
-    log_weights, _ = path.run(path.from_base(n_runs, "float64", rng), path.betas, rng)
+    log_weights = path.run(path.from_base(n_runs, "float64", rng), path.betas, rng)
     log_mean = logsumexp(log_weights) - np.log(n_runs)
     # The delta method: the error of a logarithm is the relative error of its argument.
     error = np.exp(log_weights - log_mean).std(ddof=1) / np.sqrt(n_runs)
@@ -137,5 +135,5 @@ def reverse_log_partition(
     """
     path = Annealing(layer, base_bias, n_temperatures)
     start = layer.gibbs(rows, rng).astype(np.float64)
-    estimates = path.log_base - path.run(start, path.betas[::-1], rng)[0]
+    estimates = path.log_base - path.run(start, path.betas[::-1], rng)
     return float(estimates.mean()), float(estimates.std(ddof=1) / np.sqrt(len(rows)))

@@ -1,4 +1,4 @@
-"""Whether tempered chains forget where they began."""
+"""Whether the sampler's chains forget where they began."""
 
 from dataclasses import replace
 
@@ -7,9 +7,10 @@ import numpy as np
 from csrbm.core.arrays import Array
 from csrbm.core.kernels import Batch
 from csrbm.core.model.layer import Layer
-from csrbm.core.sampling.tempering import Ladder, tempered_rows
+from csrbm.core.sampling import shortcuts
+from csrbm.core.sampling.tempering import Ladder
 
-_BURN_IN_STEPS, _N_DRAWS, _STEPS_PER_DRAW = 1000, 50, 40
+_N_BURN_IN_DRAWS, _N_DRAWS, _STEPS_PER_DRAW = 10, 50, 30
 _LEAST_VARIANCE = 0.01  # added to each unit's, so that a nearly constant one raises no alarm
 
 
@@ -21,8 +22,8 @@ def r_hat(layer: Layer, ladder: Ladder, rows: Array, rng: np.random.Generator) -
     units = layer.units
     noise = units.sample(units.means(np.zeros_like(rows), 0.0, ladder.base_bias), rng)
     ladder = replace(ladder, visible=np.tile(np.vstack([rows, noise]), (len(ladder.betas), 1, 1)))
-    tempered_rows(layer, ladder, _BURN_IN_STEPS, rng)
-    draws = (tempered_rows(layer, ladder, _STEPS_PER_DRAW, rng) for _ in range(_N_DRAWS))
+    n_rows = (_N_BURN_IN_DRAWS + _N_DRAWS) * 2 * len(rows)
+    draws = shortcuts.sample(layer, ladder, n_rows, _STEPS_PER_DRAW, rng)[_N_BURN_IN_DRAWS:]
     states = np.array([np.hstack([drawn, layer.hidden_means(Batch(drawn))]) for drawn in draws])
     within = states.var(axis=0).mean(axis=0) + _LEAST_VARIANCE
     between = states.mean(axis=0).var(axis=0)

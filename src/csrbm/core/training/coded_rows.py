@@ -1,50 +1,106 @@
-"""Weighted rows of categories, and the batches that a distribution is learnt from."""
+"""Counted rows of categories, and the batches that a distribution is learnt from."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from csrbm.core.arrays import Array, drawn_rows
+from csrbm.core.model.layer import Layer
 from csrbm.core.model.units import Discrete
+from csrbm.core.sampling.sampler import Clamp
 from csrbm.core.sampling.shortcuts import Shortcuts
 
-_MAX_SHORTCUTS, _N_TYPICAL_ROWS = 4000, 5000
+_ROWS_AT_ONCE, _MAX_SHORTCUTS = 1000, 4000
+_FILLING_STEPS = 5, 30  # the fewest and the most
 
 
 @dataclass
 class CodedRows:
     codes: Array  # (rows, variables), with -1 for a gap
-    shares: Array  # a row whose share is 0 plays no part
+    counts: Array  # how many rows each stands for, which need not be whole
     units: Discrete
     sizes: tuple[int, ...]  # each variable's number of values
 
     @property
-    def effective_count(self) -> float:
-        """Kish's: so many rows of equal weight would say as much."""
-        return float(self.shares.sum() ** 2 / np.square(self.shares).sum())
+    def total(self) -> float:
+        return float(self.counts.sum())
 
     def states(self, codes: Array) -> Array:
         return self.units.from_codes(codes, "float32")
 
-    def draw(self, n_rows: int, rng: np.random.Generator) -> Array:
-        """Codes to train on. Each column gets random values too, which weigh as much as one row.
+    def split(self, fraction: float, rng: np.random.Generator) -> tuple["CodedRows", "CodedRows"]:
+        """Hold out each row with this chance, and so a part of those that stand for several."""
+        copies, held = np.ceil(self.counts).astype(int), np.zeros_like(self.counts, int)
+        while held.sum() in (0, copies.sum()):
+            held = rng.binomial(copies, np.clip(fraction, 1 / copies.sum(), 1 - 1 / copies.sum()))
+        kept, held_out = (
+            replace(
+                self, codes=self.codes[part > 0], counts=(self.counts * part / copies)[part > 0]
+            )
+            for part in (copies - held, held)
+        )
+        return kept, held_out
+
+    @cached_property
+    def base_rates(self) -> Array:
+        """Of the units, with one more row's worth of even chances."""
+        rates = []
+        for column, size in zip(self.codes.T, self.sizes, strict=True):
+            counts = np.bincount(column + 1, self.counts, size + 1)[1:] + 1 / size
+            rates.append(counts[int(self.units.is_binary) :] / counts.sum())
+        return np.concatenate(rates).astype(np.float32)
+
+    def smoothed(self, codes: Array, rng: np.random.Generator) -> Array:
+        """A copy in which each column has random values too, which weigh as much as one row.
 
         So a category that the data lacks keeps a small probability, and its bias stays finite.
         """
-        drawn = self.codes[drawn_rows(self.shares, n_rows, rng)]
-        n_hits = rng.binomial(drawn.size, 1 / (self.effective_count + 1))
-        rows, columns = np.unravel_index(rng.integers(drawn.size, size=n_hits), drawn.shape)
-        drawn[rows, columns] = rng.integers(np.array(self.sizes)[columns])
-        return drawn
+        n_hits, codes = rng.binomial(codes.size, 1 / (self.total + 1)), codes.copy()
+        rows, columns = np.unravel_index(rng.integers(codes.size, size=n_hits), codes.shape)
+        codes[rows, columns] = rng.integers(np.array(self.sizes)[columns])
+        return codes
 
-    def typical_states(self, rng: np.random.Generator) -> Array:
-        """Whole rows with the data's base rates."""
-        rows = self.states(self.draw(_N_TYPICAL_ROWS, rng))
-        is_known, zeros = ~np.isnan(rows), np.zeros_like(rows[:1])
-        even = self.units.means(zeros, 0.0, zeros[0])
-        rates = (np.nansum(rows, axis=0) + even) / (is_known.sum(axis=0, dtype=rows.dtype) + 1)
-        return np.where(is_known, rows, self.units.sample(np.tile(rates, (len(rows), 1)), rng))
 
-    def shortcuts(self, rng: np.random.Generator) -> Shortcuts:
-        whole = np.flatnonzero((self.shares > 0) & (self.codes >= 0).all(axis=1))
-        return Shortcuts(self.states(self.codes[rng.permutation(whole)[:_MAX_SHORTCUTS]]))
+class FilledRows:
+    """Rows drawn from the data. Gaps are latent, and Gibbs chains fill them with the rest clamped.
+
+    A row that is drawn many times keeps one chain, which costs less and has longer to settle.
+    """
+
+    def __init__(
+        self, data: CodedRows, layer: Layer, n_rows: int, rng: np.random.Generator
+    ) -> None:
+        self._data, self._layer, self._rng = data, layer, rng
+        rows, copies = drawn_rows(data.counts, n_rows, rng), np.ceil(data.counts).astype(int)
+        chains = np.cumsum(copies)[rows] - rng.integers(copies[rows])
+        _, firsts, self._chains = np.unique(chains, return_index=True, return_inverse=True)
+        self.codes = data.codes[rows[firsts]]  # one row for each chain
+        self._is_gap, rates = self.codes < 0, data.base_rates
+        n_steps = int(np.clip(n_rows // len(firsts), *_FILLING_STEPS))
+        for chunk in self._with_gaps(np.arange(len(firsts))):
+            clamp = Clamp.of_present(data.states(self.codes[chunk]))
+            self._fill(chunk, layer.run_chain(clamp(rates), n_steps, rng, clamp))
+
+    def _with_gaps(self, chains: Array) -> Iterator[Array]:
+        chains = chains[self._is_gap[chains].any(axis=1)]
+        for start in range(0, len(chains), _ROWS_AT_ONCE):
+            yield chains[start : start + _ROWS_AT_ONCE]
+
+    def _fill(self, chains: Array, means: Array) -> None:
+        drawn = self._data.units.codes(self._data.units.sample(means, self._rng))
+        self.codes[chains] = np.where(self._is_gap[chains], drawn, self.codes[chains])
+
+    def take(self, rows: slice) -> Array:
+        """The codes of some of the drawn rows, after a step under the layer as it is now."""
+        chains = self._chains[rows]
+        for chunk in self._with_gaps(np.unique(chains)):
+            self._fill(
+                chunk, self._layer.run_chain(self._data.states(self.codes[chunk]), 1, self._rng)
+            )
+        return self.codes[chains]
+
+    def shortcuts(self) -> Shortcuts:
+        some = self._rng.permutation(len(self.codes))[:_MAX_SHORTCUTS]
+        return Shortcuts(self._data.states(self.codes[some]))

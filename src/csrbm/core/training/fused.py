@@ -20,7 +20,7 @@ def covers(machine: PackedLayer, rule: Rule, source: Array, index: Array) -> boo
     """Whether the kernel can take the batch source[index], and is the quicker way."""
     return (
         machine.layer.units == BERNOULLI
-        and not (rule.dropout or rule.corruption or rule.filling_steps)
+        and not (rule.dropout or rule.corruption)
         and rule.n_temperatures == 1
         and len(index) == rule.batch_size == rule.chain_count
         and isinstance(machine.weights, Packed)

@@ -103,12 +103,22 @@ class Adam:
 
     def ascend(self, machine: PackedLayer, gradient: Gradient, rule: Rule) -> None:
         assert isinstance(gradient.weights, list)
-        of_weights = kernels.outer(gradient.weights) - rule.weight_decay * machine.layer.weights
-        slopes = [of_weights, gradient.visible, gradient.hidden]
+        of_weights, weights, basis = (
+            kernels.outer(gradient.weights),
+            machine.layer.weights,
+            rule.basis,
+        )
+        if basis:
+            of_weights, weights = basis.transposed @ of_weights, basis.inverse @ weights
+        if rule.decay_scale:
+            weights = weights / (1 + np.square(weights / rule.decay_scale))
+        slopes = [of_weights - rule.weight_decay * weights, gradient.visible, gradient.hidden]
         changes = [np.zeros_like(slope) for slope in slopes]
         self.descend(
             changes, slopes, -rule.learning_rate, beta1=rule.momentum, epsilon=_LAYER_EPSILON
         )
+        if basis:
+            changes[0] = basis.matrix @ changes[0]
         if offsets := gradient.offsets:
             # The centred model's step, written in the parameters of the ordinary one.
             changes[1] -= changes[0] @ offsets.hidden

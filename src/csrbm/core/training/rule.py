@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from csrbm.core.training.basis import Basis
 from csrbm.core.training.penalties import Penalty
 
 # The rate is multiplied by this power of the share of the updates that remain.
@@ -28,7 +29,8 @@ class Rule:
     n_persistent: int | None = None  # chains at each temperature. None is the batch size.
     schedule: str = "constant"
     last_update: int | None = None  # after which a falling rate is zero
-    filling_steps: int = 0  # of Gibbs sampling, for a batch's NaNs. 0 if it cannot have any.
+    basis: Basis | None = None  # in which Adam steps and the weights decay
+    decay_scale: float | None = None  # above it Adam's decay fades, as under Cauchy's prior
 
     @property
     def chain_count(self) -> int:

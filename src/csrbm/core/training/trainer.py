@@ -9,7 +9,6 @@ from csrbm.core import kernels
 from csrbm.core.arrays import Array, Matrix, dense_rows, shuffled_rows
 from csrbm.core.kernels import Batch
 from csrbm.core.model.layer import Layer, PackedLayer
-from csrbm.core.sampling.sampler import Clamp, Clamped, GibbsSampler
 from csrbm.core.training import fused, negative
 from csrbm.core.training.divergence import check_error, check_finite
 from csrbm.core.training.fused import FusedPhases
@@ -103,11 +102,6 @@ class Trainer:
         """The first half of an update: up from the data, down again, and on to the fantasies."""
         layer, rng, data = self.layer, self.rng, Batch(rows)
         machine = Thinned.draw(whole, rule, rng)
-        if rule.filling_steps:  # missing entries are latent, and sampled with the others clamped
-            clamp = Clamp.of_present(rows)
-            guess, given_the_rest = Batch(clamp(self.offsets.visible)), Clamped(machine, clamp)
-            data = GibbsSampler(rng).run(given_the_rest, guess, rule.filling_steps).visible
-
         drive = kernels.product(data, machine.weights)
         start = q = layer.activate(drive)
         if rule.corruption:

@@ -1,5 +1,6 @@
 """An RBM as a distribution over the rows of a table."""
 
 from csrbm.estimators.density.estimator import RBMDensity
+from csrbm.estimators.density.imputer import RBMImputer
 
-__all__ = ["RBMDensity"]
+__all__ = ["RBMDensity", "RBMImputer"]

@@ -3,29 +3,29 @@
 import copy
 import math
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import DensityMixin
+from sklearn.base import DensityMixin, TransformerMixin
 from sklearn.exceptions import ConvergenceWarning, NotFittedError
-from sklearn.utils import Tags, check_scalar, gen_batches
+from sklearn.utils import Tags, check_scalar
 from sklearn.utils._param_validation import Interval, StrOptions
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import _check_feature_names_in, check_is_fitted, validate_data
 
-from csrbm.core.arrays import Array, column_means
+from csrbm.core.arrays import Array
+from csrbm.core.kernels import Batch
 from csrbm.core.likelihood.assessment import Assessment
-from csrbm.core.likelihood.completion import Completion, complete
-from csrbm.core.model.categories import Categorical
-from csrbm.core.model.layer import Layer
-from csrbm.core.sampling.tempering import Ladder, tempered_rows
+from csrbm.core.likelihood.completion import PRECISE, ROUGH, Completer, Effort
+from csrbm.core.sampling import shortcuts
+from csrbm.core.sampling.sampler import Clamp
 from csrbm.core.training.coded_rows import CodedRows
-from csrbm.core.training.negative import Tempered
+from csrbm.core.training.distribution import ladder_of, train
 from csrbm.core.training.penalties import Penalty
-from csrbm.core.training.trainer import Trainer
 from csrbm.estimators import threads
 from csrbm.estimators.base import (
     NON_NEGATIVE,
@@ -34,53 +34,77 @@ from csrbm.estimators.base import (
     TrainingSet,
     generator,
 )
+from csrbm.estimators.density import cells, frames
+from csrbm.estimators.density.plan import EPOCH_UPDATES, Plan
 from csrbm.estimators.density.variables import Variables
-from csrbm.estimators.rbm import RBM
-from csrbm.estimators.weights import check_weights, hold_out
+from csrbm.estimators.weights import check_counts
 
-# The weight decays to try, times the number of rows: precisions of a Gaussian prior on a weight.
-PRECISIONS = (0.1, 1.0, 10.0)
-_EPOCH_UPDATES, _JUMP_UPDATES = 250, 25
-_TRIAL_SHARE = 0.4  # of the final fit's updates
-_MAX_SCORED_ROWS = 2000
-_FILLING_STEPS = 5
-_MAX_BRACKET, _MAX_R_HAT = 1.0, 1.2
-_BURN_IN_DRAWS = 5
+_MAX_BRACKET, _MAX_R_HAT, _MAX_MEAN_GAP = 1.0, 1.2, 0.05
 
 
-class RBMDensity(DensityMixin, EpochEstimator):
-    """A distribution over rows of 0/1 or ±1 values, or of categories. NaN is a missing entry.
+class RBMDensity(TransformerMixin, DensityMixin, EpochEstimator):
+    """A distribution over the rows of a table of numbers and categories. NaN is a missing entry.
 
     It trains a centred RBM by parallel tempering, with Adam at a falling rate. Short trials on part
-    of the rows choose the weight decay, and the final model then trains on all of them.
+    of the rows choose the prior, and the final model then trains on all of them.
 
     Parameters
     ----------
-    n_components : hidden units. "auto" is one for each column, from 16 to 100. Up to 25,
-        likelihoods are exact.
-    penalty : as for `RBM`.
-    weight_decay : a number, or "auto" to choose one on held-out rows.
-    max_updates : of the final fit. "auto" is ten for each row, from 4,000 to 20,000. Each of the
-        three trials makes two fifths as many.
-    learning_rate : at the first update. It falls to zero.
-    batch_size : rows per update.
-    n_temperatures, n_chains : the tempered chains, of which there are the product of the two.
-    validation_fraction : the share of the rows that the trials hold out, up to 2,000 rows.
-    n_jobs : threads. None is 1, and -1 is every core. The results do not depend on it.
-    verbose : show a progress bar.
-    random_state : a seed, a `RandomState` or None.
+    n_components : int or "auto", default="auto"
+        Hidden units. "auto" is one for each column of categories and four for each of numbers,
+        from 16 to 200. Up to 25, likelihoods are exact.
+    penalty : Penalty, default=None
+        As for `RBM`.
+    weight_decay : float or "auto", default="auto"
+        "auto" lets held-out rows choose among two Gaussian priors on the weights and Cauchy's.
+    max_updates : int or "auto", default="auto"
+        Of the final fit. "auto" is ten for each row, from 4,000 to 20,000, or from 3,000 to 8,000
+        if a column holds numbers. Each of the three trials makes two fifths as many.
+    learning_rate : float, default=0.015
+        At the first update. It falls to zero.
+    batch_size : int, default=200
+        Rows per update.
+    n_temperatures : int, default=12
+        Of the tempered chains.
+    n_chains : int, default=30
+        At each temperature.
+    validation_fraction : float, default=0.2
+        The share of the rows that the trials hold out, up to 2,000 rows.
+    n_jobs : int, default=None
+        Threads. None is 1, and -1 is every core. The results do not depend on it.
+    verbose : int, default=0
+        Show a progress bar.
+    random_state : int, RandomState or None, default=None
+        The seed.
 
     Attributes
     ----------
-    rbm_ : the `RBM`, over 0/1 columns if all variables have two values, and else over one-hot ones.
-    categories_ : each column's values, in the order of those columns.
-    weight_decay_ : the final fit's.
-    log_partition_ : log Z, exact or by AIS.
-    log_partition_bracket_ : its values by AIS and by reverse AIS, or twice the exact one.
-    r_hat_ : Gelman and Rubin's statistic for the worst unit, over chains that start from the data
-        and from noise. It is 1 if they mix. Above 1.2, `fit` warns.
-    history_ : a dict for each 250 updates, with its `stage` and `weight_decay`. A trial's last one
-        has its `validation_score`.
+    rbm_ : RBM
+        Over 0/1 columns if all variables have two values, and else over one-hot ones.
+    categories_ : list of lists
+        Each column's values, in the order of those columns. For numbers they are the bins.
+    weight_decay_ : float
+        The final fit's. Under Cauchy's prior, that of a weight near zero.
+    log_partition_ : float
+        log Z, exact or by AIS.
+    log_partition_bracket_ : (float, float)
+        Its values by AIS and by reverse AIS, or twice the exact one.
+    r_hat_ : float
+        Gelman and Rubin's statistic for the worst unit, over chains that start from the data and
+        from noise. It is 1 if they mix. Above 1.2, `fit` warns.
+    history_ : list of dicts
+        One for each 250 updates, with its `stage`, `weight_decay` and `prior`. A trial's last one
+        has its `validation_score`. The very last has the `mean_gap`: how far some value's share in
+        the samples is from that in the data, beyond noise. Above 0.05, `fit` warns.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from csrbm import RBMDensity
+    >>> pets = pd.DataFrame({"pet": ["cat", "dog"] * 50, "kg": [4.5, 20.0] * 50})
+    >>> model = RBMDensity(max_updates=1000, random_state=0).fit(pets)
+    >>> model.impute(pd.DataFrame({"pet": [None], "kg": [20.0]}))["pet"].tolist()
+    ['dog']
     """
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
@@ -125,7 +149,7 @@ class RBMDensity(DensityMixin, EpochEstimator):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
-        """Train from scratch. Batches draw each row in proportion to its `sample_weight`."""
+        """Train from scratch. A row whose `sample_weight` is k counts as k rows."""
         for _ in self.fit_epochs(X, y, sample_weight=sample_weight):
             pass
         return self
@@ -139,12 +163,20 @@ class RBMDensity(DensityMixin, EpochEstimator):
         """
         return self._fit_epochs(TrainingSet(X, weights=sample_weight), resume)
 
-    def _table(self, X: Any, reset: bool) -> tuple[pd.DataFrame, np.dtype | None]:
-        """X as a frame, and its dtype if it is an array."""
+    def _table(self, X: Any, reset: bool = False) -> tuple[pd.DataFrame, np.dtype | None]:
+        """X as a pandas frame, and its dtype if it is an array."""
+        if frames.is_polars(X):
+            X = frames.from_polars(X)
         if isinstance(X, pd.DataFrame):
             if X.empty:
                 raise ValueError(f"X needs rows and columns, and has shape {X.shape}")
-            return validate_data(self, X, reset=reset, skip_check_array=True), None
+            validate_data(self, X, reset=reset, skip_check_array=True)
+            if not reset:
+                self._variables.check_labels(X.columns.tolist())
+            return X, None
+        if np.ma.isMaskedArray(X):
+            held = np.where(np.ma.getmaskarray(X), np.nan, X.data.astype(object))
+            return self._table(held, reset)[0], X.dtype
         # NumPy would turn the NaNs in a list of text into text.
         is_text = isinstance(X, list | tuple) and np.asarray(X).dtype.kind == "U"
         dtype = object if is_text else None
@@ -152,18 +184,24 @@ class RBMDensity(DensityMixin, EpochEstimator):
         return pd.DataFrame(X), X.dtype
 
     def _check_training_set(self, given: TrainingSet, reset: bool) -> TrainingSet:
+        """Equal rows become one, so that it makes no difference how they were counted."""
         self.check_parameters()
         table, dtype = self._table(given.X, reset)
+        counts = check_counts(given.weights, len(table))
+        counts = np.ones(len(table)) if counts is None else counts
+        if counts.sum() < 2 and (self.weight_decay == "auto" or len(table) > 1):
+            raise ValueError(
+                "A fit takes more than 1 sample. A row whose sample_weight is k counts as k rows, "
+                f"and these add up to {counts.sum():g}."
+            )
         if reset:
-            self._variables = Variables.of(table, dtype)
+            self._variables = Variables.of(table, counts, dtype, frames.is_polars(given.X))
         else:
             self._check_resumable()
-        codes, shares = self._variables.encode(table), check_weights(given.weights, len(table))
-        return TrainingSet(codes, weights=np.ones(len(codes)) if shares is None else shares)
-
-    def _restore_variables(self, stored: dict[str, Any]) -> None:
-        """Here, so that other models' files need no pandas."""
-        self._variables = Variables.from_plain_values(**stored)
+        variables = self._variables
+        codes, places = np.unique(variables.encode(table)[counts > 0], axis=0, return_inverse=True)
+        counts = np.bincount(places, counts[counts > 0])
+        return TrainingSet(CodedRows(codes, counts, variables.units, variables.sizes))
 
     def _prepare_to_change(self) -> None:
         super()._prepare_to_change()
@@ -178,131 +216,57 @@ class RBMDensity(DensityMixin, EpochEstimator):
         for name, value in self._recipe().items():
             self._require_unchanged(name, value, self._fitted_recipe[name])
 
-    def _start(self, rows: TrainingSet) -> None:
-        if self.weight_decay == "auto" and np.count_nonzero(rows.weights) < 2:
-            raise ValueError("Choosing weight_decay takes more than 1 sample. Give it a value.")
-        self._seed = int(generator(self.random_state).integers(2**31))
-        self._fitted_recipe, self._n_rows = self._recipe(), len(rows.X)
-        self._bracket: tuple[float, float] | None = None
-        self._r_hat = 1.0
-        self.history_: list[dict[str, Any]] = []
-        self.rbm_ = self._new_rbm(self._split(rows)[0])
-
-    def _budget(self, is_trial: bool) -> int:
-        if self.max_updates == "auto":
-            n_updates = int(np.clip(10 * self._n_rows, 4000, 20_000))
-        else:
-            n_updates = int(self.max_updates)
-        return math.ceil(_TRIAL_SHARE * n_updates) if is_trial else n_updates
-
-    @property
-    def _n_trials(self) -> int:
-        return len(PRECISIONS) if self._fitted_recipe["weight_decay"] == "auto" else 0
+    def _plan(self, history: list[dict[str, Any]]) -> Plan:
+        scores = [record["validation_score"] for record in history if "validation_score" in record]
+        return Plan(self.get_params(deep=False), self._variables, self._n_rows, self._seed, scores)
 
     def _planned_epochs(self) -> int:
-        trial, final = (math.ceil(self._budget(kind) / _EPOCH_UPDATES) for kind in (True, False))
-        return self._n_trials * trial + final
-
-    def _trial_scores(self) -> list[float]:
-        return [r["validation_score"] for r in self.history_ if "validation_score" in r]
-
-    @property
-    def _is_trial(self) -> bool:
-        return len(self._trial_scores()) < self._n_trials
+        return self._plan([]).n_epochs
 
     def _fresh_rng(self) -> np.random.Generator:
         """For what need not differ between trials or calls, and so has no state to save."""
         return np.random.default_rng(self._seed)
 
-    def _split(self, rows: TrainingSet) -> tuple[CodedRows, Array]:
-        """The rows of the present fit, and the weights of those that it holds out."""
-        shares, held_out = rows.weights, np.zeros_like(rows.weights)
-        if self._is_trial:
-            fraction = min(self.validation_fraction, _MAX_SCORED_ROWS / np.count_nonzero(shares))
-            shares, held_out = hold_out(shares, fraction, self._seed)
-        return CodedRows(rows.X, shares, self._variables.units, self._variables.sizes), held_out
-
-    def _new_rbm(self, data: CodedRows) -> RBM:
-        """For the next trial, or for the final fit."""
-        decay, budget = self.weight_decay, self._budget(self._is_trial)
-        if decay == "auto":
-            scores = self._trial_scores()
-            precision = PRECISIONS[len(scores) if self._is_trial else int(np.argmax(scores))]
-            decay = precision / data.effective_count
-        size = (
-            np.clip(len(data.sizes), 16, 100) if self.n_components == "auto" else self.n_components
-        )
-        shared = ("penalty", "learning_rate", "batch_size", "n_chains", "n_temperatures")
-        rbm = RBM(
-            int(size),
-            **{name: getattr(self, name) for name in shared},
-            weight_decay=float(decay),
-            optimizer="adam",
-            momentum=0.5,
-            schedule="quadratic",  # its long tail lets the modes' shares settle
-            centered=True,
-            n_iter=math.ceil(budget / _EPOCH_UPDATES),
-            max_updates=budget,
-            visible=data.units.name,
-            n_categories=list(data.sizes) if isinstance(data.units, Categorical) else None,
-            random_state=self._seed,
-        )
-        base_rates, rng = (
-            column_means(data.typical_states(self._fresh_rng())),
-            generator(self._seed),
-        )
-        layer = Layer.random(base_rates, int(size), data.units, rng)
-        rbm._take_on(Trainer.start(layer, base_rates, rng), base_rates)
-        return rbm
+    def _start(self, rows: TrainingSet) -> None:
+        self._seed = int(generator(self.random_state).integers(2**31))
+        self._fitted_recipe, self._n_rows = self._recipe(), max(round(rows.X.total), 1)
+        self._bracket: tuple[float, float] | None = None
+        self._r_hat, self.rbm_ = 1.0, self._plan([]).new_rbm(rows.X)
+        self.history_: list[dict[str, Any]] = []
 
     def _epochs(self, rows: TrainingSet) -> Iterator[dict[str, Any]]:
-        if len(rows.X) != self._n_rows:
-            raise ValueError(f"This fit began on {self._n_rows} rows, and X has {len(rows.X)}")
+        if max(round(rows.X.total), 1) != self._n_rows:
+            raise ValueError(f"This fit began on {self._n_rows} rows, and X has {rows.X.total:g}")
+        basis = self._variables.basis()
         while self._bracket is None:
-            rbm, is_trial, (data, held_out) = self.rbm_, self._is_trial, self._split(rows)
-            measures = self._train(data)
-            stage = "trial" if is_trial else "final"
-            record = self._record(stage=stage, weight_decay=rbm.weight_decay, **measures)
-            if rbm.n_updates_ == self._budget(is_trial):
-                assessment = Assessment(rbm.layer_, self._ladder, data, self._fresh_rng())
-                if is_trial:
+            # The epoch works on a copy, so that Ctrl-C leaves the model as the last one did.
+            rbm, trainer, bracket = self.rbm_, copy.deepcopy(self.rbm_._trainer), None
+            plan = self._plan(self.history_)
+            (data, held_out), budget = plan.split(rows.X), plan.budget(plan.is_trial)
+            scale = plan.prior.scale if plan.prior else None
+            rule = replace(rbm._rule(), last_update=budget, basis=basis, decay_scale=scale)
+            n_updates = min(EPOCH_UPDATES, budget - trainer.n_updates)
+            measures = train(trainer, data, rule, n_updates) if n_updates else {}
+            record: dict[str, Any] = {
+                "stage": "trial" if held_out else "final",
+                "weight_decay": rbm.weight_decay,
+                "prior": "cauchy" if scale else "gaussian",
+            }
+            if trainer.n_updates == budget:
+                assessment = Assessment(trainer.layer, ladder_of(trainer), data, self._fresh_rng())
+                if held_out:
                     record["validation_score"] = assessment.held_out_score(held_out)
-                    self.rbm_ = self._new_rbm(self._split(rows)[0])
+                    self.rbm_ = self._plan([*self.history_, record]).new_rbm(rows.X)
                 else:
-                    self._finish(assessment)
+                    bracket, self._r_hat = assessment.log_partitions(), assessment.r_hat()
+                    record["mean_gap"] = assessment.mean_gap()
+            if measures:
+                rbm._trainer = trainer
+                rbm._record(**measures)
+            record, self._bracket = self._record(**record, **measures), bracket
+            if bracket:
+                _warn_of_doubts(self._r_hat, abs(bracket[1] - bracket[0]), record["mean_gap"])
             yield record
-
-    def _train(self, data: CodedRows) -> dict[str, float]:
-        """One epoch of the present RBM."""
-        rbm, trainer, budget = self.rbm_, self.rbm_._trainer, self._budget(self._is_trial)
-        filling_steps = _FILLING_STEPS if (data.codes < 0).any() else 0
-        rule = replace(rbm._rule(), last_update=budget, filling_steps=filling_steps)
-        n_rows = min(_EPOCH_UPDATES, budget - rbm.n_updates_) * self.batch_size
-        drawn, shortcuts = data.draw(n_rows, trainer.rng), data.shortcuts(self._fresh_rng())
-        stretches = []
-        for stretch in gen_batches(n_rows, _JUMP_UPDATES * self.batch_size):
-            stretches.append(trainer.epoch(data.states(drawn[stretch]), rule))
-            shortcuts.jump(rbm.layer_, self._ladder, trainer.rng)
-        measures = {key: float(np.mean([s[key] for s in stretches])) for key in stretches[0]}
-        rbm._record(**measures)
-        return measures
-
-    @property
-    def _ladder(self) -> Ladder:
-        return self.rbm_._trainer.negative_phases[Tempered].ladder
-
-    def _finish(self, assessment: Assessment) -> None:
-        low, high = assessment.log_partitions()
-        self._r_hat, self._bracket = assessment.r_hat(), (low, high)
-        if self._r_hat > _MAX_R_HAT:
-            _warn(
-                f"Its chains do not mix (R-hat is {self._r_hat:.2f}), so its samples may give the "
-                "modes the wrong shares."
-            )
-        if abs(high - low) > _MAX_BRACKET:
-            _warn(
-                f"AIS and reverse AIS differ by {abs(high - low):.1f} nats, and so may its scores."
-            )
 
     def _check_finished(self) -> None:
         check_is_fitted(self)
@@ -335,19 +299,29 @@ class RBMDensity(DensityMixin, EpochEstimator):
     def encode(self, X: Any) -> Array:
         """X as `rbm_` takes it, but with NaN where an entry is missing."""
         check_is_fitted(self)
-        codes = self._variables.encode(self._table(X, reset=False)[0])
+        codes = self._variables.encode(self._table(X)[0])
         return self._variables.units.from_codes(codes, "float32")
 
-    def _complete(self, X: Any) -> tuple[pd.DataFrame, np.dtype | None, Completion]:
+    @contextmanager
+    def _completer(
+        self, rng: np.random.Generator | None = None, effort: Effort = ROUGH
+    ) -> Iterator[Completer]:
         self._check_finished()
-        table, dtype = self._table(X, reset=False)
-        codes, rng = self._variables.encode(table), self._fresh_rng()
+        layer, ladder = self.rbm_.layer_, ladder_of(self.rbm_._trainer)
         with threads.in_kernels(self.n_jobs):
-            return table, dtype, complete(self.rbm_.layer_, codes, self._ladder.base_bias, rng)
+            yield Completer(layer, ladder, self.log_partition_, rng or self._fresh_rng(), effort)
 
     def score_samples(self, X: Any) -> Array:
-        """Each row's log-likelihood, in nats. For a row with gaps, that of its other entries."""
-        return self._complete(X)[2].log_mass - self.log_partition_
+        """Each row's log-likelihood, in nats. For a row with gaps, that of its other entries.
+
+        A number counts by its density, per unit of its column.
+        """
+        with self._completer(effort=PRECISE) as completer:
+            table = self._table(X)[0]
+            scores = completer.log_chances(self._variables.encode(table))
+        for _, bins, values in self._variables.numbers(table):
+            scores += np.nan_to_num(bins.log_densities(values))
+        return scores
 
     def score(self, X: Any, y: Any = None) -> float:
         """The mean of `score_samples`."""
@@ -359,49 +333,134 @@ class RBMDensity(DensityMixin, EpochEstimator):
         other = score + (forward - reverse)
         return min(score, other), max(score, other)
 
-    def sample(self, n_samples: int = 1, *, n_steps: int = 50, random_state: Any = None) -> Any:
+    def score_cells(self, X: Any) -> Any:
+        """Each entry's log-likelihood given the rest of its row, in X's shape. A gap gets NaN."""
+        with self._completer() as completer:
+            table = self._table(X)[0]
+            scores, _ = cells.judge(table, self._variables, completer)
+        return frames.like(X, pd.DataFrame(scores, table.index, table.columns))
+
+    def outliers(self, X: Any) -> Any:
+        """A frame with a line for each row of X, the oddest first.
+
+        `row` counts from 0, and `column` names the entry that the rest of its row makes least
+        likely. `surprise` is minus the log of the chance that a row with as many known entries
+        has one so odd: at 4.6, at most one row in 100 does.
+        """
+        with self._completer() as completer:
+            table = self._table(X)[0]
+            ranking = cells.ranking(table, cells.judge(table, self._variables, completer)[1])
+        return frames.to_polars(ranking) if frames.is_polars(X) else ranking
+
+    def sample(
+        self,
+        n_samples: int = 1,
+        *,
+        given: Mapping[Any, Any] | None = None,
+        n_steps: int = 50,
+        random_state: Any = None,
+    ) -> Any:
         """Draw rows, in the form of the training data.
 
-        Copies of training's tempered chains each give a row every `n_steps` steps, so rows are
-        not quite independent. `random_state` defaults to the model's.
+        `given` maps columns to the values that they keep. Copies of training's tempered chains each
+        give a row every `n_steps` steps, so rows are not quite independent. `random_state`
+        defaults to the model's.
         """
         self._check_finished()
         check_scalar(n_samples, "n_samples", (int, np.integer), min_val=1)
         check_scalar(n_steps, "n_steps", (int, np.integer), min_val=1)
-        rng = self._generator_for(random_state)
-        ladder, layer = copy.copy(self._ladder), self.rbm_.layer_
-        n_draws = _BURN_IN_DRAWS + math.ceil(n_samples / ladder.visible.shape[1])
-        units = self._variables.units
+        rng, variables = self._generator_for(random_state), self._variables
+        fixed, ladder = variables.fixed_entries(given or {}), ladder_of(self.rbm_._trainer)
+        n_chains = ladder.visible.shape[1]
+        codes = np.full((n_chains, self.n_features_in_), -1)
+        for i, entry in fixed.items():
+            codes[:, i] = variables.codes(i, entry)
+        clamp = Clamp.of_present(variables.units.from_codes(codes, "float32")) if fixed else None
         with threads.in_kernels(self.n_jobs):
+            source = shortcuts.draws(self.rbm_.layer_, ladder, n_steps, rng, clamp)
             draws = [
-                units.codes(tempered_rows(layer, ladder, n_steps, rng)) for _ in range(n_draws)
+                variables.units.codes(next(source)) for _ in range(math.ceil(n_samples / n_chains))
             ]
-        return self._variables.decode(rng.permutation(np.concatenate(draws)[-n_samples:]))
+        entries = variables.drawn_entries(rng.permutation(np.concatenate(draws))[:n_samples], rng)
+        for i, entry in fixed.items():
+            entries[i] = entry.repeat(n_samples)
+        return variables.decode(entries)
 
     def impute(self, X: Any, *, probabilities: bool = False) -> Any:
-        """A copy of X with each missing entry's likeliest value, given the rest of its row.
+        """A copy of X in which each gap has its mean or its likeliest category, given its row.
 
         With `probabilities`, 0/1 and ±1 data give each entry's probability of being 1. Other data
-        gives a frame with a column for each pair of a column and a category.
+        gives a frame with a column for each pair of a column and a category or bin.
         """
-        table, dtype, (_, means) = self._complete(X)
-        if probabilities:
-            chances = self._variables.chances(means, table)
-            return chances if dtype is None or chances.shape != table.shape else chances.to_numpy()
-        filled = self._variables.fill(table, self._variables.units.codes(means))
-        return filled if dtype is None else filled.to_numpy().astype(dtype)
+        if not probabilities:
+            return self._impute(X)
+        with self._completer() as completer:
+            table = self._table(X)[0]
+            chunks = completer.in_chunks(self._variables.encode(table))
+            chances = self._variables.chances(
+                np.vstack([found.chances for _, found in chunks]), table
+            )
+        if chances.columns.equals(table.columns):
+            return frames.like(X, chances)
+        if frames.is_polars(X):
+            return frames.to_polars(chances.set_axis([f"{c} = {v}" for c, v in chances], axis=1))
+        return chances
+
+    def _impute(self, X: Any, skips_unseen: bool = False) -> Any:
+        with self._completer() as completer:
+            table, dtype = self._table(X)
+            guesses = np.empty(table.shape)
+            for rows, found in completer.in_chunks(self._variables.encode(table, skips_unseen)):
+                guesses[rows] = self._variables.best_guesses(found.chances)
+        return frames.filled_like(X, self._variables.fill(table, list(guesses.T)), dtype)
+
+    def draw_imputations(self, X: Any, n_draws: int = 20, *, random_state: Any = None) -> list[Any]:
+        """Copies of X, in each of which a row's gaps are one joint draw, given its other entries.
+
+        `random_state` defaults to the model's.
+        """
+        check_scalar(n_draws, "n_draws", (int, np.integer), min_val=1)
+        rng = self._generator_for(random_state)
+        with self._completer(rng) as completer:
+            (table, dtype), variables = self._table(X), self._variables
+            chunks = completer.in_chunks(variables.encode(table), n_draws)
+            draws = np.concatenate([found.draws for _, found in chunks]).swapaxes(0, 1)
+        tables = (variables.fill(table, variables.drawn_entries(codes, rng)) for codes in draws)
+        return [frames.filled_like(X, filled, dtype) for filled in tables]
+
+    def transform(self, X: Any) -> Any:
+        """Each hidden unit's probability of being on. A gap acts by its values' probabilities."""
+        with self._completer() as completer:
+            layer = self.rbm_.layer_
+            units = slice(1, None, 2) if layer.units.is_binary else slice(None)
+            chunks = completer.in_chunks(self._variables.encode(self._table(X)[0]))
+            rows = (Batch(found.chances[:, units].astype(np.float32)) for _, found in chunks)
+            return np.vstack(list(map(layer.hidden_means, rows)))
+
+    def get_feature_names_out(self, input_features: Any = None) -> Array:
+        """The names of the columns of `transform`."""
+        check_is_fitted(self)
+        _check_feature_names_in(self, input_features, generate_names=False)
+        return np.array([f"rbmdensity{i}" for i in range(self.rbm_.n_components)], object)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = False
+        tags.input_tags.sparse, tags.transformer_tags.preserves_dtype = False, ["float32"]
         tags.input_tags.allow_nan = tags.input_tags.categorical = tags.input_tags.string = True
         return tags
 
 
-def _warn(symptom: str) -> None:
-    warnings.warn(
-        f"This RBMDensity cannot be trusted. {symptom} Try more n_temperatures, a larger "
-        "weight_decay or fewer n_components.",
-        ConvergenceWarning,
-        stacklevel=8,
-    )
+def _warn_of_doubts(r_hat: float, bracket: float, mean_gap: float) -> None:
+    remedy = "Try more n_temperatures, a larger weight_decay or fewer n_components."
+    doubts = {
+        f"Its chains do not mix (R-hat is {r_hat:.2f}), so its samples may give the modes the "
+        f"wrong shares. {remedy}": r_hat > _MAX_R_HAT,
+        f"AIS and reverse AIS differ by {bracket:.1f} nats, and so may its scores. "
+        f"{remedy}": bracket > _MAX_BRACKET,
+        f"Some value's share in its samples is {mean_gap:.2f} or more from that in the data. "
+        "Try more max_updates or n_chains.": mean_gap > _MAX_MEAN_GAP,
+    }
+    for doubt in filter(doubts.get, doubts):
+        warnings.warn(
+            f"This RBMDensity cannot be trusted. {doubt}", ConvergenceWarning, stacklevel=6
+        )

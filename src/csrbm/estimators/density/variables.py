@@ -1,9 +1,9 @@
-"""Columns of categories, as the numbers that a model works on and back."""
+"""A table's columns as the codes that a model works on, and back."""
 
-import warnings
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from numbers import Real
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -12,92 +12,104 @@ import pandas as pd
 from csrbm.core.arrays import Array
 from csrbm.core.model.categories import Categorical
 from csrbm.core.model.units import BERNOULLI, Discrete
+from csrbm.core.training.basis import Basis
+from csrbm.estimators.density import frames
+from csrbm.estimators.density.bins import Bins
 
-MAX_CATEGORIES = 1000
-_MANY_MEASUREMENTS = 50  # fewer fractions could be a scale, such as ratings in half stars
-ORDERED = "ordered category"  # in place of a dtype's name
+MAX_CATEGORIES, MAX_CODES = 1000, 10
+
+
+def _bins_for(column: pd.Series, counts: Array) -> Bins | None:
+    """None for a column of categories. A few whole numbers that each recur are codes for some."""
+    if not (frames.holds_numbers(column) or frames.holds_times(column)):
+        return None
+    values = frames.as_numbers(column)
+    is_known = ~np.isnan(values) & (counts > 0)
+    values, counts = values[is_known], counts[is_known]
+    distinct = np.unique(values)
+    are_codes = len(distinct) <= np.clip(counts.sum() / 2, 2, MAX_CODES) and not any(distinct % 1)
+    if not len(values) or (are_codes and not frames.holds_times(column)):
+        return None
+    return Bins.of(values, counts)
+
+
+def _is_storable(value: Any) -> bool:
+    if isinstance(value, pd.Interval):
+        return _is_storable(value.left)
+    if isinstance(value, tuple):
+        return all(map(_is_storable, value))
+    return isinstance(value, str | int | float | np.number | np.bool_)
 
 
 def _seen_values(column: pd.Series) -> list[Any]:
     if isinstance(column.dtype, pd.CategoricalDtype):
-        return column.cat.categories.tolist()
-    values = pd.factorize(column, sort=True)[1].tolist()
-    if np.inf in values or -np.inf in values:
-        raise ValueError(f"Column {column.name!r} contains infinity")
-    if fractions := [v for v in values if isinstance(v, Real) and not float(v).is_integer()]:
-        message = (
-            f"Column {column.name!r} has {len(values)} values, such as {fractions[0]:g}, and "
-            "RBMDensity takes each for a category of its own. Cut measurements into bins "
-            "(pandas.qcut). If they are categories, give the column the dtype 'category'."
+        values = column.cat.categories.tolist()
+    else:
+        values = pd.factorize(column, sort=True)[1].tolist()
+    if odd := [value for value in values if not _is_storable(value)]:
+        raise ValueError(
+            f"Column {column.name!r} has {odd[0]!r}, and a category must be text, a number, a "
+            "boolean or an interval of numbers. Convert the column, as with astype(str)."
         )
-        if len(values) >= _MANY_MEASUREMENTS:
-            raise ValueError(message)
-        warnings.warn(message, stacklevel=2)
+    if len(values) > MAX_CATEGORIES:
+        raise ValueError(
+            f"Column {column.name!r} has {len(values):,} categories, and the limit is "
+            f"{MAX_CATEGORIES:,}. Drop it if it names the rows, or merge rare values."
+        )
     return values
 
 
-def _dtype_name(column: pd.Series) -> str:
-    return ORDERED if getattr(column.dtype, "ordered", False) else str(column.dtype)
+def _categories(columns: list[pd.Series]) -> list[list[Any]]:
+    """A column of 0/1 or ±1 data has both values, even if these rows show only one."""
+    categories = list(map(_seen_values, columns))
+    are_spins = [-1, 1] in categories and not any(0 in values for values in categories)
+    pair = [-1, 1] if are_spins else [0, 1]
+    is_all_binary = all(set(values) <= set(pair) for values in categories)
+    for i, (column, values) in enumerate(zip(columns, categories, strict=True)):
+        if not isinstance(column.dtype, pd.CategoricalDtype):
+            if values and all(isinstance(value, bool) for value in values):
+                categories[i] = [False, True]
+            elif set(values) <= set(pair) and (values or is_all_binary):
+                categories[i] = list(pair)
+    return categories
+
+
+def _intervals(bins: Bins) -> list[pd.Interval]:
+    return [pd.Interval(*ends) for ends in pairwise([-np.inf, *bins.edges.tolist(), np.inf])]
 
 
 @dataclass
 class Variables:
-    """A code is a value's place among its column's `categories`, and -1 stands for a gap."""
+    """A code is a value's place among its column's `categories`, and -1 stands for a gap.
+
+    The categories of a column of numbers are its bins. An entry is a number itself, or a
+    category's code.
+    """
 
     categories: list[list[Any]]
     dtypes: list[str]
     labels: list[Any] | None  # of a frame's columns. None if the data was an array.
+    bins: dict[int, Bins]  # of the columns of numbers, by their place
+    is_polars: bool
 
     @classmethod
-    def of(cls, table: pd.DataFrame, array_dtype: np.dtype | None) -> "Variables":
-        columns = [column for _, column in table.items()]
-        categories = list(map(_seen_values, columns))
-        # A column of 0/1 or ±1 data has both values, even if these rows show only one.
-        has_spins = any(values in ([-1], [-1, 1]) for values in categories)
-        pair = [-1, 1] if has_spins else [0, 1]
-        is_all_binary = all(set(values) <= set(pair) for values in categories)
-        for i, (column, values) in enumerate(zip(columns, categories, strict=True)):
-            if not isinstance(column.dtype, pd.CategoricalDtype):
-                if values and all(isinstance(value, bool) for value in values):
-                    categories[i] = [False, True]
-                elif set(values) <= set(pair) and (values or is_all_binary):
-                    categories[i] = list(pair)
-            if not categories[i]:
-                raise ValueError(f"Column {column.name!r} has no values. Drop it.")
-            if len(values) > MAX_CATEGORIES:
-                raise ValueError(
-                    f"Column {column.name!r} has {len(values):,} categories, and the limit is "
-                    f"{MAX_CATEGORIES:,}. Drop it if it names the rows, or merge rare values."
-                )
-        if array_dtype is not None:
-            return cls(categories, [str(array_dtype)] * len(columns), None)
-        return cls(categories, list(map(_dtype_name, columns)), table.columns.tolist())
-
-    def as_plain_values(self) -> dict[str, Any]:
-        """For a model file. The bins that `pandas.cut` makes become their ends."""
-
-        def plain(value: Any) -> Any:
-            if isinstance(value, pd.Interval):
-                return {"left": value.left, "right": value.right, "closed": value.closed}
-            return value
-
-        categories = [list(map(plain, values)) for values in self.categories]
-        return {"categories": categories, "dtypes": self.dtypes, "labels": self.labels}
-
-    @classmethod
-    def from_plain_values(
-        cls, categories: list[list[Any]], dtypes: list[str], labels: list[Any] | None
+    def of(
+        cls, table: pd.DataFrame, counts: Array, array_dtype: np.dtype | None, is_polars: bool
     ) -> "Variables":
-        for name in set(dtypes) - {ORDERED}:
-            pd.api.types.pandas_dtype(name)  # raises if there is none such
-        if {len(dtypes), len(dtypes if labels is None else labels)} != {len(categories)}:
-            raise ValueError("each variable needs a dtype, and in a frame a label")
-        restored = [
-            [pd.Interval(**v) if isinstance(v, dict) else v for v in vs] for vs in categories
-        ]
-        return cls(restored, dtypes, labels)
+        columns = [column for _, column in table.items()]
+        bins = {i: found for i, c in enumerate(columns) if (found := _bins_for(c, counts))}
+        categories = _categories([c for i, c in enumerate(columns) if i not in bins])
+        for i, found in bins.items():
+            categories.insert(i, _intervals(found))
+        for column, values in zip(columns, categories, strict=True):
+            if not values or (bins and column.isna().all() and column.dtype != "category"):
+                raise ValueError(f"Column {column.name!r} has no values. Drop it.")
+        if array_dtype is not None:
+            return cls(categories, [str(array_dtype)] * len(columns), None, bins, False)
+        dtypes = list(map(frames.dtype_name, columns))
+        return cls(categories, dtypes, table.columns.tolist(), bins, is_polars)
 
-    @property
+    @cached_property
     def sizes(self) -> tuple[int, ...]:
         return tuple(map(len, self.categories))
 
@@ -105,57 +117,157 @@ class Variables:
     def units(self) -> Discrete:
         return BERNOULLI if set(self.sizes) == {2} else Categorical(self.sizes)
 
-    @cached_property
-    def _values(self) -> list[Array]:
-        return [np.fromiter(values, object) for values in self.categories]
+    def basis(self) -> Basis | None:
+        if not self.bins or self.units.is_binary:
+            return None
+        return Basis(
+            [
+                self.bins[i].covariance() if i in self.bins else np.eye(size)
+                for i, size in enumerate(self.sizes)
+            ]
+        )
 
-    def encode(self, table: pd.DataFrame) -> Array:
+    def unit_names(self) -> list[str]:
+        """For each visible unit, its column and its category."""
+        names = []
+        for i, values in enumerate(self.categories):
+            label = f"column {i}" if self.labels is None else self.labels[i]
+            for value in values[self.units.is_binary :]:
+                names.append(f"{label} {self._range(i, value) if i in self.bins else f'= {value}'}")
+        return names
+
+    def _holds_dates(self, i: int) -> bool:
+        return self.dtypes[i].startswith(frames.DATE)
+
+    def _range(self, i: int, interval: pd.Interval) -> str:
+        def shown(end: float) -> str:
+            if self._holds_dates(i):
+                return str(frames.from_numbers(np.ceil([end]), frames.DATE, True)[0])
+            return f"{end:.6g}"
+
+        if np.isinf(interval.left):
+            return f"< {shown(interval.right)}"
+        if np.isinf(interval.right):
+            return f"> {shown(interval.left)}"
+        return f"{shown(interval.left)} to {shown(interval.right)}"
+
+    def check_labels(self, labels: list[Any]) -> None:
+        """scikit-learn checks only labels that are text. An array's columns are numbered."""
+        fitted = self.labels or list(range(len(self.categories)))
+        is_shuffled = labels != fitted and set(labels) == set(fitted)
+        are_others = labels != fitted and not any(isinstance(x, str) for x in labels + fitted)
+        if is_shuffled or (are_others and self.labels):
+            raise ValueError(
+                f"X has the columns {str(labels)[:200]}, and must have those of the fit, in their "
+                f"order: {str(fitted)[:200]}"
+            )
+
+    def fixed_entries(self, given: Mapping[Any, Any]) -> dict[int, Array]:
+        """From values by their columns' labels, an array of one entry by each one's place."""
+        labels, fixed = self.labels or list(range(len(self.categories))), {}
+        for label, value in given.items():
+            if label not in labels:
+                raise ValueError(f"given names {label!r}, and the columns are {str(labels)[:200]}")
+            i, column = labels.index(label), pd.Series([value], name=label)
+            if pd.api.types.is_list_like(value) or column.isna().any():
+                raise ValueError(f"given needs one value for {label!r}, and has {value!r}")
+            if i in self.bins and isinstance(value, str) and self._holds_dates(i):
+                column = pd.to_datetime(column)
+            fixed[i] = self.entries(i, column)
+            if i in self.bins and "int" in self.dtypes[i].lower() and fixed[i] % 1:
+                raise ValueError(f"Column {label!r} holds whole numbers, and is given {value!r}")
+        return fixed
+
+    def entries(self, i: int, column: pd.Series, skips_unseen: bool = False) -> Array:
+        """Of variable i. A gap is NaN among numbers, and -1 among codes."""
+        if i in self.bins:
+            return frames.as_numbers(column)
+        places = {value: place for place, value in enumerate(self.categories[i])}
+        found, values = pd.factorize(column)
+        if not skips_unseen and (unseen := [v for v in values.tolist() if v not in places]):
+            raise ValueError(
+                f"Column {column.name!r} has {unseen[0]!r}, which is not among the categories that "
+                f"it was fitted with: {str(self.categories[i])[:200]}. To allow a category "
+                "that training lacks, fit on a column whose pandas.CategoricalDtype has it."
+            )
+        return np.array([*(places.get(value, -1) for value in values.tolist()), -1])[found]
+
+    def codes(self, i: int, entries: Array) -> Array:
+        return self.bins[i].codes(entries) if i in self.bins else entries
+
+    def encode(self, table: pd.DataFrame, skips_unseen: bool = False) -> Array:
         codes = np.empty(table.shape, np.int16)
-        for i, (label, column) in enumerate(table.items()):
-            places = {value: place for place, value in enumerate(self.categories[i])}
-            found, values = pd.factorize(column)
-            if unseen := [value for value in values.tolist() if value not in places]:
-                raise ValueError(
-                    f"Column {label!r} has {unseen[0]!r}, which is not among the categories that "
-                    f"it was fitted with: {str(self.categories[i])[:200]}. To allow a category "
-                    "that training lacks, fit on a column whose pandas.CategoricalDtype has it."
-                )
-            codes[:, i] = np.array([*(places[value] for value in values.tolist()), -1])[found]
+        for i, (_, column) in enumerate(table.items()):
+            codes[:, i] = self.codes(i, self.entries(i, column, skips_unseen))
         return codes
 
-    def _column(self, i: int, codes: Array) -> pd.Series:
-        if self.dtypes[i] in ("category", ORDERED):
-            is_ordered = self.dtypes[i] == ORDERED
+    def numbers(self, table: pd.DataFrame) -> Iterator[tuple[int, Bins, Array]]:
+        """The place, the bins and the values of each column of numbers."""
+        for i, bins in self.bins.items():
+            yield i, bins, frames.as_numbers(table.iloc[:, i])
+
+    def split(self, chances: Array) -> list[Array]:
+        """Columns for all values, as a block for each variable."""
+        return np.split(chances, np.cumsum(self.sizes)[:-1], axis=1)
+
+    def best_guesses(self, chances: Array) -> Array:
+        """Entries: the mean of a number, and the likeliest category."""
+        guesses = [
+            self.bins[i].rounded(block @ self.bins[i].means) if i in self.bins else block.argmax(1)
+            for i, block in enumerate(self.split(chances))
+        ]
+        return np.column_stack(guesses)
+
+    def drawn_entries(self, codes: Array, rng: np.random.Generator) -> list[Array]:
+        return [
+            self.bins[i].draw(column, rng) if i in self.bins else column
+            for i, column in enumerate(codes.T)
+        ]
+
+    def _column(self, i: int, entries: Array) -> pd.Series:
+        if i in self.bins:
+            return frames.from_numbers(entries, self.dtypes[i], self.bins[i].decimals == 0)
+        codes = entries.astype(int)
+        if self.dtypes[i] in ("category", frames.ORDERED):
+            is_ordered = self.dtypes[i] == frames.ORDERED
             return pd.Series(pd.Categorical.from_codes(codes, self.categories[i], is_ordered))
-        return pd.Series(self._values[i][codes], dtype=object).astype(self.dtypes[i])
+        values = np.fromiter(self.categories[i], object)[codes]
+        return pd.Series(values, dtype=object).astype(self.dtypes[i])
 
-    def decode(self, codes: Array) -> pd.DataFrame | Array:
-        """In the form of the training data."""
+    def decode(self, entries: list[Array]) -> Any:
+        """From each column's entries, in the form of the training data."""
+        table = pd.DataFrame({i: self._column(i, column) for i, column in enumerate(entries)})
         if self.labels is None:
-            columns = [values[column] for values, column in zip(self._values, codes.T, strict=True)]
-            return np.column_stack(columns).astype(self.dtypes[0])
-        table = pd.DataFrame({i: self._column(i, column) for i, column in enumerate(codes.T)})
-        return table.set_axis(pd.Index(self.labels), axis=1)
+            return table.to_numpy().astype(self.dtypes[0])
+        table = table.set_axis(pd.Index(self.labels), axis=1)
+        return frames.to_polars(table) if self.is_polars else table
 
-    def fill(self, table: pd.DataFrame, codes: Array) -> pd.DataFrame:
-        """A copy with the values of `codes` in its gaps. Each column keeps its dtype."""
+    def fill(self, table: pd.DataFrame, entries: list[Array]) -> pd.DataFrame:
+        """A copy with the entries in its gaps. A column keeps a dtype that can hold them."""
         filled = table.copy()
         for i in np.flatnonzero(table.isna().any()).tolist():
-            column, complete = table.iloc[:, i], self._column(i, codes[:, i])
-            if isinstance(column.dtype, pd.CategoricalDtype):
-                lacking = [v for v in complete.unique() if v not in column.cat.categories]
-                complete = complete.astype(object).astype(column.cat.add_categories(lacking).dtype)
-            elif column.notna().any():  # an empty column's dtype says nothing
-                complete = complete.astype(column.dtype)
-            filled.isetitem(i, complete.set_axis(table.index))
+            column = table.iloc[:, i]
+            guesses, is_gap = self._column(i, entries[i]), column.isna().to_numpy()
+            if is_gap.all() and column.dtype != "category":  # an empty column's dtype says nothing
+                filled.isetitem(i, guesses.set_axis(table.index))
+                continue
+            guesses = guesses[is_gap]
+            if column.dtype == "category":
+                lacking = [v for v in guesses.unique() if v not in column.cat.categories]
+                column, guesses = column.cat.add_categories(lacking), guesses.astype(object)
+            elif i in self.bins and column.dtype.kind in "iu" and (entries[i] % 1).any():
+                column = column.astype("Float64")
+            cells = column.array.copy()
+            cells[is_gap] = guesses.astype(column.dtype).array
+            filled.isetitem(i, pd.Series(cells, table.index, column.dtype))
         return filled
 
-    def chances(self, means: Array, table: pd.DataFrame) -> pd.DataFrame:
-        """From the units' means: of a 1 for each column, or else of each column's each category."""
+    def chances(self, chances: Array, table: pd.DataFrame) -> pd.DataFrame:
+        """Of a 1 for each column, or else of each column's each category."""
         if all(values in ([0, 1], [-1, 1]) for values in self.categories):
-            return pd.DataFrame(means, table.index, table.columns)
-        if self.units == BERNOULLI:
-            means = np.stack([1 - means, means], axis=2).reshape(len(means), -1)
-        values = pd.Index(np.concatenate(self._values), dtype=object)
+            return pd.DataFrame(chances[:, 1::2], table.index, table.columns)
+        values = pd.Index(
+            [value for values in self.categories for value in values], object, tupleize_cols=False
+        )
         labels = table.columns.to_flat_index().repeat(self.sizes)
-        return pd.DataFrame(means, table.index, pd.MultiIndex.from_arrays([labels, values]))
+        return pd.DataFrame(chances, table.index, pd.MultiIndex.from_arrays([labels, values]))

@@ -10,6 +10,57 @@ from csrbm.estimators.files.node import Node
 from csrbm.estimators.files.parts import Tree
 
 
+def _variables_tree(variables: Any) -> Tree:
+    def plain(value: Any) -> Any:
+        if hasattr(value, "closed"):  # a pandas Interval
+            return {"left": value.left, "right": value.right, "closed": value.closed}
+        return value
+
+    return {
+        "categories": [list(map(plain, values)) for values in variables.categories],
+        "dtypes": variables.dtypes,
+        "labels": variables.labels,
+        "numbers": [
+            {"column": i, "points": bins.points, "decimals": bins.decimals}
+            for i, bins in variables.bins.items()
+        ],
+        "polars": variables.is_polars,
+    }
+
+
+def _read_variables(node: Node, n_columns: int, reader: Reader) -> Any:
+    # Here, so that other models' files need no pandas.
+    import pandas as pd
+
+    from csrbm.estimators.density import bins, frames, variables
+
+    categories = [
+        [pd.Interval(**value) if isinstance(value, dict) else value for value in reader.value(item)]
+        for item in node["categories"].items(n_columns)
+    ]
+    dtypes = [item.text() for item in node["dtypes"].items(n_columns)]
+    for name in set(dtypes) - {frames.ORDERED, frames.DATE}:
+        pd.api.types.pandas_dtype(name)  # raises if there is none such
+    labels = (
+        None if node["labels"].is_null else list(map(reader.value, node["labels"].items(n_columns)))
+    )
+    numbers = {}
+    for item in node["numbers"].items() if "numbers" in node else []:
+        i, points = (
+            item["column"].integer(0, n_columns - 1),
+            item["points"].array(np.float64, (None,)),
+        )
+        edges = np.array([interval.right for interval in categories[i][:-1]], float)
+        is_ordered = (np.diff(edges) > 0).all() and (np.diff(points) >= 0).all()
+        item.require(
+            len(edges) and np.isfinite(edges).all() and is_ordered, "have bins and points in order"
+        )
+        decimals = item["decimals"].one_of([None, *range(bins.MAX_DECIMALS + 1)])
+        numbers[i] = bins.Bins(edges, points, decimals)
+    is_polars = "polars" in node and node["polars"].one_of([False, True])
+    return variables.Variables(categories, dtypes, labels, numbers, is_polars)
+
+
 class DensityLayout(Layout):
     attributes = Layout.attributes | {
         *("history_", "rbm_", "_variables", "_seed", "_n_rows", "_fitted_recipe"),
@@ -21,7 +72,7 @@ class DensityLayout(Layout):
         return {
             **super().write(model, writer),
             "history": writer.value(model.history_),
-            "variables": writer.value(model._variables.as_plain_values()),
+            "variables": writer.value(_variables_tree(model._variables)),
             "seed": model._seed,
             "n_rows": model._n_rows,
             "recipe": writer.value(model._fitted_recipe),
@@ -33,8 +84,7 @@ class DensityLayout(Layout):
     def read(self, model: Any, node: Node, reader: Reader) -> None:
         super().read(model, node, reader)
         model.history_ = read_history(node["history"], reader)
-        node["variables"]["categories"].items(model.n_features_in_)
-        model._restore_variables(reader.value(node["variables"]))
+        model._variables = _read_variables(node["variables"], model.n_features_in_, reader)
         model._seed, model._n_rows = node["seed"].integer(), node["n_rows"].integer(1)
         model._fitted_recipe = {
             name: reader.value(node["recipe"][name]) for name in model._recipe()
