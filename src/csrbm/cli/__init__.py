@@ -4,14 +4,14 @@ import argparse
 import sys
 
 from csrbm import __version__
-from csrbm.cli import compare, predict, recall, reproduce
+from csrbm.cli import compare, density, predict, recall, reproduce
 
 
 def main(argv: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(prog="csrbm", description="Boltzmann machines for the CPU.")
     parser.add_argument("--version", action="version", version=f"csrbm {__version__}")
     commands = parser.add_subparsers(dest="command", required=True)
-    for command in (reproduce, compare, predict, recall):
+    for command in (reproduce, compare, predict, density, recall):
         command.add_to(commands)
 
     parsed, others = parser.parse_known_args(argv)
