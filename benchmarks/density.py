@@ -29,6 +29,12 @@ from csrbm.core.model.layer import Layer
 from csrbm.core.model.units import BERNOULLI, Discrete
 
 N_SAMPLES = 2000
+# Germain et al. 2015, Table 4, and for NLTCS Rooshenas and Lowd 2014.
+PUBLISHED = {
+    "Mushrooms": ("-9.81", "-9.55 (DARN)"),
+    "DNA": ("-84.81", "-79.66 (MADE)"),
+    "NLTCS": ("", "-6.02 (ID-SPN)"),
+}
 # Chosen on the validation rows, at 60 epochs.
 MNIST_MODEL = RBM(
     500,
@@ -46,9 +52,11 @@ MNIST_MODEL = RBM(
 )
 
 
-def timed(run: Callable[..., Any], *arguments: Any) -> tuple[Any, str]:
-    start = time.perf_counter()
-    return run(*arguments), f"{time.perf_counter() - start:.0f}"
+def timed(
+    run: Callable[..., Any], *arguments: Any, clock: Callable[[], float] = time.process_time
+) -> tuple[Any, str]:
+    start = clock()
+    return run(*arguments), f"{clock() - start:.0f}"
 
 
 def bracket(low: float, high: float) -> str:
@@ -103,6 +111,28 @@ class Benchmark:
             for peer, layer, seconds in self.peers(parts.train, parts.valid, BERNOULLI, size):
                 value = mean_log_likelihood(layer, parts.train, self.scored(parts))
                 table.append(["", "", peer, f"{value:.2f}", "", seconds])
+        return table
+
+    def published(self) -> Table:
+        table = [["Data", "Units", "Prior", "RBMDensity", "NADE", "The best", "Seconds"]]
+        for name, others in PUBLISHED.items():
+            parts = distributions.binary(self.folder, name.lower())
+            model, seconds = timed(RBMDensity(random_state=0).fit, parts.train)
+            size, prior = str(model.rbm_.n_components), model.history_[-1]["prior"].title()
+            score = bracket(*model.score_bracket(self.scored(parts)))
+            table.append([name, size, prior, score, *others, seconds])
+        return table
+
+    def modes(self) -> Table:
+        table = [["Missing", "Largest error of a share, for each draw of the data"]]
+        for gaps in (0, 0.3):
+            errors = []
+            for seed in range(5):
+                rows, patterns, shares = distributions.six_modes(seed, gaps)
+                drawn = RBMDensity(random_state=seed).fit(rows).sample(N_SAMPLES)
+                nearest = np.abs(drawn[:, None] - patterns).sum(axis=2).argmin(axis=1)
+                errors.append(np.abs(np.bincount(nearest, minlength=6) / N_SAMPLES - shares).max())
+            table.append([f"{gaps:.0%}", ", ".join(f"{error:.3f}" for error in errors)])
         return table
 
     def proteins(self) -> Table:
@@ -176,7 +206,7 @@ class Benchmark:
     def mnist(self) -> Table:
         parts = distributions.sampled_mnist()
         rows = self.scored(parts)
-        model, seconds = timed(MNIST_MODEL.fit, parts.train)
+        model, seconds = timed(MNIST_MODEL.fit, parts.train, clock=time.perf_counter)
         scores = [
             -model.free_energy(rows).mean() - log_partition(model, method, start=parts.train)[0]
             for method in ("reverse_ais", "ais")
@@ -188,7 +218,7 @@ class Benchmark:
 
 
 def main() -> None:
-    sections = ["likelihood", "proteins", "ising", "imputing", "mnist"]
+    sections = ["likelihood", "published", "modes", "proteins", "ising", "imputing", "mnist"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("sections", nargs="*", help=f"default: {' '.join(sections)}")

@@ -42,6 +42,16 @@ def sampled_mnist() -> Parts:
     return Parts(rows[:55_000], rows[55_000:60_000], rows[60_000:])
 
 
+def six_modes(seed: int, gaps: float) -> tuple[Array, Array, Array]:
+    """400 rows of 60 bits with 1% of them flipped, their six patterns, and each one's share."""
+    rng = np.random.default_rng(seed)
+    patterns = rng.integers(2, size=(6, 60))
+    chosen = rng.choice(6, 400, p=[0.5, 0.22, 0.12, 0.09, 0.05, 0.02])
+    rows = patterns[chosen] ^ (rng.random((400, 60)) < 0.01)
+    rows = np.where(rng.random(rows.shape) < gaps, np.nan, rows)
+    return rows, patterns, np.bincount(chosen, minlength=6) / 400
+
+
 def ising(n_rows: int, seed: int) -> Array:
     """±1 spins on a torus, by heat-bath sweeps. Exactly half of the rows are magnetised up."""
     rng = np.random.default_rng(seed)

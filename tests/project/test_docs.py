@@ -22,7 +22,9 @@ def test_the_library_examples_run(tmp_path, monkeypatch):
         exec(example, names)
 
 
-def test_the_density_examples_run():
+def test_the_density_examples_run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("family.fasta").write_text(">one\nWA\nC\n>two\nWA-\n>three\nWXD\n>four\nfad\n")
     examples, names = blocks("docs/density.md", "python"), {}
     assert examples
     for example in examples:
