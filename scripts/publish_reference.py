@@ -1,6 +1,7 @@
 """Make a finished run the committed reference: python scripts/publish_reference.py results/full
 
-Any run but the full one goes to a folder of its own name. The docs' quotations are then refilled.
+Any run but the full one goes to a folder of its own name. The front page is then written, once
+all its runs are there, and the docs' quotations are refilled.
 """
 
 import shutil
@@ -9,6 +10,8 @@ from pathlib import Path
 
 import yaml
 from quote_reference import REFERENCE, refill_pages
+
+from csrbm.study.report import front
 
 
 def publish(run: Path) -> None:
@@ -24,4 +27,6 @@ def publish(run: Path) -> None:
 
 if __name__ == "__main__":
     publish(Path(sys.argv[1]))
+    if front.is_ready(REFERENCE):
+        front.write(REFERENCE)
     refill_pages()

@@ -6,6 +6,7 @@ A quotation opens with `<!-- NAME -->` and closes with `<!-- end -->`. NAME is a
 
 import json
 import re
+import textwrap
 from itertools import product
 from pathlib import Path
 
@@ -14,6 +15,7 @@ import pandas as pd
 from csrbm.core.intervals import half_width
 from csrbm.reporting.typeset import markdown
 from csrbm.study.experiments.claims.verdict_tables import in_readers_words
+from csrbm.study.report import front
 from csrbm.study.shared.collect import read_csv
 from csrbm.study.shared.trials import PREFIXES
 
@@ -23,12 +25,20 @@ PAGES = [ROOT / "README.md", ROOT / "docs" / "results.md"]
 _DATA_SETS = {"MNIST": ".", "Fashion": "fashion"}
 
 
+def answer(run: Path) -> str:
+    """The sentences with which the run's report opens."""
+    texts = (textwrap.fill(text, 110, break_on_hyphens=False) for text in front.answer(run))
+    return "\n\n".join(texts) + "\n"
+
+
 def _verdicts_in_words(run: Path) -> pd.DataFrame:
     keys = ["claim", "statement"]
     verdicts = read_csv(run / "tables/verdicts.csv").query("origin == 'paper'").set_index(keys)
     words = in_readers_words(verdicts[list(PREFIXES)])
-    for part in read_csv(run / "tables/claims.csv").query("not is_testable").itertuples():
-        words.loc[(part.claim, part.statement), part.setup] = "untested"
+    parts = read_csv(run / "tables/claims.csv")
+    if "is_testable" in parts:  # release 0.2.0's tables call these inconclusive
+        for part in parts.query("not is_testable").itertuples():
+            words.loc[(part.claim, part.statement), part.setup] = "untested"
     return words
 
 
@@ -77,7 +87,8 @@ def wall_times(reference: Path) -> str:
 
 
 _QUOTES = {
-    function.__name__: function for function in (verdicts, agreement, leads_at_16, wall_times)
+    function.__name__: function
+    for function in (answer, verdicts, agreement, leads_at_16, wall_times)
 }
 
 

@@ -56,8 +56,8 @@ def test_the_scores_choose_the_answer(leads, phrases):
 def test_one_seed_describes_what_was_seen_and_judges_nothing():
     first, matched, tuned, controls, _ = answer(tables([-0.3]), tables([0.01]))
     assert "too small to judge" in first
-    assert "came out behind at 16 and 100 units (-30.00 points)" in matched
-    assert "came out ahead at 16 and 100 units (+1.00 points)" in tuned
+    assert "comes out behind at 16 and 100 units (-30.00 points)" in matched
+    assert "comes out ahead at 16 and 100 units (+1.00 points)" in tuned
     assert "-30.00 points over a random winner" in controls
 
 

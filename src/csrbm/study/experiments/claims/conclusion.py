@@ -51,8 +51,10 @@ def _effect(o: Outcome, size: int) -> str:
         return "gains under one SVM only"
     if verdict == CONTRADICTED:
         return "gains nothing of note"
-    side = "behind" if is_behind else "ahead" if is_ahead else "on neither side"
-    return f"came out {side}" if _is_preview(o) else f"came out {side}, within the noise,"
+    if not (is_behind or is_ahead):
+        return "shows no consistent effect"
+    side = "behind" if is_behind else "ahead"
+    return f"comes out {side}" if _is_preview(o) else f"comes out {side}, within the noise,"
 
 
 def _against_plain(o: Outcome, training: str) -> str:
@@ -121,7 +123,7 @@ def paragraphs(context: Context, matched: Outcome, tuned: Outcome, updates: int)
             "This preview is too small to judge: it gives no verdict, and says only what was seen.",
             *effects,
             f"In the matched trial {at_sizes([size])}, its lead over the controls without "
-            f"competition was {_leads_over_controls(matched, size)}.",
+            f"competition is {_leads_over_controls(matched, size)}.",
             reconstruction,
         ]
     is_papers_data = context.data["is_mnist"] and not config["data"]["subset"]

@@ -27,6 +27,7 @@ SECTIONS = {
 _DEEP_BASELINES = ("squared_error", "plain")
 # Near-duplicates come in pairs, so a mean of 1 is a pair in half the seeds. Fewer count as none.
 _LEAST_SYMPTOM = 1
+_ANY_GAIN = "The paper's figures are for MNIST, so here any gain counts."
 
 
 @dataclass
@@ -145,7 +146,7 @@ def _deep_accuracy(e: Evidence, runs: pd.DataFrame) -> Iterator[Claim]:
         else:
             parts[-1].margin = rule.accuracy_margin(by_seed(runs, rival, "accuracy").mean())
     statement = "It beats the squared-error and the plain DBM, by as much as the paper says"
-    yield Claim("C5", PAPER, "dbm_lead", statement, parts)
+    yield Claim("C5", PAPER, "dbm_lead", statement, parts, "" if e.is_mnist else _ANY_GAIN)
 
 
 def _deep_sparseness(e: Evidence, runs: pd.DataFrame) -> Iterator[Claim]:
@@ -165,6 +166,8 @@ def _deep_sparseness(e: Evidence, runs: pd.DataFrame) -> Iterator[Claim]:
                 part = Part(quantity, gain, "%", threshold=goal, rival=rival)
             parts.append(part)
         note = _mark_stand_ins(parts, e.deep_stand_ins)
+        if not e.is_mnist:
+            note += f" {_ANY_GAIN}"
         if flagged:
             note += f" Most of the gain over {listed(flagged)} comes from dead units."
         statement = f"It is sparser than those two, by as much as the paper says, {stage}"

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from csrbm.study.experiments.claims.outcome import Outcome, at_sizes, span, value
+from csrbm.study.experiments.claims.parts import LOSS
 from csrbm.study.shared import published
 
 _ACCURACY, _GAIN = published.DBM_ACCURACY, published.SPARSENESS_GAIN
@@ -59,7 +60,8 @@ def _once(o: Outcome, test: str, name: str) -> list[str]:
     # The first part of `duplicates` is the rule's own count, which stands beside the plain RBM's.
     part = o.rows(test).iloc[0] if test == "duplicates" else o.deciding_part(test)
     measure = _MEASURES.get(test, "") if part["unit"] != "%" else ""
-    text = f"{o.phrase(test)} ({measure}{value(part)})."
+    phrase = o.phrase(test).replace(LOSS, "it falls") if test == "inhibition" else o.phrase(test)
+    text = f"{phrase} ({measure}{value(part)})."
     return [f"{name}: {text}" if name else text, part["note"]]
 
 

@@ -21,18 +21,8 @@ def accuracies(context: Context, runs: DataFrame) -> DataFrame:
 
 
 def sparseness(context: Context, runs: DataFrame) -> DataFrame:
-    return over_seeds(
-        runs,
-        _KEYS,
-        [
-            "hoyer",
-            "mean_activation",
-            "dead_units",
-            "live_hoyer",
-            "hoyer_fine_tuned",
-            "dead_units_fine_tuned",
-        ],
-    )
+    pretrained = ["hoyer", "mean_activation", "dead_units", "live_hoyer"]
+    return over_seeds(runs, _KEYS, ["hoyer_fine_tuned", "dead_units_fine_tuned", *pretrained])
 
 
 def _without_lone_recipe(table: DataFrame) -> DataFrame:

@@ -8,7 +8,7 @@ from matplotlib.patches import Patch, Rectangle
 from pandas import DataFrame
 
 from csrbm.plots.style import WIDTH
-from csrbm.reporting.typeset import Column
+from csrbm.reporting.typeset import Column, listed, number
 from csrbm.study.shared.artefacts import Artefact, Context, Table, Target
 from csrbm.study.shared.methods import SPARSE_BASELINES
 from csrbm.study.shared.statistics import over_seeds
@@ -48,6 +48,26 @@ def leads(context: Context, runs: DataFrame, tuning: DataFrame) -> DataFrame:
     is_clear = table["lead"].abs() > table["lead_ci95"]
     effect = np.where(table["lead"] > 0, "helps", "harms")
     return table.assign(effect=np.where(is_clear, effect, "none seen"))
+
+
+def in_words(leads: DataFrame, labels: dict[str, str]) -> str:
+    """From the table `setup_leads`: what length of training does, in the first set-up and size."""
+    leads, first = leads[leads["against"] == "plain"], leads.iloc[0]
+    leads = leads[
+        leads["setup"].eq(first["setup"]) & leads["hidden_units"].eq(first["hidden_units"])
+    ]
+    sentences = [
+        f"{labels.get(method, method)}: "
+        + listed(number(cell.lead, cell.lead_ci95, 100, 1) for cell in cells.itertuples())
+        for method, cells in leads.sort_values("updates", kind="stable").groupby(
+            "method", sort=False
+        )
+    ]
+    lengths = listed(f"{updates:,}" for updates in sorted(leads["updates"].unique()))
+    return (
+        f"At {first['hidden_units']} units in the {first['setup']} set-up, these are the points of "
+        f"accuracy gained over the plain RBM after {lengths} updates. {'. '.join(sentences)}."
+    )
 
 
 def _tile(axes: Axes, x: float, y: float, text: str, colour: str, is_dark: bool = False) -> None:

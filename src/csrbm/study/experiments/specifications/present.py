@@ -59,6 +59,30 @@ def counts(context: Context, leads: DataFrame) -> DataFrame:
     return table.assign(confirmed_by_chance=_CHANCE * table["wins"]).reset_index()
 
 
+def in_words(counts: DataFrame) -> str:
+    """From the table `specifications`."""
+    counts = counts[~counts["method"].isin(CONTROLS)]
+
+    def tally(against: str) -> str:
+        n = counts[counts["against"] == against].sum(numeric_only=True)
+        return (
+            f"{n['wins']:.0f} of {n['specifications']:.0f} contests, where chance would give "
+            f"{n['wins_by_chance']:.1f}, and loses {n['losses']:.0f}. Fresh seeds confirm "
+            f"{n['confirmed']:.0f} of those wins."
+        )
+
+    return (
+        f"Against the best baseline, some reading of the rule wins {tally(BEST_BASELINE)} "
+        f"Against its own random winner, the study's reading wins {tally(OWN_CONTROL)}"
+    )
+
+
+def _variables(context: Context, tables: dict[str, DataFrame]) -> dict[str, str]:
+    if tables["specification_leads"]["seeds"].max() < 2:
+        return {"tally": "One seed gives no interval, so no contest is won or lost."}
+    return {"tally": in_words(tables["specifications"])}
+
+
 def winners(context: Context, leads: DataFrame) -> DataFrame:
     won = leads[leads["wins"]].drop(columns=["wins", "seeds"])
     return won.sort_values(["confirmed", "fresh_lead"], ascending=False, kind="stable")
@@ -131,4 +155,6 @@ _TABLES = [
     Table("specification_winners", winners, _LEADS, columns=_COLUMNS),
 ]
 _FIGURE = Artefact("specifications", curves, _LEADS)
-TARGETS = [Target("specifications", "Would any other choice do it?", _TABLES, [_FIGURE])]
+TARGETS = [
+    Target("specifications", "Would any other choice do it?", _TABLES, [_FIGURE], _variables)
+]

@@ -1,0 +1,60 @@
+"""The reference's front page, which brings its runs together. A run's report speaks of it alone."""
+
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from csrbm.atomic import write_text
+from csrbm.reporting.page import render
+from csrbm.reporting.typeset import cells
+from csrbm.study.experiments.setups import present as setups
+from csrbm.study.experiments.specifications import present as specifications
+from csrbm.study.shared import published
+from csrbm.study.shared.collect import read_csv
+
+# The further runs that stand on the page: each one's heading, table and figure.
+_RUNS = {
+    "fashion": ("Does it carry over to Fashion-MNIST?", "findings", "effects"),
+    "schedule": ("Does it last under long training?", "setup_leads", "setups"),
+    "specifications": ("Would any other choice do it?", "specifications", "specifications"),
+}
+
+
+def _config(run: Path) -> dict[str, Any]:
+    return yaml.safe_load((run / "provenance/config.yaml").read_bytes())
+
+
+def answer(run: Path, table: str = "findings") -> list[str]:
+    """A run's finding, in paragraphs."""
+    found = read_csv(run / f"tables/{table}.csv")
+    if table == "setup_leads":
+        labels = {name: spec["label"] or name for name, spec in _config(run)["methods"].items()}
+        return [setups.in_words(found, labels)]
+    return found["text"].tolist() if table == "findings" else [specifications.in_words(found)]
+
+
+def write(reference: Path) -> None:
+    """index.html, beside the full run's report."""
+    pictures = {"effects": (reference / "figures/effects.png").read_bytes()}
+    further = {}
+    for name, (heading, table, figure) in _RUNS.items():
+        further[name] = heading, answer(reference / name, table)
+        pictures[name] = (reference / name / f"figures/{figure}.png").read_bytes()
+    page = render(
+        "study/report/front.html.jinja",
+        pictures,
+        answer=answer(reference),
+        tables={"summary": cells(read_csv(reference / "tables/summary.csv"), {})},
+        config=_config(reference),
+        published=published,
+        further=further,
+        reports=sorted(path.parent.name for path in reference.glob("*/report.html")),
+    )
+    write_text(reference / "index.html", page)
+
+
+def is_ready(reference: Path) -> bool:
+    """Whether every run on the page has been published under the present design."""
+    runs = [reference, *(reference / name for name in _RUNS)]
+    return all(run.is_dir() and "replicates" in _config(run) for run in runs)
