@@ -9,7 +9,7 @@ from scipy import stats
 from csrbm.study.experiments.claims import present
 from csrbm.study.experiments.claims.criteria import SECTIONS, Evidence, judge
 from csrbm.study.experiments.claims.curves import accuracies_at_equal_work
-from csrbm.study.experiments.claims.rule import overall
+from csrbm.study.experiments.claims.rule import overall, verdict
 from csrbm.study.experiments.controls.present import cause
 from csrbm.study.experiments.readings import present as readings
 
@@ -253,3 +253,40 @@ def test_a_verdict_that_depends_on_the_reading_is_marked():
     not_run = table.query("claim in ['C2', 'C4', 'C5', 'C6']")
     assert not_run[["other", "depends_on_reading"]].isna().all(axis=None)
     assert len(parts) == len(present.parts(context, **evidence)) and "quantity" in parts
+
+
+def test_each_svm_has_the_margin_of_its_own_error_rate():
+    evidence = tables(NONE)
+    runs = evidence["sweep"]
+    both = [runs.assign(kernel="linear", accuracy=0.8), runs.assign(kernel="rbf", accuracy=0.9)]
+    evidence["sweep"] = pd.concat(both)
+    parts = judged(evidence).query("test == 'accuracy_over_plain' and hidden_units == 16")
+    assert parts["margin"].tolist() == pytest.approx([0.01, 0.005])
+
+
+def test_c7_is_judged_at_the_size_whose_training_is_followed():
+    evidence = tables(GOOD)
+    change(evidence["sweep"], f"{RULE} and hidden_units == 100", hoyer=0)
+    assert verdicts(evidence, "no_coefficient") == ["contradicted"]
+
+
+def test_c4_and_c6_are_held_to_the_papers_figures():
+    criteria = judged(tables(GOOD)).groupby("test")["criterion"].agg(list)
+    assert criteria["dbm"] == ["above 99.75%"] and criteria["plain_dbm"] == ["above 98.85%"]
+    assert criteria["dbm_sparseness_fine_tuned"] == ["above 5.6%", "above 6%"]
+
+
+def test_a_stand_in_is_no_rival_for_another_reading():
+    evidence = tables(GOOD)
+    evidence["stand_ins"] = evidence["sweep"].query("method == 'squared_error'")
+    parts = judge(Evidence("random_winner", True, 16, **evidence)).query("claim == 'C3'")
+    assert parts.groupby("rival")["seeds"].max().to_dict() == {
+        "squared_error": 0,
+        "cross_entropy": 5,
+    }
+
+
+@pytest.mark.parametrize(("offset", "expected"), [(1e-6, "supported"), (-1e-6, "inconclusive")])
+def test_the_verdict_turns_where_students_interval_leaves_zero(offset, expected):
+    low = stats.ttest_1samp(NOISE, 0).confidence_interval().low
+    assert verdict(NOISE - low + offset, margin=1, n_parts=4) == expected
