@@ -198,7 +198,7 @@ specifications:
     hidden_units: [16, 100]
   updates: # by batch size. Each run is scored as it passes these
     100: [1000, 6000, 12000]
-    1: [1000, 6000, 30000]
+    1: [1000, 6000, 20000]
   half: true # run a balanced half of the combinations, with the first of each list among them
   replicates: 4
   fresh_replicates: 6 # on which a winner is tried again
