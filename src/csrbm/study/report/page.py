@@ -12,7 +12,7 @@ from csrbm.reporting.page import render
 from csrbm.reporting.tables import write_csv
 from csrbm.study.experiments import EXPERIMENTS, registry
 from csrbm.study.shared import published, records
-from csrbm.study.shared.artefacts import Context
+from csrbm.study.shared.artefacts import Context, Target
 from csrbm.study.shared.collect import read_csv
 from csrbm.study.shared.trials import MATCHED, PREFIXES
 
@@ -26,6 +26,15 @@ def _cost_by_rule(time_records: dict[str, list[str]]) -> pd.DataFrame:
             minutes, peak = attempts["seconds"].sum() / 60, attempts["peak_gigabytes"].max()
             rows.append([rule, len(paths), len(attempts), minutes, peak])
     return pd.DataFrame(rows, columns=["rule", "jobs", "attempts", "minutes", "peak_gigabytes"])
+
+
+def _contents(targets: list[Target]) -> dict[str, str]:
+    """Each section's title, by its anchor. The two trials of one target share a section."""
+    contents = {}
+    for target in targets:
+        title, of_one_trial, _ = target.title.partition(", ")
+        contents[target.name.removeprefix(MATCHED) if of_one_trial else target.name] = title
+    return contents
 
 
 def write(summary: Path, page: Path, timings: Path, context: dict[str, Any]) -> None:
@@ -50,7 +59,7 @@ def write(summary: Path, page: Path, timings: Path, context: dict[str, Any]) -> 
         "experiments": EXPERIMENTS,
         "trials": PREFIXES.values(),
         "titles": {target.name: target.title for target in targets},
-        "contents": {t.name.removeprefix(MATCHED): t.title.partition(", ")[0] for t in targets},
+        "contents": _contents(targets),
         "data_label": known.data_label,
         "tables": cells | {"compute": typeset.cells(compute, {})},
         "job_minutes": compute["minutes"].sum(),
