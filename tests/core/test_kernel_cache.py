@@ -36,19 +36,18 @@ SECOND_USER = """
 import os, sys
 from pathlib import Path
 import numpy as np
-from csrbm.core.kernels import column_norms
 from csrbm.core.kernels.rows import estimate_density
 
-column_norms(np.ones((4, 3)))  # the first user fills the cache
-column_norms.overloads.clear()
-column_norms._clear()
+estimate_density(np.ones((4, 3)))  # the first user fills the cache
+estimate_density.overloads.clear()
+estimate_density._clear()
 for path in Path(os.environ["NUMBA_CACHE_DIR"]).rglob("*"):
     path.chmod(int(sys.argv[1], 8) if path.is_dir() else int(sys.argv[2], 8))
 if os.getuid() == 0:  # whom no permission would stop
     os.setuid(65534)
-assert column_norms(np.ones((4, 3))).tolist() == [2, 2, 2]
-assert estimate_density(np.eye(2)) == 0.5
-print(len(column_norms.stats.cache_hits))
+assert estimate_density(np.ones((4, 3))) == 1
+assert estimate_density(np.eye(2, dtype="float32")) == 0.5
+print(len(estimate_density.stats.cache_hits))
 """
 
 
@@ -69,8 +68,8 @@ def test_a_second_user_can_use_a_cache_whose_lock_is_not_theirs(folders, files, 
 
 def test_every_user_may_take_a_new_lock(tmp_path):
     program = """
-from csrbm.core.kernels import column_norms
-with column_norms._cache._lock() as lock:
+from csrbm.core.kernels.rows import estimate_density
+with estimate_density._cache._lock() as lock:
     import os
     print(oct(os.stat(lock.lock_file).st_mode & 0o777))
 """
@@ -86,7 +85,31 @@ def refuse(self):
     raise PermissionError
 _CacheLocator.ensure_cache_path = refuse
 import numpy as np
-from csrbm.core.kernels import column_norms
-print(column_norms(np.ones((4, 1))))
+from csrbm.core.kernels.rows import estimate_density
+print(estimate_density(np.ones((4, 1))))
 """
-    assert subprocess.check_output([sys.executable, "-c", program]).strip() == b"[2.]"
+    assert subprocess.check_output([sys.executable, "-c", program]).strip() == b"1.0"
+
+
+def test_long_compiling_is_announced_once_and_a_warm_start_is_silent(tmp_path):
+    program = """
+import numpy as np
+from csrbm.core.kernels import jit, rows
+jit._Notice.patience = 0
+rows.estimate_density(np.eye(2)), rows.estimate_density(np.eye(2, dtype="float32"))
+"""
+    environment = {**os.environ, "NUMBA_CACHE_DIR": str(tmp_path)}
+    for n_notices in (1, 0):
+        job = subprocess.run([sys.executable, "-c", program], env=environment, capture_output=True)
+        assert (job.returncode, job.stderr.count(b"compiling")) == (0, n_notices)
+
+
+def test_a_small_first_fit_needs_one_kernel():
+    program = """
+import gc, numba, numpy as np, csrbm
+csrbm.RBM(64, n_iter=1).fit_transform(np.random.default_rng(0).random((150, 64)))
+kernels = [k for k in gc.get_objects() if type(k) is numba.core.registry.CPUDispatcher]
+print(*{k.py_func.__module__ for k in kernels if k.overloads and k.stats.cache_path})
+"""
+    used = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    assert [name for name in used if "csrbm" in name] == ["csrbm.core.kernels.row_by_row"]

@@ -90,7 +90,6 @@ def test_reductions(rng):
     assert_allclose(kernels.softplus_sum(x), np.logaddexp(0, x).sum(axis=1), rtol=1e-13)
     assert_allclose(kernels.squared_distance(x, z), np.square(x - z).sum())
     assert_allclose(kernels.column_sums(x), x.sum(axis=0))
-    assert_allclose(kernels.column_norms(x), np.linalg.norm(x, axis=0))
 
 
 def test_bernoulli_draws_are_fair_and_independent(rng):

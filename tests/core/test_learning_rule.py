@@ -30,7 +30,7 @@ def one_step(layer, data, seed=0, **rule):
     copy = Layer(layer.weights.copy(), layer.visible_bias.copy(), layer.hidden_bias.copy())
     trainer = Trainer.start(copy, data.mean(axis=0), np.random.default_rng(seed))
     trainer.epoch(data, Rule(learning_rate=1, momentum=0, batch_size=len(data), **rule))
-    return trainer.optimiser.steps
+    return [new - old for new, old in zip(copy.parameters, layer.parameters, strict=True)]
 
 
 def test_conditionals_and_free_energy(layer):
@@ -116,3 +116,15 @@ def test_a_dropped_unit_learns_from_neither_phase(rng):
 def test_the_pseudo_likelihood_of_a_wide_layer_counts_every_unit():
     layer = Layer(np.zeros((40, 2)), np.ones(40), np.zeros(2))
     assert_allclose(layer.pseudo_likelihood(np.ones((1, 40))), 40 * np.log(expit(1)))
+
+
+@pytest.mark.parametrize("batch_size", [1, 10, 200])
+def test_small_batches_follow_the_enumerated_one_step_chain(layer, batch_size):
+    """At a rate so small that the model hardly moves, their steps add up to the gradient."""
+    joint, before = table(layer), layer.weights.copy()
+    up, down = joint / joint.sum(axis=1)[:, None], (joint / joint.sum(axis=0)).T
+    start, data = np.eye(16)[[3, 9]].mean(axis=0), np.tile(V[[3, 9]], (50_000, 1))
+    expected = V.T @ ((start - start @ up @ down)[:, None] * (up @ H))
+    trainer = Trainer.start(layer, data.mean(axis=0), np.random.default_rng(0))
+    trainer.epoch(data, Rule(learning_rate=1e-9 * batch_size, momentum=0, batch_size=batch_size))
+    assert_allclose((layer.weights - before) / 1e-4, expected, atol=0.005)

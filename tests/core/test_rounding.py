@@ -1,12 +1,12 @@
-"""Training's 16-bit copies of the weights, and its fused update."""
+"""Training's 16-bit copies of the weights."""
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from csrbm import DBM, RBM, Competitive, SquaredError
+from csrbm import RBM, Competitive, SquaredError
 from csrbm.core import kernels
-from csrbm.core.kernels import Batch, Packed, Term, fixed_point, phases, products
+from csrbm.core.kernels import Batch, Packed, Term, fixed_point, products
 
 needs_rounding = pytest.mark.skipif(not fixed_point.is_supported(), reason="needs AVX2")
 SHAPE = 261, 135  # large enough to be rounded, and no multiple of a strip
@@ -73,24 +73,6 @@ OPTIONS = [
 ]
 
 
-@pytest.mark.parametrize("options", OPTIONS, ids=str)
-@pytest.mark.parametrize("shape", [(37, 13), (70, 41)])
-def test_the_fused_update_equals_the_separate_operations(monkeypatch, rng, options, shape):
-    X = sparse_rows(rng, 59, shape[0], np.float64)
-    model = DBM(
-        (shape[1], 9), batch_size=11, n_iter=3, learning_rate=0.1, random_state=0, **options
-    )
-    fused = model.fit(X).stack_, model.history_
-    monkeypatch.setattr(phases, "suits", lambda *_: False)
-    model.fit(X)
-    for name in ("weights", "biases"):
-        for found, expected in zip(
-            getattr(fused[0], name), getattr(model.stack_, name), strict=True
-        ):
-            assert_allclose(found, expected, atol=1e-12)
-    assert fused[1] == [pytest.approx(record) for record in model.history_]
-
-
 @needs_rounding
 @pytest.mark.parametrize("options", OPTIONS, ids=str)
 def test_a_rounded_update_is_near_the_exact_one(monkeypatch, rng, options):
@@ -112,3 +94,17 @@ def test_a_rounded_fit_resumes_exactly_and_transforms_in_full_precision(rng):
     assert_array_equal(paused.components_, whole.components_)
     inputs = X.astype(float) @ whole.components_.T + whole.intercept_hidden_
     assert_allclose(whole.transform(X), 1 / (1 + np.exp(-inputs)), atol=1e-5)
+
+
+@needs_rounding
+@pytest.mark.parametrize(("spread", "rate"), [(0.01, 30), (3, 100), (5, 0.5)])
+def test_a_fit_resumes_exactly_while_its_weights_cross_scales(rng, spread, rate):
+    X = sparse_rows(rng, 400, SHAPE[0])
+    options = {"initial_spread": spread, "learning_rate": rate, "weight_decay": 0.1 / rate}
+    whole = RBM(SHAPE[1], batch_size=40, n_iter=1, momentum=0, random_state=0, **options).fit(X)
+    paused, scales = RBM(**whole.get_params()), set()
+    for stop in range(1, 11):
+        list(paused.set_params(max_updates=stop).fit_epochs(X, resume=stop > 1))
+        scales.add(Packed(paused.layer_.weights, may_round=True).scale)
+    assert len(scales) > 1
+    assert_array_equal(paused.components_, whole.components_)

@@ -13,11 +13,10 @@ import numpy as np
 
 from csrbm.core.arrays import Array
 from csrbm.core.kernels import elementwise, panels, products
-from csrbm.core.kernels.elementwise import add_rows, column_norms, gaussian_kernel
+from csrbm.core.kernels.elementwise import add_rows, gaussian_kernel
 from csrbm.core.kernels.images import resample
 from csrbm.core.kernels.products import (
     Batch,
-    Operands,
     Packed,
     Term,
     Weights,
@@ -30,7 +29,6 @@ from csrbm.core.kernels.team import threads
 
 __all__ = [
     "Batch",
-    "Operands",
     "Packed",
     "Term",
     "Weights",
@@ -39,7 +37,6 @@ __all__ = [
     "ascend",
     "ascend_outer",
     "bernoulli",
-    "column_norms",
     "column_sums",
     "csr_inputs",
     "drop",
@@ -126,23 +123,21 @@ def ascend(
 def ascend_outer(
     weights: Weights,
     step: Array,
-    terms: list[Term] | Operands,
+    terms: Sequence[Term],
     rate: float,
     momentum: float,
     decay: float,
 ) -> None:
     """`ascend` along `outer(terms)`. For weights that may be rounded, batches lie in [0, 1]."""
-    values = weights.matrix if isinstance(weights, Packed) else weights
-    if isinstance(terms, list) and isinstance(weights, Packed) and products.suits_kernels(terms):
-        terms = products.operands_of(terms, weights.is_rounded)
-    if isinstance(terms, Operands):
-        assert isinstance(weights, Packed)
-        _check_updatable((len(terms.transposed[0]), len(terms.signals.totals)), values, step)
-        weights.ascend(step, *terms, np.array([momentum, rate, rate * decay], step.dtype))
+    if not isinstance(weights, Packed):
+        ascend(weights, step, outer(terms), rate, momentum, decay)
+    elif products.suits_kernels(terms):
+        _check_updatable(products.shape_of(terms), weights.matrix, step)
+        factors = np.array([momentum, rate, rate * decay], step.dtype)
+        weights.ascend(step, *products.operands_of(terms, weights.is_rounded), factors)
     else:
-        ascend(values, step, outer(terms), rate, momentum, decay)
-        if isinstance(weights, Packed):
-            weights.refresh()
+        ascend(weights.matrix, step, outer(terms), rate, momentum, decay)
+        weights.refresh()
 
 
 def _as_rows(array: Array) -> Array:

@@ -18,7 +18,7 @@ from csrbm.core.kernels.team import share, threaded
 
 # The rows of `run`'s `hidden` and `totals`.
 DRIVE, POSITIVE, NEGATIVE, STATES = range(4)
-ERROR, ACTIVATION, NON_ZEROS = range(3)
+ERROR, ACTIVATION = range(2)
 
 
 @part_of_kernel
@@ -83,7 +83,7 @@ def _draw_visible(
     count, one = first * slot(n_visible), bias.dtype.type(1)
     for i in range(len(bounds)):
         if not is_sampled:
-            count = compress_row(dense[i], one, fantasy, i, count)
+            count = compress_row(dense[i], one, fantasy, i, count, np.intp(0))
             continue
         bounds[i, 0] = start = count
         for k in range(-(-n_visible // LANES)):
@@ -105,6 +105,7 @@ def run(
     hidden_bias: Array,
     factors: Array,
     keys: Array,
+    n_steps: int,
     is_sampled: bool,
     chains: Array,
     room: Rows,
@@ -114,12 +115,12 @@ def run(
     bits: Array,
     dense: Array,
 ) -> None:
-    """From the rows source[index]. `keys` has a hidden and a visible key for each Gibbs step.
+    """From the rows source[index]. Each draw takes the next of the `keys`.
 
-    Persistent `chains`, unless empty, replace the hidden states after the first step, and end as a
-    draw under the last row of `keys`. Sampled fantasies go to `bits`, a byte for LANES units of one
-    row. `dense` has room for no copy, for one of the data, or for the fantasies' too, as it must
-    unless they are sampled. The rows source[coming] are fetched meanwhile, for the next call.
+    Persistent `chains`, unless empty, replace the hidden states after the reconstruction, and end
+    as a new draw. Sampled fantasies go to `bits`, a byte for LANES units of one row. `dense` is
+    empty or gets a copy of the fantasies, as it must unless they are sampled. The rows
+    source[coming] are fetched meanwhile, for the next call.
     """
     unit, up_gain, down_gain, one = factors[0], factors[1], factors[2], factors.dtype.type(1)
     first, stop = share(len(index), part, n_parts)
@@ -130,15 +131,9 @@ def run(
 
     count = first * slot(n_visible)
     for i in range(first, stop):
-        following, row = index[min(i + 1, stop - 1)] * n_visible, source[index[i]]
-        for j in range(0, n_visible, LINE):
-            simd.prefetch(source, following + j)
-        count = compress_row(row, one, room, i, count)
-        totals[ERROR, i], totals[NON_ZEROS, i] = 0, count - room[0][i, 0]
-        if len(dense):
-            copy = dense[0, i]
-            for j in range(n_visible):
-                copy[j] = row[j]
+        ahead = (index[min(i + 2, stop - 1)] - index[i]) * n_visible
+        count = compress_row(source[index[i]], one, room, i, count, ahead)
+        totals[ERROR, i] = 0
     multiply(drive[first:stop], visible, np.bool_(False), up, unit)
     for i in range(first, stop):
         logistic_row(positive, drive, i, up_gain, hidden_bias)
@@ -147,28 +142,28 @@ def run(
             activation = activation + load_strip(positive, i, j)
         totals[ACTIVATION, i] = simd.total(activation)
 
-    fantasy = dense[1, first:stop] if len(dense) > 1 else drive[:0]
-    for step in range(len(keys) - 1):
-        count = first * slot(n_hidden)
+    fantasy, is_persistent, n_keys = dense[first:stop], len(chains) > 0, 0
+    for step in range(n_steps + is_persistent):
+        count, is_restarted = first * slot(n_hidden), is_persistent and step == 1
         for i in range(first, stop):
-            is_restarted = len(chains) > 0 and step == 1
             if not is_restarted:
-                draw_row(hidden[STATES], negative if step else positive, i, keys[step, 0])
+                draw_row(hidden[STATES], negative if step else positive, i, keys[n_keys])
             drawn = chains[i] if is_restarted else hidden[STATES, i]
-            count = compress_row(drawn, one, state_room, i, count)
+            count = compress_row(drawn, one, state_room, i, count, np.intp(0))
+        n_keys += not is_restarted
+        key = keys[min(n_keys, len(keys) - 1)]
         errors = totals[ERROR, first : first if step else stop]
         _draw_visible(
-            *(first, states, down, unit, down_gain, visible_bias, keys[step, 1], is_sampled),
+            *(first, states, down, unit, down_gain, visible_bias, key, is_sampled),
             *(source, index[first:stop], coming[first:stop], errors, visible, bits, fantasy),
         )
-        if step or not len(chains):
+        if step or not is_persistent:
+            n_keys += is_sampled
             multiply(negative[first:stop], visible, is_sampled, up, unit)
             for i in range(first, stop):
                 logistic_row(negative, negative, i, up_gain, hidden_bias)
-    for i in range(first, stop):
-        totals[NON_ZEROS, i] += room[0][i, 1] - room[0][i, 0]
-        if len(chains):
-            draw_row(chains, negative, i, keys[-1, 0])
+    for i in range(first, stop if is_persistent else first):
+        draw_row(chains, negative, i, keys[n_keys])
 
 
 @threaded

@@ -120,15 +120,6 @@ def column_sums(
 
 
 @kernel
-def column_norms(matrix: Array) -> Array:
-    total = np.zeros(matrix.shape[1], matrix.dtype)
-    for i in range(matrix.shape[0]):
-        for j in range(matrix.shape[1]):
-            total[j] += matrix[i, j] * matrix[i, j]
-    return np.sqrt(total)
-
-
-@kernel
 def momentum_step(parameter: Array, step: Array, gradient: Array, factors: Array) -> None:
     """step = momentum * step + rate * gradient - shrink * parameter; parameter += step"""
     momentum, rate, shrink = factors[0], factors[1], factors[2]

@@ -1,6 +1,9 @@
 """Numba compilation, with a disk cache that parallel jobs and mixed clusters can share."""
 
 import hashlib
+import logging
+import math
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -9,6 +12,7 @@ from typing import Any
 
 import numba
 from filelock import FileLock
+from numba.core import event
 from numba.core.caching import FunctionCache
 
 
@@ -46,6 +50,36 @@ class _SharedCache(FunctionCache):
         with suppress(OSError), self._lock():
             super().save_overload(sig, data)
 
+
+class _Notice(event.Listener):
+    """Says once that kernels are being compiled, when that has taken a few seconds."""
+
+    patience = 3.0
+
+    def __init__(self) -> None:
+        self._depth, self._seconds, self._since = 0, 0.0, 0.0
+
+    def _note(self, happening: Any, change: int) -> None:
+        if not happening.data["dispatcher"].py_func.__module__.startswith("csrbm."):
+            return
+        now = time.perf_counter()
+        self._seconds += now - self._since if self._depth else 0
+        self._depth, self._since = self._depth + change, now
+        if self._seconds > self.patience:
+            self._seconds = -math.inf
+            logging.getLogger("csrbm").warning(
+                "csrbm is compiling its kernels for this CPU, which can take half a minute. "
+                "They are kept for later runs."
+            )
+
+    def on_start(self, happening: Any) -> None:
+        self._note(happening, 1)
+
+    def on_end(self, happening: Any) -> None:
+        self._note(happening, -1)
+
+
+event.register("numba:compile", _Notice())
 
 _OPTIONS: dict[str, Any] = {
     "nogil": True,

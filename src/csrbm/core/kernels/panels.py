@@ -214,7 +214,7 @@ def product(
             for j in range(0, left.shape[1], WORDS):
                 peak = simd.largest(peak, load_strip(left, i, j))
             sizes[i] = larger(1e-30, simd.magnitude(peak))
-        count = compress_row(left[i], left.dtype.type(1) / sizes[i], rows, i, count)
+        count = compress_row(left[i], left.dtype.type(1) / sizes[i], rows, i, count, left.shape[1])
     multiply(
         result[first:stop], (rows[0][first:stop], rows[1], rows[2]), np.bool_(False), panels, unit
     )

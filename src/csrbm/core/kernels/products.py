@@ -55,7 +55,7 @@ class Packed:
 
     def __init__(self, matrix: Array, may_round: bool = False, transposed: bool = True) -> None:
         self.matrix, self._has_transpose = matrix, transposed
-        self._may_round = (
+        self.may_round = (
             may_round
             and matrix.dtype == np.float32
             and matrix.size >= MIN_ROUNDED_SIZE
@@ -67,7 +67,7 @@ class Packed:
 
     def _scale_for(self, peak: float) -> float:
         """What the weights are multiplied by before rounding, or 1 if they are not rounded."""
-        if not (self._may_round and peak < MAX_ROUNDED_WEIGHT):
+        if not (self.may_round and peak < MAX_ROUNDED_WEIGHT):
             return 1.0
         return panels.LARGEST_WEIGHT / 2.0 ** math.frexp(max(peak, 0.1))[1]
 
@@ -81,7 +81,7 @@ class Packed:
 
     def refresh(self) -> None:
         panels.pack(np.ascontiguousarray(self.matrix), self.scale, self.up, self.down, self.peaks)
-        self._settle()
+        self.settle()
 
     def ascend(
         self,
@@ -95,15 +95,22 @@ class Packed:
         state = self.matrix, step, step[:0] if squares is None else squares
         operands = transposed, signals.panels, signals.units, factors
         gradients.ascend(*state, *operands, self.scale, self.up, self.down, self.peaks)
-        self._settle()
+        self.settle()
 
-    def _settle(self) -> None:
+    def settle(self) -> bool:
         """After a kernel has filled the copies: redo them if the weights need another scale."""
-        if (
-            self._may_round
-            and (scale := self._scale_for(float(np.maximum.reduce(self.peaks)))) != self.scale
-        ):
+        scale = self._scale_for(float(np.maximum.reduce(self.peaks)))
+        if is_outgrown := scale != self.scale:
             self._lay_out(scale)
+        return is_outgrown
+
+    @property
+    def range_of_peak(self) -> tuple[float, float]:
+        """While the largest weight lies in this range, `settle` would change nothing."""
+        if not self.is_rounded:
+            return MAX_ROUNDED_WEIGHT * float(self.may_round), math.inf
+        high = panels.LARGEST_WEIGHT / float(self.scale)
+        return (high / 2 if high > 0.2 else 0.0), high
 
 
 def _new_peaks(matrix: Array) -> Array:
@@ -178,19 +185,11 @@ class Signals:
 
     def __init__(self, n_rows: int, n_columns: int, dtype: np.dtype, is_rounded: bool) -> None:
         self.panels = panels.allocate(n_rows, n_columns, ROUNDED if is_rounded else dtype)
-        self.units, self._totals = np.empty((2, n_columns + 2 * panels.WORDS), dtype)
-        self.totals = self._totals[:n_columns]  # of each column
+        self.units, self.sums = np.empty((2, n_columns + 2 * panels.WORDS), dtype)
         self._fill = gradients.round_signals if is_rounded else gradients.pack_signals
 
     def fill(self, signals: tuple[Array, ...], scales: Array) -> None:
-        self._fill(signals, scales, self.panels, self.units, self._totals)
-
-
-class Operands(NamedTuple):
-    """A sum of terms as the kernels take it: transposed @ signals."""
-
-    transposed: rows.Rows
-    signals: Signals
+        self._fill(signals, scales, self.panels, self.units, self.sums)
 
 
 def may_round_signals(n_rows: int, density: float) -> bool:
@@ -198,7 +197,7 @@ def may_round_signals(n_rows: int, density: float) -> bool:
     return n_rows <= _MAX_ROUNDED_SIGNAL_ROWS and density <= MAX_SPARSE_DENSITY
 
 
-def operands_of(terms: Sequence[Term], may_round: bool = False) -> Operands:
+def operands_of(terms: Sequence[Term], may_round: bool = False) -> tuple[rows.Rows, Signals]:
     """The batches' transposed rows, and the signals. With `may_round`, batches lie in [0, 1]."""
     (n_units, n_columns), dtype = shape_of(terms), terms[0].batch.values.dtype
     for batch, signal, _ in terms:
@@ -212,7 +211,7 @@ def operands_of(terms: Sequence[Term], may_round: bool = False) -> Operands:
     arrays = tuple([np.ascontiguousarray(term.signal, dtype) for term in terms])
     signals.fill(arrays, np.array([term.scale for term in terms], dtype))
     blocks = tuple([batch.values for batch in batches])
-    return Operands(rows.transpose_stack(blocks, signals.panels.dtype), signals)
+    return rows.transpose_stack(blocks, signals.panels.dtype), signals
 
 
 def outer(terms: Sequence[Term]) -> Array:

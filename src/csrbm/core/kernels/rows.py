@@ -58,11 +58,15 @@ def pad(columns: Array, values: Array, start: int, count: int, multiple: int) ->
 
 
 @part_of_kernel
-def compress_row(row: Array, gain: float, rows: Rows, i: int, start: int) -> int:
-    """Make gain * row the row i, from `start` on. Returns where it stops."""
+def compress_row(row: Array, gain: float, rows: Rows, i: int, start: int, ahead: int) -> int:
+    """Make gain * row the row i, from `start` on. Returns where it stops.
+
+    It fetches the row that lies `ahead` numbers further on meanwhile.
+    """
     (bounds, columns, values), count = rows, start
     whole = len(row) - len(row) % LANES
     for j in range(0, whole, LANES):
+        simd.prefetch(row, ahead + j)
         count = append(gain * simd.load(row, j, (0,)), j, columns, values, count)
     last = gain * simd.load_first(row, whole, len(row) - whole, (0,))
     count = append(last, whole, columns, values, count)

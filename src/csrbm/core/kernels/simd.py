@@ -108,6 +108,23 @@ def load_first(_: Any, array: Any, offset: Any, count: Any, width: Any) -> Any:
 
 
 @intrinsic
+def load_rows(_: Any, array: Any, offset: Any, step: Any, n_rows: Any, count: Any) -> Any:
+    """`load_first` from LANES places, `step` apart. Those after `n_rows` repeat the last."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        parts, last = [], builder.sub(args[3], args[3].type(1))
+        for row in map(args[3].type, range(LANES)):
+            row = builder.select(builder.icmp_signed("<", row, last), row, last)
+            at = builder.add(args[1], builder.mul(row, args[2]))
+            address = emit_address(context, builder, array, args[0], at)
+            zero = ir.VectorType(address.type.pointee, LANES)(None)
+            parts.append(_masked(builder, "load", address, args[4], 0, zero))
+        return cgutils.pack_array(builder, parts)
+
+    return Vector(array.dtype, LANES)(array, *[types.intp] * 4), emit
+
+
+@intrinsic
 def store_first(_: Any, array: Any, offset: Any, count: Any, vector: Any) -> Any:
     """Write at most `count` of LANES elements."""
 
@@ -179,7 +196,7 @@ def prefetch(_: Any, array: Any, offset: Any) -> Any:
 
 
 def _define_arithmetic(python_operator: Any, on_floats: str, on_integers: str) -> None:
-    """Define `scalar <op> vector` and `vector <op> vector`."""
+    """Define `scalar <op> vector` and `vector <op> vector`. A single part meets every part."""
 
     @intrinsic
     def apply(_: Any, left: Any, right: Any) -> Any:
@@ -190,14 +207,14 @@ def _define_arithmetic(python_operator: Any, on_floats: str, on_integers: str) -
             if is_scalar:
                 firsts = [emit_spread(builder, args[0])] * right.parts
             else:
-                firsts = cgutils.unpack_tuple(builder, args[0])
+                firsts = cgutils.unpack_tuple(builder, args[0]) * (right.parts // left.parts)
             if isinstance(right.dtype, types.Float):
                 combine = partial(getattr(builder, on_floats), flags=("contract",))
             else:
                 combine = getattr(builder, on_integers)
             return cgutils.pack_array(builder, list(map(combine, firsts, seconds)))
 
-        return right(right.dtype if is_scalar else right, right), emit
+        return right(right.dtype if is_scalar else left, right), emit
 
     @overload(python_operator)
     def _(left: Any, right: Any) -> Any:
@@ -227,6 +244,17 @@ def nonzero_bits(_: Any, vector: Any) -> Any:
         return builder.zext(builder.bitcast(flags, ir.IntType(LANES)), ir.IntType(64))
 
     return types.uint64(vector), emit
+
+
+@intrinsic
+def any_above(_: Any, vector: Any, bound: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        bounds, parts = emit_spread(builder, args[1]), cgutils.unpack_tuple(builder, args[0])
+        flags = reduce(builder.or_, [builder.fcmp_ordered(">", part, bounds) for part in parts])
+        bits = builder.bitcast(flags, ir.IntType(LANES))
+        return builder.icmp_unsigned("!=", bits, bits.type(0))
+
+    return types.boolean(vector, vector.dtype), emit
 
 
 @intrinsic
@@ -292,6 +320,24 @@ def total(_: Any, vector: Any) -> Any:
         return builder.extract_element(part, _INT32(0))
 
     return vector.dtype(vector), emit
+
+
+@intrinsic
+def totals(_: Any, vector: Any) -> Any:
+    """The sum of each of LANES parts, as one part."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        parts = cgutils.unpack_tuple(builder, args[0])
+        while len(parts) > 1:
+            parts = [
+                builder.fadd(
+                    *(_shuffle(builder, a, b, list(range(k, 2 * LANES, 2))) for k in (0, 1))
+                )
+                for a, b in zip(parts[::2], parts[1::2], strict=True)
+            ]
+        return cgutils.pack_array(builder, parts)
+
+    return Vector(vector.dtype, 1)(vector), emit
 
 
 @intrinsic

@@ -61,8 +61,8 @@ def _change(_: Any, board: Any, part: Any, old: Any, new: Any) -> Any:
 
 
 @intrinsic
-def _addresses(typing: Any, function: Any, arguments: Any) -> Any:
-    """Of a C function that calls `function`, and of its arguments on the caller's stack."""
+def call_of(typing: Any, function: Any, arguments: Any) -> Any:
+    """The addresses of a C function that calls `function`, and of its arguments on the stack."""
     inner = function.get_call_type(typing, (types.int64, types.int64, *arguments), {})
     compiled = function.dispatcher.overloads[inner.args]
 
@@ -107,8 +107,9 @@ def _serve(board: Array, part: int) -> None:
 
 
 @inlined
-def _share(board: Array, entry: int, arguments: int) -> int:
+def run_parts(board: Array, call: tuple[int, int]) -> None:
     """The caller also runs each part whose helper is asleep, or has no core to run on."""
+    entry, arguments = call
     for part in range(1, len(board)):
         board[part, _ENTRY], board[part, _ARGUMENTS] = entry, arguments
         _change(board, part, _IDLE, _POSTED)
@@ -119,31 +120,35 @@ def _share(board: Array, entry: int, arguments: int) -> int:
         while _state(board, part) == _TAKEN:
             pass
         failures += _change(board, part, _FAILED, _IDLE)
-    return failures
+    if failures:
+        raise MemoryError("A kernel could not allocate its buffers")
+
+
+def current_board() -> Array:
+    return _current.board
 
 
 @dataclass
 class _Threaded:
     launcher: Any
+    body: Any  # which a kernel runs by `run_parts(board, call_of(body, arguments))`
 
     def __call__(self, *arguments: Any) -> None:
         self.launcher(_current.board, *arguments)
 
 
-def threaded(function: Callable[..., None]) -> Callable[..., None]:
+def threaded(function: Callable[..., None]) -> _Threaded:
     """Compile `function(part, n_parts, ...)`. Callers leave those two out, and every part runs.
 
     One part alone must compute each element of the result, so that no bit depends on `n_parts`.
     """
-    compiled = part_of_kernel(function)
+    body = part_of_kernel(function)
 
     def launch(board: Array, *arguments: Any) -> None:
-        entry, address = _addresses(compiled, arguments)
-        if _share(board, entry, address):
-            raise MemoryError("A kernel could not allocate its buffers")
+        run_parts(board, call_of(body, arguments))
 
     launch.__qualname__ = function.__qualname__  # which names its file in the cache
-    return _Threaded(kernel(launch))
+    return _Threaded(kernel(launch), body)
 
 
 @inlined

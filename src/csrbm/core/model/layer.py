@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from scipy.special import log_expit, log_softmax
+from scipy.special import expit, log_expit, log_softmax
 
 from csrbm.core import kernels
 from csrbm.core.arrays import Array, Matrix, replacement_for
@@ -57,11 +57,18 @@ class Layer:
     def parameters(self) -> list[Array]:
         return [self.weights, self.visible_bias, self.hidden_bias]
 
+    @property
+    def is_small(self) -> bool:
+        """The quickest kernels would gain it little, and take far longer to compile than to run."""
+        return max(self.weights.shape) <= 256 and self.weights.size <= 2**14
+
     def activate(self, drive: Array) -> Array:
         """P(h = 1 | v), from drive = vW."""
         return kernels.logistic(drive, self.up_gain, self.hidden_bias)
 
     def hidden_means(self, visible: Batch) -> Array:
+        if self.is_small:
+            return expit(self.up_gain * (visible.values @ self.weights) + self.hidden_bias)
         return PackedLayer(self, self.weights).hidden_means(visible)
 
     def visible_means(self, hidden: Batch) -> Array:

@@ -3,77 +3,56 @@
 import numpy as np
 
 from csrbm.core.arrays import Array
-from csrbm.core.kernels import Batch, Packed, phases
+from csrbm.core.kernels import Batch, Packed, chain, products
+from csrbm.core.kernels.updates import chain_room
 from csrbm.core.model.layer import PackedLayer
 from csrbm.core.model.units import BERNOULLI
 from csrbm.core.training.negative import NegativePhase, Persistent
-from csrbm.core.training.optimisers import Gradient, Momentum, Offsets
 from csrbm.core.training.phases import Phases
 from csrbm.core.training.rule import Rule
 from csrbm.core.training.thinning import Thinned
 
-# The gradient of a larger batch may be better left to BLAS.
-_MAX_GRADIENT_ROWS = 300
 
-
-def covers(machine: PackedLayer, rule: Rule, source: Array, index: Array) -> bool:
-    """Whether the kernel can take the batch source[index], and is the quicker way."""
+def covers(machine: PackedLayer, rule: Rule, rows: Array) -> bool:
+    """Whether the kernel can take such a batch, and is the quicker way."""
+    weights = machine.weights
     return (
         machine.layer.units == BERNOULLI
-        and not (rule.dropout or rule.corruption)
-        and rule.n_temperatures == 1
-        and len(index) == rule.batch_size == rule.chain_count
-        and isinstance(machine.weights, Packed)
-        and phases.suits(machine.weights, source, index)
+        and rule.has_plain_chains
+        and len(rows) == rule.batch_size
+        and isinstance(weights, Packed)
+        and (
+            weights.is_rounded
+            or weights.matrix.size < products.MIN_ROUNDED_SIZE
+            or Batch(rows).density <= products.MAX_SPARSE_DENSITY
+        )
     )
 
 
-class FusedPhases:
-    """`Phases` for one batch after another, whose fantasies stay bits where the rule allows."""
+def chains_of(negative: NegativePhase, machine: PackedLayer) -> Array:
+    """For a kernel to change in place, or none. They are a copy: a user may hold `h_samples_`."""
+    if not isinstance(negative, Persistent):
+        return machine.layer.weights[:0]
+    negative.hidden = np.array(negative.hidden, order="C")
+    return negative.hidden
 
-    def __init__(self, machine: PackedLayer, rule: Rule) -> None:
-        assert isinstance(machine.weights, Packed)
-        self._machine = Thinned(machine.layer, machine.weights, None, rule.sample_visible)
-        self._keeps_bits = (
-            rule.sample_visible
-            and not rule.centered
-            and rule.optimizer == Momentum.name
-            and rule.batch_size <= _MAX_GRADIENT_ROWS
-        )
-        n_dense = int(rule.penalty is not None) if self._keeps_bits else 2
-        sampling = phases.Sampling(
-            rule.gibbs_steps, bool(rule.sample_visible), bool(rule.persistent)
-        )
-        self._kernel = phases.BinaryPhases(machine.weights, rule.batch_size, sampling, n_dense)
 
-    def run(
-        self,
-        source: Array,
-        index: Array,
-        coming: Array,
-        negative: NegativePhase,
-        rng: np.random.Generator,
-    ) -> "FusedPhases":
-        """On source[index]. The rows source[coming] are fetched meanwhile, for the next call."""
-        layer, found, chains = self._machine.layer, self._kernel, None
-        if isinstance(negative, Persistent):
-            # The kernel writes in place, and a user may hold `h_samples_`.
-            chains = negative.hidden = np.array(negative.hidden, order="C")
-        biases, gains = (layer.visible_bias, layer.hidden_bias), (layer.up_gain, layer.down_gain)
-        found.run(source, index, coming, biases, gains, chains, rng)
-        self.drive, self.hidden = found.drive, found.positive
-        self.error, self.activation = found.error, found.activation
-        return self
-
-    @property
-    def visible(self) -> Array:
-        return self._kernel.dense[0]
-
-    def gradient(self, positive: Array, offsets: Offsets | None) -> Gradient:
-        if self._keeps_bits:
-            return Gradient(*self._kernel.gradient(positive))
-        data, fantasy = map(Batch, self._kernel.dense)
-        found = data, self.drive, self.hidden, fantasy, self._kernel.negative
-        return Phases(self._machine, *found, self.error, self.activation).gradient(
-            positive, offsets
-        )
+def sample(
+    machine: PackedLayer, rows: Array, rule: Rule, negative: NegativePhase, rng: np.random.Generator
+) -> Phases:
+    layer, weights, index = machine.layer, machine.weights, np.arange(len(rows))
+    assert isinstance(weights, Packed)
+    visible, states, totals, bits = chain_room(weights, len(rows))
+    hidden, fantasy = (
+        np.empty((4, len(rows), len(layer.hidden_bias)), rows.dtype),
+        np.empty_like(rows),
+    )
+    chain.run(
+        *(rows, index, index[:0], weights.up, weights.down, layer.visible_bias, layer.hidden_bias),
+        np.array([1 / weights.scale, layer.up_gain, layer.down_gain], rows.dtype),
+        *(rng.bit_generator.random_raw(rule.n_draws), rule.gibbs_steps, rule.sample_visible),
+        *(chains_of(negative, machine), visible, states, hidden, totals, bits, fantasy),
+    )
+    drive, q, q_k, _ = hidden
+    whole = Thinned(layer, weights, None, rule.sample_visible)
+    return Phases(whole, Batch(rows), drive, q, Batch(fantasy), q_k, *totals.sum(axis=1).tolist())

@@ -8,7 +8,7 @@ import numpy as np
 
 from csrbm.core import kernels
 from csrbm.core.arrays import Array
-from csrbm.core.kernels import Operands, Packed, Term, Weights
+from csrbm.core.kernels import Packed, Term, Weights
 from csrbm.core.model.layer import PackedLayer
 from csrbm.core.training.rule import Rule
 
@@ -32,7 +32,7 @@ class Offsets:
 class Gradient:
     """Of a layer's parameters, or with `offsets` of the centred model's."""
 
-    weights: list[Term] | Operands  # a sum of products, which a step takes without storing it
+    weights: list[Term]  # a sum of products, which a step takes without storing it
     visible: Array
     hidden: Array
     offsets: Offsets | None = None
@@ -58,7 +58,6 @@ class Momentum:
         visible, hidden, rate = gradient.visible, gradient.hidden, rule.learning_rate
         if offsets := gradient.offsets:
             # The centred model's step, written in the parameters of the ordinary one.
-            assert isinstance(gradient.weights, list)
             for batch, signal, scale in gradient.weights:
                 visible -= (scale * (signal @ offsets.hidden)) @ batch.values
                 hidden -= (scale * (batch.values @ offsets.visible)) @ signal
@@ -102,12 +101,8 @@ class Adam:
             kernels.adam_step(parameter, mean, square, gradient, factors)
 
     def ascend(self, machine: PackedLayer, gradient: Gradient, rule: Rule) -> None:
-        assert isinstance(gradient.weights, list)
-        of_weights, weights, basis = (
-            kernels.outer(gradient.weights),
-            machine.layer.weights,
-            rule.basis,
-        )
+        of_weights = kernels.outer(gradient.weights)
+        weights, basis = machine.layer.weights, rule.basis
         if basis:
             of_weights, weights = basis.transposed @ of_weights, basis.inverse @ weights
         if rule.decay_scale:

@@ -2,13 +2,12 @@
 
 from dataclasses import dataclass
 from numbers import Integral
-from typing import NamedTuple
 
 import numpy as np
 
-from csrbm.core import kernels
 from csrbm.core.arrays import Array
 from csrbm.core.kernels import competition
+from csrbm.core.kernels.competition import ABSOLUTE, BY_ACTIVATION, BY_COSINE, LINEAR, SHARED
 from csrbm.core.measures import cosines
 from csrbm.core.settings import Settings
 
@@ -149,23 +148,22 @@ class UniformInhibition(Penalty):
         return -self.strength * phase.hidden
 
 
-class _Reading(NamedTuple):
-    by_activation: bool = False  # the inhibition grows with q_w
-    by_cosine: bool = False  # and with a
-    is_linear: bool = False  # the cost is d_j q_j, and not -d_j log(1 - q_j)
-    is_absolute: bool = False
-    is_shared: bool = False
-
-
 READINGS = {
-    "product": _Reading(by_activation=True, by_cosine=True),
-    "linear": _Reading(by_activation=True, is_linear=True),
-    "log": _Reading(by_activation=True),
-    "absolute": _Reading(by_activation=True, is_absolute=True),
-    "shared": _Reading(by_activation=True, is_shared=True),
-    "cosine": _Reading(by_cosine=True, is_linear=True),
-    "cosine_log": _Reading(by_cosine=True),
+    "product": BY_ACTIVATION | BY_COSINE,
+    "linear": BY_ACTIVATION | LINEAR,
+    "log": BY_ACTIVATION,
+    "absolute": BY_ACTIVATION | ABSOLUTE,
+    "shared": BY_ACTIVATION | SHARED,
+    "cosine": BY_COSINE | LINEAR,
+    "cosine_log": BY_COSINE,
 }
+
+
+def _drawn_units(phase: Phase) -> Array:
+    if phase.rng is None:
+        raise ValueError("A random winner needs a generator in Phase.rng")
+    n_rows, n_hidden = phase.hidden.shape
+    return phase.rng.integers(n_hidden, size=(n_rows,))
 
 
 @dataclass
@@ -194,44 +192,37 @@ class Competitive(Penalty):
     @staticmethod
     def winners(phase: Phase) -> tuple[Array, Array]:
         """Each sample's unit of largest cosine, and the inverse norms of all weight columns."""
-        if phase.drive.shape[1] != phase.weights.shape[1]:
+        weights, drive = np.ascontiguousarray(phase.weights), np.ascontiguousarray(phase.drive)
+        if drive.shape[1] != (n_hidden := weights.shape[1]):
             raise ValueError("The drive does not match the weights")
-        inverse_norms = 1 / np.maximum(kernels.column_norms(phase.weights), 1e-15)
-        return competition.winners(phase.drive, inverse_norms), inverse_norms
+        winners = np.empty(len(drive), np.int64)
+        inverse_norms = np.zeros(n_hidden + competition.WORDS, weights.dtype)
+        competition.find_winners(
+            winners, inverse_norms, weights, drive.astype(weights.dtype, copy=False)
+        )
+        return winners, inverse_norms[:n_hidden]
 
     def inhibition(self, phase: Phase) -> Array:
         """d_j, which is 0 for the winner: (samples, hidden)."""
-        reading, (winners, inverse_norms) = READINGS[self.reading], self.winners(phase)
-        forces = self._force(phase, winners, inverse_norms)
-        if self.winner == "random":
-            if phase.rng is None:
-                raise ValueError("A random winner needs a generator in Phase.rng")
-            winners = phase.rng.integers(len(inverse_norms), size=len(winners))
-        columns, row_of = competition.distinct_columns(phase.weights, winners)
-        dots = columns @ phase.weights
-        found = competition.inhibition(
-            dots, row_of, winners, forces, inverse_norms, reading.is_absolute
-        )
-        if reading.is_shared:
-            totals = found.sum(axis=1)
-            found *= (forces / np.where(totals > 0, totals, 1))[:, None]
-        return found
-
-    def _force(self, phase: Phase, winners: Array, inverse_norms: Array) -> Array:
-        """For each sample q_w, a (its cosine with the winner's weights, cut at 0), or both."""
-        reading, samples = READINGS[self.reading], np.arange(len(winners))
-        activations = phase.hidden[samples, winners]
-        if not reading.by_cosine:
-            return activations
-        if phase.visible is None:
+        reading, weights, q = READINGS[self.reading], phase.weights, phase.hidden
+        (n_visible, n_hidden), dtype = weights.shape, weights.dtype
+        visible = weights[:0] if phase.visible is None else phase.visible
+        if reading & BY_COSINE and visible.shape != (len(q), n_visible):
             raise ValueError(
                 f"The reading {self.reading!r} needs the batch's rows in Phase.visible"
             )
-        lengths = np.sqrt(np.vecdot(phase.visible, phase.visible))
-        along_winner = phase.drive[samples, winners] * inverse_norms[winners]
-        cosines = np.maximum(along_winner, 0) / np.where(lengths > 0, lengths, 1)
-        return cosines * activations if reading.by_activation else cosines
+        if q.shape != phase.drive.shape:
+            raise ValueError("The hidden probabilities do not match the drive")
+        winners, inverse_norms = self.winners(phase)
+        spared = winners if self.winner == "best" else _drawn_units(phase)
+        columns, row_of = np.empty((min(q.shape), n_visible), dtype), np.empty(n_hidden, np.int64)
+        count = competition.distinct_columns(columns, row_of, weights, spared)
+        result, dots = np.empty(q.shape, dtype), columns[:count].dot(weights)
+        competition.inhibit(
+            result, dots, row_of, spared, winners, inverse_norms, phase.drive, q, visible, reading
+        )
+        return result
 
     def signal(self, phase: Phase, memory: Memory) -> Array:
         q = phase.hidden
-        return self.inhibition(phase) * q * (q - 1 if READINGS[self.reading].is_linear else -1)
+        return self.inhibition(phase) * (q * (q - 1) if READINGS[self.reading] & LINEAR else -q)

@@ -20,10 +20,6 @@ class Phases:
     error: float  # of the reconstructions, squared and summed
     activation: float  # the sum of q
 
-    @property
-    def visible(self) -> Array:
-        return self.data.values
-
     def gradient(self, positive: Array, offsets: Offsets | None) -> Gradient:
         """g_W = <v q> - <v_k q_k>, g_b = <v - v_k> and g_c = <q - q_k>, with `positive` for q."""
         positive, negative = self.machine.kept(positive), self.machine.kept(self.negative)

@@ -36,9 +36,25 @@ class Rule:
     def chain_count(self) -> int:
         return self.n_persistent or self.batch_size
 
+    @property
+    def has_plain_chains(self) -> bool:
+        """One for each row of a batch, at one temperature, in the whole layer, from undamaged rows."""
+        is_damaged = self.dropout or self.corruption
+        return self.chain_count == self.batch_size and self.n_temperatures == 1 and not is_damaged
+
+    @property
+    def n_draws(self) -> int:
+        """Of a whole layer, in one update with plain chains."""
+        return self.gibbs_steps * (1 + self.sample_visible) + self.persistent
+
+    def rate_after(self, n_updates: int) -> float:
+        if self.last_update is None:
+            return self.learning_rate
+        return (
+            max(1 - n_updates / self.last_update, 0) ** SCHEDULES[self.schedule]
+            * self.learning_rate
+        )
+
     def after(self, n_updates: int) -> "Rule":
         """The rule for the next update."""
-        if self.last_update is None:
-            return self
-        share = max(1 - n_updates / self.last_update, 0) ** SCHEDULES[self.schedule]
-        return replace(self, learning_rate=share * self.learning_rate)
+        return replace(self, learning_rate=self.rate_after(n_updates)) if self.last_update else self
