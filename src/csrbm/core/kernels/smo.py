@@ -13,6 +13,7 @@ from csrbm.core.arrays import Array
 from csrbm.core.kernels.jit import inlined, kernel
 
 MAX_BLOCK = 4096
+_MAX_NEW_ROWS = 384  # of all the sets that join in one block
 
 
 @inlined
@@ -111,7 +112,7 @@ def next_working_set(
         can_rise, can_fall = coefficients[i] < high[i], coefficients[i] > low[i]
         up, down = score if can_rise else -np.inf, score if can_fall else np.inf
         top, bottom, check = max(top, up), min(bottom, down), check + (score - score)
-        if can_rise & can_fall and n_kept < MAX_BLOCK - n_new:
+        if can_rise & can_fall and n_kept < MAX_BLOCK - _MAX_NEW_ROWS:
             is_chosen[i], n_kept = True, n_kept + 1
             continue
         if up > rising[0]:

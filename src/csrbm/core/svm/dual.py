@@ -14,7 +14,8 @@ from csrbm.core.kernels import smo
 
 _CACHE_BYTES = 400 * 2**20
 _CHUNK_ROWS = 256
-_FIRST_SET, _NEW_ROWS = 256, 384
+_FIRST_SET, _WORST_ROWS, _STEADY_ROWS = 256, 96, 224
+_SMOOTHING = 0.8
 _MAX_ROUNDS = 5000
 # How far, in units of the tolerance, a kernel's `rounding` may go. Real errors are smaller.
 _MAX_ROUNDING = 5
@@ -108,8 +109,8 @@ def solve(
     # All rows tie at first, so start from an even spread of each class.
     classes = np.flatnonzero(signs > 0), np.flatnonzero(signs < 0)
     working = np.concatenate([rows[:: 1 + 2 * len(rows) // _FIRST_SET] for rows in classes])
-    gap, n_steps = 2.0, 0
-    for _ in range(_MAX_ROUNDS):
+    gap, n_steps, smoothed = 2.0, 0, np.zeros(len(signs))
+    for n_rounds in range(_MAX_ROUNDS):
         block, moved = kernel.block(working), coefficients[working]
         local = scores[working]
         local = (local - np.sort(local)[len(local) // 2]).astype(block.dtype)
@@ -122,7 +123,12 @@ def solve(
         coefficients[working] = moved
         scores -= kernel.combine(working[change != 0], change[change != 0])
 
-        working, gap = smo.next_working_set(scores, coefficients, low, high, _NEW_ROWS)
+        # The boundary swings from round to round, and the worst rows of one swing are all alike.
+        # Rows that offend on average move the solution further.
+        smoothed = _SMOOTHING * smoothed + (1 - _SMOOTHING) * scores if n_rounds else scores.copy()
+        worst, gap = smo.next_working_set(scores, coefficients, low, high, _WORST_ROWS)
+        steady, _ = smo.next_working_set(smoothed, coefficients, low, high, _STEADY_ROWS)
+        working = np.union1d(worst, steady)
         if not (math.isfinite(gap) and kernel.rounding(coefficients) <= _MAX_ROUNDING * tol):
             raise IllConditioned("rounding errors exceed the tolerance")
         if gap < tol:
