@@ -97,7 +97,7 @@ def test_a_rounded_fit_resumes_exactly_and_transforms_in_full_precision(rng):
 
 
 @needs_rounding
-@pytest.mark.parametrize(("spread", "rate"), [(0.01, 30), (3, 100), (5, 0.5)])
+@pytest.mark.parametrize(("spread", "rate"), [(0.01, 30), (0.01, 150), (5, 0.5)])
 def test_a_fit_resumes_exactly_while_its_weights_cross_scales(rng, spread, rate):
     X = sparse_rows(rng, 400, SHAPE[0])
     options = {"initial_spread": spread, "learning_rate": rate, "weight_decay": 0.1 / rate}

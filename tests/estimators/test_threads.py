@@ -18,7 +18,6 @@ from csrbm import (
     DeepClassifier,
     Penalty,
     WorkingSetSVC,
-    fit_with_checkpoints,
     log_partition,
 )
 from csrbm.core import kernels
@@ -117,15 +116,6 @@ def test_fits_survive_fork_and_joblib():
             joblib.delayed(answers)(clone(model)) for _ in range(2)
         )
     assert_array_equal(found, [expected] * 6)
-
-
-def test_a_checkpoint_resumes_under_another_count(tmp_path):
-    path, epochs = tmp_path / "checkpoint.npz", []
-    for n_jobs in (1, 2):
-        model, _ = fit_with_checkpoints(
-            RBM(8, n_jobs=n_jobs, **SHORT), X, path=path, observe=lambda *_: epochs.append(1)
-        )
-    assert (len(epochs), model.n_jobs) == (2, 2)
 
 
 def test_counts():

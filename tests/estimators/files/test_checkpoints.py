@@ -90,6 +90,7 @@ def test_any_seed_and_form_of_data_resumes_twice(path, data, seed, form):
         interrupt(model, data, path, after)
     resumed, run = finish(model.set_params(n_jobs=2), data, path)
     assert run == [1, 6, 7] and type(resumed.random_state) is type(seed)
+    assert resumed.n_jobs == 2
 
 
 @pytest.mark.parametrize(

@@ -38,7 +38,7 @@ class Rule:
 
     @property
     def has_plain_chains(self) -> bool:
-        """One for each row of a batch, at one temperature, in the whole layer, from undamaged rows."""
+        """One for each row of a batch, with no tempering, dropout or corruption."""
         is_damaged = self.dropout or self.corruption
         return self.chain_count == self.batch_size and self.n_temperatures == 1 and not is_damaged
 
