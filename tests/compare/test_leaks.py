@@ -60,6 +60,20 @@ def test_no_patient_is_on_two_sides_of_an_outer_or_inner_split(visits, columns, 
     assert sorted(np.concatenate([tested for *_, tested in parts])) == list(range(300))
 
 
+def test_a_frames_index_can_name_the_patients(visits):
+    rows, _ = prepared(visits.set_axis(pd.Index(7 * PATIENT, name="patient_id")))
+    assert len(set(rows.groups)) == 30
+
+
+def test_columns_that_give_the_label_are_pointed_out(visits):
+    frame = visits.assign(state=np.where(visits["ill"], "sick", "well"), tags=[["a"]] * 300)
+    assert "'state' alone gives every row's label" in prepared(frame)[1]["doubts"][0]
+    ages = pd.DataFrame({"age": visits[0]})
+    assert (
+        "made from 'age'" in in_memory.read(ages, ages["age"] > 0, Options(encode=True)).doubts[0]
+    )
+
+
 def test_rows_without_an_identifier_are_no_group(visits):
     rows, _ = prepared(visits.assign(patient_id=np.where(PATIENT < 10, np.nan, PATIENT)))
     assert len(set(rows.groups)) == 100 + 20

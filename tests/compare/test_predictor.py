@@ -1,6 +1,7 @@
 """The winner, refitted: in Python, as a file, and through `csrbm predict`."""
 
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -142,3 +143,10 @@ def test_colours_of_one_brightness_are_told_apart_in_new_pictures(in_folder, rng
     run("predict", "comparison", "pictures", "-o", "out.csv")
     found = pd.read_csv("out.csv")
     assert len(found) == 16 and (found["file"].str.split("/").str[0] == found["prediction"]).all()
+
+
+def test_a_comparison_that_an_earlier_release_pickled_keeps_its_findings():
+    result = pickle.loads((Path(__file__).parent / "comparison-0.2.0.pickle").read_bytes())
+    assert str(result).startswith("Raw input scores best") and len(result.folds) == 10
+    with pytest.raises(ValueError, match="run compare again"):
+        result.to_html()

@@ -50,7 +50,7 @@ def as_r_writes_a_table(frame):
     [
         (FRAME.to_csv(na_rep="NA"), "t.csv", {}),
         (FRAME.reset_index(names="Unnamed: 0").to_csv(quoting=2), "t.csv", {}),
-        (as_r_writes_a_table(FRAME.astype(object).fillna("NA")), "t.tsv", {}),
+        (as_r_writes_a_table(FRAME.astype(object).where(FRAME.notna(), "NA")), "t.tsv", {}),
         (FRAME.to_csv(index=False).upper().replace("KIND", "kind"), "t.csv", {}),
         (gzip.compress(FRAME.to_csv(index=False).encode()), "t.CSV.gz", {}),
         (FRAME.to_csv(index=False).encode("utf-16"), "t.csv", {"encoding": "utf-16"}),

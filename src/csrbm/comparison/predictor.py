@@ -83,7 +83,10 @@ class Predictor:
         return float(np.mean(self.predict(X) == np.asarray(y).ravel()))
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write an .npz of plain arrays and JSON, without pickle."""
+        """Write an .npz of plain arrays and JSON, without pickle.
+
+        A label of a type that JSON lacks, such as an interval, is saved as its text.
+        """
         if not isinstance(self.transformer, Features):
             raise TypeError(
                 f"The method {self.method!r} is a {type(self.transformer).__name__}, which cannot "

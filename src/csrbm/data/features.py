@@ -107,13 +107,17 @@ def _keys(cells: pd.Series) -> pd.Series:
     return column.read(cells).cat.rename_categories(keys).astype(object)
 
 
-def _is_copy(cells: pd.Series, labels: pd.Series, is_kept: Array) -> bool:
-    rows = np.flatnonzero(is_kept)
-    return all(  # a few rows settle it for most columns
-        [spelling.category_key(spelling.tidy(cell)) for cell in cells.iloc[some]]
-        == [spelling.category_key(spelling.tidy(cell)) for cell in labels.iloc[some]]
-        for some in (rows[:: len(rows) // 20 + 1], rows)
-    )
+def _mirrors(cells: pd.Series, labels: Array) -> bool:
+    """Whether its values and the classes pair off."""
+    codes, classes = pd.factorize(cells)[0], pd.factorize(labels)[0]
+    return len(set(codes)) == len(set(classes)) == len(set(zip(codes, classes, strict=True)))
+
+
+def _is_copy(cells: pd.Series, labels: pd.Series) -> bool:
+    """Of the labels: under their name in any coding, or else as it is."""
+    if cells.nunique() > 2 * labels.nunique() or not _mirrors(_keys(cells), _keys(labels)):
+        return False
+    return cells.name == labels.name or _keys(cells).equals(_keys(labels))
 
 
 def _identifiers(
@@ -162,7 +166,12 @@ def _doubts(column: Column, cells: pd.Series, labels: Array, options: Options) -
     if column.kind == "number" and column.places != 0:
         return
     values = column.read(cells)
-    if column.kind == "number" and columns.is_in_order(values.dropna().to_numpy()):
+    if values.nunique() <= _MANY_VALUES and _mirrors(values, labels):
+        yield (
+            f"{column.name!r} alone gives every row's label. If it is the label in other words, "
+            f"name it in {options.names.of('ignore')}."
+        )
+    elif column.kind == "number" and columns.is_in_order(values.dropna().to_numpy()):
         yield (
             f"The rows are sorted by {column.name!r}, which is used as a measurement. If it only "
             f"numbers them, name it in {options.names.of('ignore')}."
@@ -193,14 +202,17 @@ def read(
         labels = cells[label]
     data, is_kept = labelled(labels, options)
 
-    copies = [label] if label else [n for n in layout if _is_copy(cells[n], labels, is_kept)]
-    settled = {name: Column(name, "label") for name in [*copies, labels.name] if name in layout}
+    if not is_kept.any():
+        raise DataError(f"{source} has no row with a label")
+    cells, labels = cells[is_kept], labels[is_kept]
+    copies = [label] if label else [name for name in layout if _is_copy(cells[name], labels)]
+    settled = {name: Column(name, "label") for name in copies}
     if options.groups:
         name = columns.find(options.groups, layout, options.names.of("groups"))
         settled.setdefault(name, Column(name, "identifier"))
     # NA is a category of its own whether it is a value or a gap, so there is no need to ask.
-    found = columns.describe(cells[is_kept], options, separator, False, list(settled.values()))
-    found, cells = [column for column in found if column.name != label], cells[is_kept]
+    found = columns.describe(cells, options, separator, False, list(settled.values()))
+    found = [column for column in found if column.name != label]
     declared = {columns.find(name, layout, "") for name in options.categorical}
     for i, column in enumerate(found):
         is_open = column.is_used and column.name not in declared and options.groups is not False
@@ -217,8 +229,8 @@ def read(
     ]
     for column in used:
         data.doubts += _doubts(column, cells[column.name], data.labels, options)
-        if label and _is_copy(cells[column.name], labels[is_kept], is_kept[is_kept]):
-            data.doubts.append(f"{column.name!r} equals the label in every row.")
+        if column.name == labels.name:
+            data.doubts.append(f"The labels seem made from {column.name!r}, which is an input.")
     data.identifiers = _identifiers(found, cells, options)
     data.recipe = {"layout": layout, "label": label, "columns": list(map(asdict, used))}
     return data

@@ -9,6 +9,7 @@ from scipy import sparse
 
 from csrbm.core.arrays import Array
 from csrbm.data import features, pictures, spelling
+from csrbm.data.columns import is_identifier
 from csrbm.data.raw import DataError, Options, RawData, check_size
 
 
@@ -37,7 +38,22 @@ def rows(X: Any) -> pd.DataFrame | Array:
     if X.ndim > 2:
         return pictures.side_by_side(X.astype(np.float32))
     cells = pd.DataFrame(X).infer_objects().set_axis(pd.RangeIndex(len(X), name="X, row"))
-    return cells.set_axis(spelling.distinct_names(cells.columns), axis=1)
+    cells = cells.set_axis(spelling.distinct_names(cells.columns), axis=1)
+    for name in cells.columns[cells.dtypes == np.dtype(object)]:  # a list in a cell is text too
+        cells[name] = cells[name].map(str, na_action="ignore")
+    return cells
+
+
+def _with_subjects(X: Any, options: Options) -> Any:
+    """An index can say which rows belong together, as a column can."""
+    for name in X.index.names if isinstance(X, pd.DataFrame) else ():
+        if isinstance(name, str) and name not in X:
+            level = X.index.get_level_values(name)
+            if name == options.groups or (
+                level.has_duplicates and is_identifier(level.to_series())
+            ):
+                X = X.assign(**{name: level})
+    return X
 
 
 def _name_of(y: Any) -> str:
@@ -46,7 +62,7 @@ def _name_of(y: Any) -> str:
 
 
 def read(X: Any, y: Any, options: Options) -> RawData:
-    cells = rows(X)
+    cells = rows(_with_subjects(X, options))
     if np.ndim(y) == 0 and is_frame(X):
         if y is None:
             raise DataError("y must hold the labels, or name their column")
