@@ -6,6 +6,7 @@ the index's name says of what, for messages.
 
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -29,6 +30,7 @@ LEFT_OUT = {
     "empty": "empty",
 }
 _MAX_CATEGORIES, _FEW, _MAX_STEPS, _MAX_STRAY_WORDS = 100, 10, 20, 5
+_SAMPLE = 100
 _DATE = re.compile(
     r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/. ](\d\d?|[A-Z][a-z]+)[-/. ]\d{2,4}"
     r"|[A-Z][a-z]+\.? \d\d?, \d{4})([ T].*)?"
@@ -53,9 +55,9 @@ def _is_numeric(cells: pd.Series) -> bool:
 def _distinct(cells: pd.Series, keeps_na: bool = False) -> tuple[Array, pd.Series]:
     """Each cell's place among the distinct texts, or -1 for a gap, and those texts."""
     codes, found = pd.factorize(cells)
-    texts = pd.Series(list(map(spelling.tidy, found)), dtype=object)
+    texts = [spelling.tidy(cell) for cell in found.tolist()]
     gaps = spelling.GAPS - {"NA"} if keeps_na else spelling.GAPS
-    places, texts = pd.factorize(texts.mask(texts.isin(gaps)))
+    places, texts = pd.factorize(np.array([None if x in gaps else x for x in texts], object))
     return np.append(places, -1)[codes], pd.Series(texts, dtype=object)
 
 
@@ -65,6 +67,9 @@ def _place(cells: pd.Series, is_meant: Array) -> str:
 
 def _numbers(cells: pd.Series, decimal: str, unit: str | None) -> tuple[Array, Array, str]:
     """The values, which cells are neither gaps nor numbers of the unit, and the unit."""
+    if decimal == "point" and cells.dtype == object:
+        with suppress(ValueError):  # plain numbers need none of the rest
+            cells = pd.to_numeric(cells)
     if _is_numeric(cells):
         values = cells.to_numpy(np.float64, na_value=np.nan)
         lacks_unit = unit not in (None, NO_UNIT) and not spelling.is_money(unit or "")
@@ -175,7 +180,11 @@ def decimal_mark(cells: pd.DataFrame, options: Options, separator: str, usual: s
     for _, column in cells.items():
         if _is_numeric(column):
             continue
-        codes, texts = _distinct(column)
+        # All cells with a comma, and enough of the others to show what the column is.
+        texts = pd.Series(
+            [x for i, x in enumerate(column.unique()) if i < _SAMPLE or "," in str(x)]
+        )
+        texts = _distinct(texts)[1]
         point, comma = (spelling.numbers(texts, decimal)[0] for decimal in votes)
         is_point, is_comma = ~np.isnan(point), ~np.isnan(comma)
         if 2 * (is_point | is_comma).sum() > len(texts):
@@ -185,7 +194,8 @@ def decimal_mark(cells: pd.DataFrame, options: Options, separator: str, usual: s
             is_open = is_point & is_comma & (point != comma)
             is_open &= texts.str.contains(",").to_numpy(bool) | (separator == ";")
             if is_open.any() and doubt is None:
-                doubt = f"{_place(column, codes == is_open.argmax())}: {texts[is_open.argmax()]!r}"
+                cell = texts[is_open.argmax()]
+                doubt = f"{_place(column, column.map(spelling.tidy).to_numpy() == cell)}: {cell!r}"
     if any(votes.values()):
         return max(votes, key=votes.__getitem__)
     if doubt and not usual:
@@ -242,11 +252,10 @@ def _as_numbers(cells: pd.Series, decimal: str, options: Options) -> Column | No
         raise _not_a_number(cells, is_word, column, advice)
     if n_numbers + has_gaps < 2:
         return Column(name, "constant" if n_numbers else "empty")
-    if not _is_numeric(cells):
-        texts = _distinct(cells)[1]
-        if texts.str.isdecimal().all() and texts.str.match(r"0\d").any():  # codes, such as 02134
-            return None
     column.places = _decimal_places(known)
+    if column.places == 0 and not _is_numeric(cells):
+        if any(re.fullmatch(r"\s*0\d+\s*", str(x)) for x in cells.unique()):  # codes, as 02134
+            return None
     rows = cells.index.to_numpy()[np.isfinite(values)]
     return Column(name, "row number") if _counts_rows(name, known, rows) else column
 

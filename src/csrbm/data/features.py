@@ -145,14 +145,18 @@ def _identifiers(
 
 def _fixes_the_label(values: pd.Series, labels: Array) -> bool:
     """Whether it has many values, with several rows and a single label each."""
-    if not _MANY_VALUES < values.nunique() <= len(values) / _ROWS_PER_SUBJECT:
+    codes, distinct = pd.factorize(values)
+    if not _MANY_VALUES < len(distinct) <= len(values) / _ROWS_PER_SUBJECT:
         return False
-    pairs = pd.DataFrame({"value": values, "label": labels}).dropna().drop_duplicates()
-    return len(pairs) == values.nunique()
+    label_of = np.empty(len(distinct) + 1, labels.dtype)
+    label_of[codes] = labels
+    return bool((label_of[codes] == labels)[codes >= 0].all())
 
 
 def _names_subjects(column: Column, cells: pd.Series, labels: Array) -> bool:
     """Under any name: words or serial numbers, each on a block of rows that share a label."""
+    if column.kind == "number" and column.places != 0:
+        return False
     values = column.read(cells)
     if not _fixes_the_label(values, labels) or (values != values.shift()).sum() > values.nunique():
         return False
