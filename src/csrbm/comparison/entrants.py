@@ -26,11 +26,11 @@ _PENALTIES = {
     "squared_error": SquaredError(0.1),
     "cross_entropy": CrossEntropy(0.01),
     "sparse_group": SparseGroup(0.02),
-    "competitive": Competitive("cosine_log"),
+    "competitive": Competitive(),
 }
 YARDSTICKS = ("majority", "raw")
 BUILT_IN = ("raw", "pca", "nmf", *_PENALTIES)
-_READINGS = ["cosine_log", "cosine", "linear", "log", "absolute"]
+_READINGS = ["product", "cosine", "linear", "log", "absolute"]
 _MAX_UNITS, _WIDE, _STRENGTH_FACTOR = 100, 100, 5
 
 # For each parameter, the values to try. The first is where the search starts.

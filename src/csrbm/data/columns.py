@@ -31,6 +31,7 @@ LEFT_OUT = {
 }
 _MAX_CATEGORIES, _FEW, _MAX_STEPS, _MAX_STRAY_WORDS = 100, 10, 20, 5
 _SAMPLE = 100
+_ZERO_PADDED = re.compile(r"\s*0\d+\s*")
 _DATE = re.compile(
     r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/. ](\d\d?|[A-Z][a-z]+)[-/. ]\d{2,4}"
     r"|[A-Z][a-z]+\.? \d\d?, \d{4})([ T].*)?"
@@ -253,9 +254,9 @@ def _as_numbers(cells: pd.Series, decimal: str, options: Options) -> Column | No
     if n_numbers + has_gaps < 2:
         return Column(name, "constant" if n_numbers else "empty")
     column.places = _decimal_places(known)
-    if column.places == 0 and not _is_numeric(cells):
-        if any(re.fullmatch(r"\s*0\d+\s*", str(x)) for x in cells.unique()):  # codes, as 02134
-            return None
+    could_be_codes = column.places == 0 and not _is_numeric(cells)
+    if could_be_codes and any(_ZERO_PADDED.fullmatch(str(cell)) for cell in cells.unique()):
+        return None
     rows = cells.index.to_numpy()[np.isfinite(values)]
     return Column(name, "row number") if _counts_rows(name, known, rows) else column
 
