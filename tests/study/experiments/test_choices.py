@@ -65,6 +65,8 @@ def test_the_maps_rival_is_the_better_baseline_on_validation_rows():
     assert table["baseline"].tolist() == ["plain", "plain", "squared_error", "squared_error"]
     assert table["effect"].tolist() == ["helps", "none seen", "harms", "none seen"]
     assert table["lead"].iloc[2] == pytest.approx(-0.05)
+    one_seed = leads(None, runs.loc[0].reset_index().assign(**cell), tried.assign(**cell))
+    assert set(one_seed["effect"]) == {"not judged"}
 
 
 def test_dead_units_add_nothing_to_the_live_sparseness():

@@ -47,7 +47,8 @@ def leads(context: Context, runs: DataFrame, tuning: DataFrame) -> DataFrame:
     table = pd.concat(tables)
     is_clear = table["lead"].abs() > table["lead_ci95"]
     effect = np.where(table["lead"] > 0, "helps", "harms")
-    return table.assign(effect=np.where(is_clear, effect, "none seen"))
+    unclear = np.where(table["seeds"] > 1, "none seen", "not judged")
+    return table.assign(effect=np.where(is_clear, effect, unclear))
 
 
 def in_words(leads: DataFrame, labels: dict[str, str]) -> str:
@@ -136,6 +137,8 @@ def map_of_leads(context: Context, runs: DataFrame, leads: DataFrame) -> Figure:
         "Harms": _COLOURS["harms"][0],
         "Harms, 2 points or more": _COLOURS["harms"][1],
     }
+    if leads["seeds"].max() == 1:
+        key = {"One seed: not judged": _NO_EFFECT}
     patches = [Patch(color=colour, label=name) for name, colour in key.items()]
     figure.legend(handles=patches, loc="outside lower center", ncols=5, fontsize=7.5)
     return figure

@@ -18,10 +18,11 @@ from csrbm.study.shared.methods import CONTROLS
 
 # Two equal methods give a 95% interval above zero this often.
 _CHANCE = 0.025
+_UNCLEAR = "#AAAAAA"
 _COLOURS = {
     "Wins, and again on fresh seeds": "#0B4A85",
     "Wins once only": "#7DB7E3",
-    "No clear effect": "#AAAAAA",
+    "No clear effect": _UNCLEAR,
     "Loses": "#C4500A",
 }
 _MARKED: dict[str, Callable[[Any], str]] = {
@@ -134,6 +135,8 @@ def curves(context: Context, leads: DataFrame) -> Figure:
     grid[1, 0].set_yticks([y for *_, y in rows], names, size=7.5)
     grid[1, 0].set_ylim(rows[-1][2] + 0.7, -0.7)
     key = [Line2D([], [], color=colour, lw=3, label=name) for name, colour in _COLOURS.items()]
+    if leads["seeds"].max() == 1:
+        key = [Line2D([], [], color=_UNCLEAR, lw=3, label="One seed: not judged")]
     figure.legend(handles=key, loc="outside lower center", ncols=4)
     return figure
 
