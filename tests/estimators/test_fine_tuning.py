@@ -215,7 +215,7 @@ def test_a_fit_that_has_not_learnt_warns_and_names_the_remedy(wine):
     with pytest.warns(
         ConvergenceWarning, match="60 updates.*lower batch_size or raise n_iter"
     ) as w:
-        assert DeepClassifier(random_state=0).fit(*wine).score(*wine) < 0.7
+        assert DeepClassifier(batch_size=100, random_state=0).fit(*wine).score(*wine) < 0.7
     assert w[0].filename == __file__
 
 
@@ -225,8 +225,8 @@ def no_warnings():
         yield
 
 
-@pytest.mark.parametrize("remedy", [{"batch_size": 10}, {"n_iter": 200}])
-def test_the_remedy_works_and_silences_the_warning(wine, no_warnings, remedy):
+@pytest.mark.parametrize("remedy", [{}, {"batch_size": 100, "n_iter": 200}])
+def test_the_defaults_or_more_epochs_learn_from_few_rows(wine, no_warnings, remedy):
     assert DeepClassifier(random_state=0, **remedy).fit(*wine).score(*wine) > 0.9
 
 

@@ -11,6 +11,7 @@ from scipy.special import entr
 from sklearn.base import ClassifierMixin, clone
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.frozen import FrozenEstimator
+from sklearn.utils._param_validation import StrOptions
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import (
     check_consistent_length,
@@ -28,7 +29,14 @@ from csrbm.core.training.divergence import DivergenceError
 from csrbm.core.training.network import Network, Noise
 from csrbm.core.training.optimisers import Adam
 from csrbm.estimators import threads
-from csrbm.estimators.base import FRACTION, NON_NEGATIVE, EpochEstimator, TrainingSet, generator
+from csrbm.estimators.base import (
+    FRACTION,
+    NON_NEGATIVE,
+    POSITIVE_COUNT,
+    EpochEstimator,
+    TrainingSet,
+    generator,
+)
 from csrbm.estimators.deep import DBM, DBN, GreedyStack
 
 _EPOCH_COUNTS = {"n_iter", "joint_iter"}
@@ -54,32 +62,60 @@ class DeepClassifier(ClassifierMixin, EpochEstimator):
 
     Parameters
     ----------
-    estimator : a `DBM` (the default) or a `DBN`. It is cloned and trained; wrap one that is
-        already trained in scikit-learn's `FrozenEstimator` to use it as it is.
-    pretrain : if False, the same network starts from Glorot's random weights.
-    n_iter, batch_size : epochs of fine-tuning, and rows per update.
-    learning_rate : Adam's first rate, which falls toward zero along a half cosine.
-    weight_decay : shrinks the weights by this times the rate at each update.
-    dropout, input_dropout : the shares of hidden units and of inputs left out for each row.
-    label_smoothing : the share of each target that is spread over all classes.
-    adversarial : each training row moves this far, in Euclidean length, in the direction that
-        raises its loss fastest (Goodfellow, Shlens and Szegedy 2015; Miyato et al. 2016).
-    distortion : a `Distortion` for square images, or None.
-    n_jobs : threads. None is 1, and -1 is every core. The results do not depend on it. It also
-        serves a stack that has none of its own.
-    verbose : show a progress bar.
-    random_state : seeds fine-tuning, and also a stack that has no seed of its own.
+    estimator : DBM, DBN or FrozenEstimator, default=None
+        None is `DBM()`. It is cloned and trained. Wrap one that is already trained in scikit-
+        learn's `FrozenEstimator` to use it as it is.
+    pretrain : bool, default=True
+        If False, the same network starts from Glorot's random weights.
+    n_iter : int, default=30
+        Epochs of fine-tuning.
+    batch_size : int or "auto", default="auto"
+        Rows per update. "auto" is a fortieth of the rows, from 8 to 100, so that few rows still
+        give enough updates.
+    learning_rate : float, default=0.003
+        Adam's first rate, which falls toward zero along a half cosine.
+    weight_decay : float, default=0.0
+        Shrinks the weights by this times the rate at each update.
+    dropout, input_dropout : float, default=0.2
+        The shares of hidden units and of inputs left out for each row.
+    label_smoothing : float, default=0.0
+        The share of each target that is spread over all classes.
+    adversarial : float, default=0.0
+        Each training row moves this far, in Euclidean length, in the direction that raises its loss
+        fastest (Goodfellow, Shlens and Szegedy 2015; Miyato et al. 2016).
+    distortion : Distortion, default=None
+        For square images.
+    n_jobs : int, default=None
+        Threads. None is 1, and -1 is every core. The results do not depend on it. It also serves a
+        stack that has none of its own.
+    verbose : int, default=0
+        Show a progress bar.
+    random_state : int, RandomState or None, default=None
+        Seeds fine-tuning, and also a stack that has no seed of its own.
 
     Attributes
     ----------
-    estimator_ : the pretrained stack, which fine-tuning leaves as it is.
-    network_ : the fine-tuned weights.
-    history_ : a dict per epoch: pretraining's records, then `epoch` and `loss`.
+    estimator_ : DBM or DBN
+        The pretrained stack, which fine-tuning leaves as it is.
+    network_ : object
+        The fine-tuned `input_weights`, `weights` and `biases`.
+    history_ : list of dicts
+        One for each epoch: pretraining's records, then `epoch` and `loss`.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_digits
+    >>> from csrbm import DeepClassifier
+    >>> X, y = load_digits(return_X_y=True)
+    >>> model = DeepClassifier(n_iter=10, random_state=0).fit(X / 16, y)
+    >>> model.score(X / 16, y) > 0.8
+    True
     """
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         **EpochEstimator._parameter_constraints,
         "estimator": [GreedyStack, FrozenEstimator, None],
+        "batch_size": [POSITIVE_COUNT, StrOptions({"auto"})],
         "pretrain": ["boolean"],
         "dropout": [FRACTION],
         "input_dropout": [FRACTION],
@@ -96,7 +132,7 @@ class DeepClassifier(ClassifierMixin, EpochEstimator):
         *,
         pretrain: bool = True,
         n_iter: int = 30,
-        batch_size: int = 100,
+        batch_size: int | str = "auto",
         learning_rate: float = 0.003,
         weight_decay: float = 0.0,
         dropout: float = 0.2,
@@ -240,8 +276,9 @@ class DeepClassifier(ClassifierMixin, EpochEstimator):
         self, X: Matrix, y: Array, marginals: Array | None, rate: float, adam: Adam
     ) -> float:
         noise = Noise(*(float(getattr(self, field.name)) for field in fields(Noise)))
-        total, operands = 0.0, self.network_.packed(self.batch_size, self._fitted_units.is_binary)
-        for index in shuffled_batches(len(y), self.batch_size, self._rng):
+        size = int(np.clip(len(y) // 40, 8, 100) if self.batch_size == "auto" else self.batch_size)
+        total, operands = 0.0, self.network_.packed(size, self._fitted_units.is_binary)
+        for index in shuffled_batches(len(y), size, self._rng):
             rows = dense_rows(X, index)
             if self.distortion is not None:
                 rows = self.distortion(rows, self._rng)
