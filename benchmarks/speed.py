@@ -3,15 +3,16 @@
 Peers that are not installed are named and left out. docs/performance.md has the method.
 """
 
+import os
 import statistics
+import subprocess
+import sys
+import tempfile
 import time
 import tracemalloc
-from collections import Counter
 from collections.abc import Callable
-from contextlib import ExitStack
 from functools import partial
 from typing import Any
-from unittest import mock
 
 import numpy as np
 from harness import Table, installed, main, medians, mnist, seconds
@@ -22,13 +23,12 @@ from sklearn.svm import SVC
 
 from csrbm import DBM, RBM, Competitive, DeepClassifier, SquaredError, WorkingSetSVC, log_partition
 from csrbm.core.arrays import Array
-from csrbm.core.kernels import chain, gradients
 
 EPOCHS, BATCH, SIZES = 5, 100, (16, 100, 500)
 
 
 def ours(units: int, X: Array, epochs: int = EPOCHS, **settings: Any) -> Callable[[], RBM]:
-    rbm = RBM(units, batch_size=BATCH, n_iter=1, random_state=0, **settings)
+    rbm = RBM(units, n_iter=1, random_state=0, **{"batch_size": BATCH, **settings})
     rbm.fit(X[:5000])  # compile, or load the compiled kernels
     return partial(rbm.set_params(n_iter=epochs).fit, X)
 
@@ -55,6 +55,38 @@ def rbm(repeats: int) -> Table:
             peers.append(learnergy_epoch(units, X))
         table.append([str(units), *(f"{t:.2f}" for t in (own, *peers, min(peers) / own))])
     return table
+
+
+def batches(repeats: int) -> Table:
+    table = [["Units", "Batch", "csrbm (µs)", "scikit-learn (µs)", "Ratio", "Competitive / plain"]]
+    for units, size, momentum in ((100, 1, 0), (100, 10, 0), (100, 100, 0.9), (500, 100, 0.9)):
+        X, settings = mnist()[0][: 2000 * size], {"batch_size": size, "momentum": momentum}
+        theirs = BernoulliRBM(units, learning_rate=0.01, batch_size=size, n_iter=3)
+        runs = {
+            "plain": ours(units, X, 3, **settings),
+            "competitive": ours(units, X, 3, penalty=Competitive(), **settings),
+            "theirs": partial(theirs.fit, X),
+        }
+        own, rule, peer = (1e6 * t * size / len(X) / 3 for t in medians(runs, repeats).values())
+        cells = f"{own:,.0f}", f"{peer:,.0f}", f"{peer / own:.1f}", f"{rule / own:.2f}"
+        table.append([str(units), str(size), *cells])
+    return table
+
+
+def first_fit(repeats: int) -> Table:
+    def from_a_cold_start(model: str) -> None:
+        program = (
+            f"from sklearn.datasets import load_digits; from {model} as RBM;"
+            "RBM(64).fit_transform(load_digits().data / 16)"
+        )
+        with tempfile.TemporaryDirectory() as empty:
+            environment = os.environ | {"NUMBA_CACHE_DIR": empty}
+            subprocess.run([sys.executable, "-c", program], env=environment, check=True)
+
+    models = "csrbm import RBM", "sklearn.neural_network import BernoulliRBM"
+    own, peer = medians({m: partial(from_a_cold_start, m) for m in models}, repeats).values()
+    cells = [f"{value:.1f}" for value in (own, peer, own / peer)]
+    return [["csrbm (s)", "scikit-learn (s)", "csrbm / scikit-learn"], cells]
 
 
 def threads(repeats: int) -> Table:
@@ -90,7 +122,6 @@ def options(repeats: int) -> Table:
     variants = {
         "None": (X, {}),
         "Squared-error penalty": (X, {"penalty": SquaredError()}),
-        "Competitive penalty": (X, {"penalty": Competitive()}),
         "Centring": (X, {"centered": True}),
         "Dropout": (X, {"dropout": 0.2}),
         "float64": (X.astype(float), {}),
@@ -99,34 +130,6 @@ def options(repeats: int) -> Table:
     runs = {name: ours(500, data, 2, **settings) for name, (data, settings) in variants.items()}
     times = medians(runs, repeats)
     return [["Change", "Time"], *([name, f"{t / times['None']:.2f}"] for name, t in times.items())]
-
-
-def profile(repeats: int) -> Table:
-    kernels = {
-        "Three products, sigmoids and sampling": [(chain, "run")],
-        "Transposing the batch and the fantasies": [(chain, "transpose")],
-        "Gradient, step and new copies of the weights": [
-            (gradients, name) for name in ("pack_signals", "round_signals", "ascend")
-        ],
-    }
-    spent: Counter[str] = Counter()
-
-    def timed(label: str, kernel: Callable[..., None], *arguments: Any) -> None:
-        spent[label] += seconds(partial(kernel, *arguments))
-
-    columns = [["Share of a fit", *kernels, "Python, input checks and the rest"]]
-    for units in SIZES:
-        run = ours(units, mnist()[0], 3)
-        spent.clear()
-        with ExitStack() as patches:
-            for label, places in kernels.items():
-                for module, name in places:
-                    wrapped = partial(timed, label, getattr(module, name))
-                    patches.enter_context(mock.patch.object(module, name, wrapped))
-            total = seconds(run)
-        parts = [*(spent[label] for label in kernels), total - spent.total()]
-        columns.append([f"{units} units", *(f"{part / total:.0%}" for part in parts)])
-    return [list(row) for row in zip(*columns, strict=True)]
 
 
 def svm(repeats: int) -> Table:
@@ -181,4 +184,4 @@ def scaling(repeats: int) -> Table:
 
 
 if __name__ == "__main__":
-    main(__doc__, rbm, threads, options, profile, fine_tuning, scaling, svm)
+    main(__doc__, rbm, batches, first_fit, threads, options, fine_tuning, scaling, svm)
