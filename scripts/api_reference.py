@@ -32,12 +32,15 @@ def markdown(item: Any) -> str:
     """Sections get bold headings, and their `names : meaning` lines become lists."""
 
     def entry(found: re.Match[str]) -> str:
-        return "- " + ", ".join(f"`{name}`" for name in found[1].split(", ")) + ":"
+        names = ", ".join(f"`{name}`" for name in found[1].split(", "))
+        return f"- {names} ({found[2]}): " if found[2] else f"- {names}:"
 
     text = re.sub(r"^(\w+)\n-+$", r"**\1**\n", inspect.getdoc(item) or "", flags=re.MULTILINE)
-    text = re.sub(r"^([\w, ]+) :", entry, text, flags=re.MULTILINE)
+    text = re.sub(r"^([\w, ]+) :(?: (.*)\n +(?=[A-Z`\"]|log ))?", entry, text, flags=re.MULTILINE)
+    text, _, example = text.partition("**Examples**\n\n")
     # Outside code, Markdown would take <q> for a tag and * for emphasis.
-    return re.sub(r"`.*?`|([<]|(?<= )\*(?= ))", lambda m: "\\" + m[1] if m[1] else m[0], text)
+    text = re.sub(r"`.*?`|([<]|(?<= )\*(?= ))", lambda m: "\\" + m[1] if m[1] else m[0], text)
+    return f"{text}```pycon\n{example}\n```" if example else text
 
 
 def methods(kind: type) -> dict[str, Any]:

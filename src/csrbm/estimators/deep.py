@@ -135,8 +135,24 @@ class GreedyStack(GenerativeModel):
 class DBN(GreedyStack):
     """A deep belief network: an RBM on top of directed layers.
 
-    `hidden_layer_sizes` lists the hidden layers from the bottom up. The other parameters are
-    `RBM`'s, and apply to each layer. After `fit`, `layers_` holds each RBM's parameters.
+    The parameters that are not listed here are `RBM`'s, and apply to each layer.
+
+    Parameters
+    ----------
+    hidden_layer_sizes : tuple of int, default=(500, 200)
+        The hidden layers, from the bottom up.
+
+    Attributes
+    ----------
+    layers_ : list
+        Each RBM's `weights`, `visible_bias` and `hidden_bias`.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_digits
+    >>> from csrbm import DBN
+    >>> DBN((32, 8)).fit_transform(load_digits().data / 16).shape
+    (1797, 8)
     """
 
     def __init__(
@@ -203,11 +219,25 @@ class DBM(GreedyStack):
 
     Parameters
     ----------
-    hidden_layer_sizes : the hidden layers, from the bottom up.
-    mean_field_steps : sweeps of mean-field inference after the first upward pass.
-    joint_iter : epochs of joint training, which uses no penalty and no momentum.
-    joint_learning_rate, n_chains, joint_gibbs_steps : its rate, its persistent chains, and their
-        Gibbs steps per update.
+    hidden_layer_sizes : tuple of int, default=(500, 200)
+        The hidden layers, from the bottom up.
+    mean_field_steps : int, default=10
+        Sweeps of mean-field inference after the first upward pass.
+    joint_iter : int, default=0
+        Epochs of joint training, which uses no penalty and no momentum.
+    joint_learning_rate : float, default=0.001
+        Its rate.
+    joint_gibbs_steps : int, default=5
+        Its Gibbs steps per update.
+    n_chains : int, default=100
+        Its persistent chains.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_digits
+    >>> from csrbm import DBM
+    >>> DBM((32, 8)).fit_transform(load_digits().data / 16).shape
+    (1797, 8)
     """
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {

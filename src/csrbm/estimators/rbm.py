@@ -35,48 +35,92 @@ class RBM(GenerativeModel):
 
     Parameters
     ----------
-    n_components : hidden units.
-    penalty : `SquaredError`, `CrossEntropy`, `SparseGroup`, `Competitive`, your own, or None.
-    learning_rate, momentum, weight_decay :
-        step = momentum * step + learning_rate * (gradient - weight_decay * weights).
-    optimizer : "sgd" takes that step. "adam" scales each parameter's gradient by its recent size,
-        and `momentum` is then its beta1.
-    schedule : "constant", or "linear" or "quadratic" for a rate that is zero when `fit` ends.
-    batch_size : rows per update.
-    n_iter : the most epochs that `fit` runs.
-    max_updates : `fit` stops after this many updates, in mid-epoch if need be. None sets no limit.
-    tol : `fit` stops once an epoch's mean squared reconstruction error is under this.
-    early_stopping, validation_fraction, n_iter_no_change : `fit` holds this share of the rows out,
-        stops once their `score` has not risen for so many epochs, and keeps the best epoch's model.
-    gibbs_steps : the k of CD-k.
-    sample_visible : if False, chains use the visible means and not samples. Use it for graded
-        measurements, whose variance can be too small beside the sampling noise to be learnt.
-    persistent : keep the chains running between updates (PCD).
-    n_temperatures : from 2 up, the chains are persistent and tempered (parallel tempering), and the
-        temperatures move until all neighbours swap equally often. 10 to 20 are usual.
-    n_chains : persistent chains, at each temperature. None is `batch_size`.
-    centered : take the gradient on units minus their running means.
-    visible : "bernoulli" for data in [0, 1], "gaussian" (unit variance) for standardised data, or
+    n_components : int, default=256
+        Hidden units.
+    penalty : Penalty, default=None
+        `SquaredError`, `CrossEntropy`, `SparseGroup`, `Competitive`, `UniformInhibition` or your
+        own.
+    learning_rate : float, default=0.01
+        As in step = momentum * step + learning_rate * (gradient - weight_decay * weights).
+    momentum : float, default=0.9
+        Under Adam, its beta1.
+    weight_decay : float, default=0.0
+        It spares the biases.
+    batch_size : int, default=100
+        Rows per update.
+    n_iter : int, default=10
+        The most epochs that `fit` runs.
+    max_updates : int, default=None
+        `fit` stops after this many updates, in mid-epoch if need be. None sets no limit.
+    tol : float, default=0.0
+        `fit` stops once an epoch's mean squared reconstruction error is under this.
+    gibbs_steps : int, default=1
+        The k of CD-k.
+    sample_visible : bool, default=True
+        If False, chains use the visible means and not samples. Use it for graded measurements,
+        whose variance can be too small beside the sampling noise to be learnt.
+    persistent : bool, default=False
+        Keep the chains running between updates (PCD).
+    centered : bool, default=False
+        Take the gradient on units minus their running means.
+    visible : str, default="bernoulli"
+        "bernoulli" for data in [0, 1], "gaussian" (unit variance) for standardised data, or
         "categorical" for one-hot rows.
-    n_categories : for categorical units, each variable's number of columns, or one number for all.
-    visible_init : the visible biases start at the "data"'s base rates, or at "zeros".
-    initial_spread : the standard deviation of the starting weights.
-    dropout : the share of hidden units left out for each training row.
-    corruption : chains start from rows with this share of units flipped (or Gaussian noise of
-        this spread), which teaches the model to `recall` damaged rows.
-    n_jobs : threads. None is 1, and -1 is every core. The results do not depend on it.
-    verbose : show a progress bar.
-    random_state : a seed, a `RandomState` or None.
+    visible_init : str, default="data"
+        The visible biases start at the base rates of the "data", or at "zeros".
+    initial_spread : float, default=0.01
+        The standard deviation of the starting weights.
+    dropout : float, default=0.0
+        The share of hidden units left out for each training row.
+    corruption : float, default=0.0
+        Chains start from rows with this share of units flipped (or Gaussian noise of this spread),
+        which teaches the model to `recall` damaged rows.
+    optimizer : str, default="sgd"
+        "sgd" takes the step above. "adam" scales each parameter's gradient by its recent size.
+    schedule : str, default="constant"
+        Or "linear" or "quadratic", for a rate that is zero when `fit` ends.
+    early_stopping : bool, default=False
+        `fit` holds some rows out, stops once their `score` no longer rises, and keeps the best
+        epoch's model.
+    validation_fraction : float, default=0.1
+        The share of the rows that early stopping holds out.
+    n_iter_no_change : int, default=10
+        The epochs that early stopping waits for a better score.
+    n_temperatures : int, default=1
+        From 2 up, the chains are persistent and tempered (parallel tempering), and the temperatures
+        move until all neighbours swap equally often. 10 to 20 are usual.
+    n_chains : int, default=None
+        Persistent chains, at each temperature. None is `batch_size`.
+    n_categories : int or list of int, default=None
+        For categorical units, each variable's number of columns, or one number for all.
+    n_jobs : int, default=None
+        Threads. None is 1, and -1 is every core. The results do not depend on it.
+    verbose : int, default=0
+        Show a progress bar.
+    random_state : int, RandomState or None, default=None
+        The seed.
 
     Attributes
     ----------
-    components_ : (n_components, n_features) weights.
-    intercept_hidden_, intercept_visible_ : the biases. Assigning to one of these three stores a
-        copy, which must have the same shape.
-    h_samples_ : the hidden states of the persistent chains, or None without them.
-    history_ : a dict per epoch, with `epoch`, `reconstruction_error` and `mean_activation`, and
+    components_ : array of shape (n_components, n_features)
+        The weights.
+    intercept_hidden_, intercept_visible_ : array
+        The biases. Assigning to these or to the weights stores a copy, which must have the same
+        shape.
+    h_samples_ : array or None
+        The hidden states of the persistent chains.
+    history_ : list of dicts
+        One for each epoch, with `epoch`, `reconstruction_error` and `mean_activation`, and
         `validation_score` under early stopping.
-    n_updates_ : the updates made so far.
+    n_updates_ : int
+        The updates made so far.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_digits
+    >>> from csrbm import RBM, Competitive
+    >>> RBM(16, penalty=Competitive()).fit_transform(load_digits().data / 16).shape
+    (1797, 16)
     """
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {

@@ -15,6 +15,28 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, EpochEstimator):
     """`n_components` prototypes on a square grid, whose neighbourhood shrinks over the epochs.
 
     `components_` holds the prototypes. `transform` says how much nearer than average each is.
+
+    Parameters
+    ----------
+    n_components : int, default=100
+        Prototypes.
+    learning_rate : float, default=0.01
+        How far a row pulls the nearest prototype toward itself.
+    batch_size : int, default=100
+        Rows per update.
+    n_iter : int, default=10
+        Epochs.
+    verbose : int, default=0
+        Show a progress bar.
+    random_state : int, RandomState or None, default=None
+        The seed.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_digits
+    >>> from csrbm import SOM
+    >>> SOM(9).fit_transform(load_digits().data).shape
+    (1797, 9)
     """
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {

@@ -49,19 +49,35 @@ class WorkingSetSVC(ClassifierMixin, Saveable):
 
     Parameters
     ----------
-    kernel : "rbf" or "linear".
-    C : the cost of a margin violation. Infinity allows none, and needs separable classes.
-    gamma : the RBF's scale: a number, "auto" (1 / n_features, LIBSVM's default) or "scale".
-    tol : the stopping tolerance, with LIBSVM's meaning.
-    class_weight : None, a dict of factors on C by label, or "balanced", under which each class
-        counts equally.
-    n_jobs : threads, each on its own pair of classes. None is 1, and -1 is every core.
+    kernel : str, default="rbf"
+        Or "linear".
+    C : float, default=1.0
+        The cost of a margin violation. Infinity allows none, and needs separable classes.
+    gamma : float or str, default="auto"
+        The RBF's scale: a number, "auto" (1 / n_features, LIBSVM's default) or "scale".
+    tol : float, default=0.001
+        The stopping tolerance, with LIBSVM's meaning.
+    class_weight : dict or "balanced", default=None
+        Factors on C by label. Under "balanced" each class counts equally.
+    n_jobs : int, default=None
+        Threads, each on its own pair of classes. None is 1, and -1 is every core.
 
     Attributes
     ----------
-    classes_, support_, support_vectors_, n_support_, dual_coef_, intercept_ : as in `SVC`.
-    coef_ : as in `SVC`, for the linear kernel only.
-    n_iter_ : the optimisation steps taken for each pair of classes.
+    classes_, support_, support_vectors_, n_support_, dual_coef_, intercept_ : array
+        As in `SVC`.
+    coef_ : array
+        As in `SVC`, for the linear kernel only.
+    n_iter_ : array
+        The optimisation steps taken for each pair of classes.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_digits
+    >>> from csrbm import WorkingSetSVC
+    >>> X, y = load_digits(return_X_y=True)
+    >>> WorkingSetSVC("linear").fit(X / 16, y).coef_.shape
+    (45, 64)
     """
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {

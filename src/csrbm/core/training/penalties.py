@@ -172,12 +172,12 @@ class Competitive(Penalty):
 
     Parameters
     ----------
-    reading : str, default "product"
+    reading : str, default="product"
         Our formula for the inhibition, since our copy of the paper lacks its equations (see
         docs/method.md). It grows with the winner's activation under "linear", "log", "absolute"
         and "shared", with the winner's cosine with the sample under "cosine" and "cosine_log",
         and with both under "product".
-    winner : str, default "best"
+    winner : str, default="best"
         "random" is a control. The best unit still sets the force, but the unit that is spared,
         and whose like are inhibited, is drawn for each sample.
     """
