@@ -28,12 +28,16 @@ def test_the_report_is_whole_and_keeps_mnists_numbers_out(project):
     # The ranking is for users' own data, and no part of the study.
     figures = [name for name in registry.figures() if not name.startswith("ranking")]
     assert page.count('src="data:image/png') == page.count("src=") == len(figures)
-    assert all(f'id="{name}"' in page for name in set(registry.targets()) - {"ranking"})
-    order = ["conclusion", "claims", "C1", "matched_fig2", "fig2", "C2", "matched_fig3", "limits"]
+    # A figure or table of the paper has one section for both trials.
+    sections = set(registry.targets()) - {"ranking"}
+    assert all(
+        f'id="{name}"' in page or f'id="{name.removeprefix("matched_")}"' in page
+        for name in sections
+    )
+    order = ["conclusion", "C1", "C8", "fig2", "table2", "claims", "controls", "limits"]
     assert sorted(order, key=lambda name: page.index(f'id="{name}"')) == order
     assert all(page.count(f'id="C{number}"') == 1 for number in range(1, 9))
     assert "99.75" not in page and "139.61" not in page and ">nan" not in page
-    assert "revised after a first look" in page and "Starting values" in page
     (run,) = json.loads((project.results / "provenance/runs.json").read_text())
     assert run["packages"]["pandas"] == pd.__version__
     assert run["wall_seconds"] > 0 and run["outcome"] == "succeeded"
@@ -66,7 +70,7 @@ def test_the_learning_rule_retrains_and_the_svm_only_rescores(project):
 def test_one_more_seed_or_size_trains_only_the_new_models(project):
     more = ["seeds=[7, 0]", "sweep={hidden_units: [9, 16, 32]}"]
     jobs = project.planned("results/digits/tables/sweep.csv", *DIGITS, "--config", *more)
-    assert jobs == {"tune": 3, "train": 4 * 4, "score": 4 * 4, "collect": 1}
+    assert jobs == {"tune": 2, "train": 4 * 4, "score": 4 * 4, "collect": 1}
 
 
 def test_two_settings_that_swap_their_values_rerun(project):

@@ -62,6 +62,6 @@ def test_the_headline_counts_the_papers_claims_alone():
         }
     )
     assert headline(verdicts) == (
-        "The paper's 3 claims: matched trial 2 reproduced, 1 inconclusive; "
+        "The paper's claims, as 3 statements: matched trial 2 reproduced, 1 inconclusive; "
         "tuned trial 3 not reproduced."
     )

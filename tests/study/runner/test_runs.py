@@ -50,12 +50,30 @@ def test_a_killed_run_carries_on_to_the_same_bits(project):
     for run in ("killed", "whole"):
         project.run(*words(run))
     log = stem.with_suffix(".log").read_text()
-    assert "Resuming" in log and "'epoch': 1," not in log and not checkpoint.exists()
+    # It repeats the first epoch and the last saved one, as a check, and none between.
+    assert "Resuming" in log and "'epoch': 2," not in log and not checkpoint.exists()
     killed, whole = (np.load(project.folder / words(run)[0]) for run in ("killed", "whole"))
     with killed, whole:
         assert {k: v.tobytes() for k, v in killed.items()} == {
             k: v.tobytes() for k, v in whole.items()
         }
+
+
+def test_a_baseline_at_lambda_zero_is_the_plain_model_trained_and_scored_once(project):
+    overlay = {
+        "run": "once",
+        "methods": {"squared_error": {"grid": [0]}},
+        "sweep": {"methods": ["plain", "squared_error"]},
+    }
+    root, table = project.folder / "results/once", "results/once/tables/sweep.csv"
+    words = table, *TINY, project.write("once.yaml", overlay)
+    for forcing in ([], ["--forcerun", "score"]):
+        project.run(*words, *forcing)
+        for rule in ("train", "score"):
+            logs = [path.read_text() for path in root.glob(f"logs/{rule}/*/h8/seed0.log")]
+            assert sorted("has had this call" in log for log in logs) == [False, True]
+    rows = pd.read_csv(project.folder / table).set_index(["method", "kernel"])["accuracy"]
+    assert rows["plain"].equals(rows["squared_error"])
 
 
 def test_a_bad_config_stops_before_any_job(project):
