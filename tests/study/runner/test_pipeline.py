@@ -38,6 +38,7 @@ def test_the_report_is_whole_and_keeps_mnists_numbers_out(project):
     assert sorted(order, key=lambda name: page.index(f'id="{name}"')) == order
     assert all(page.count(f'id="C{number}"') == 1 for number in range(1, 9))
     assert "99.75" not in page and "139.61" not in page and ">nan" not in page
+    assert "Starting values" in page
     (run,) = json.loads((project.results / "provenance/runs.json").read_text())
     assert run["packages"]["pandas"] == pd.__version__
     assert run["wall_seconds"] > 0 and run["outcome"] == "succeeded"
