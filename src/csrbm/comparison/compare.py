@@ -76,7 +76,7 @@ class Comparison:
             "comparison/page.html.jinja",
             figures,
             name=self._facts["name"],
-            answer=present.answer(self.ranking),
+            ranking_answer=present.answer(self.ranking),
             ranked_by=self.ranking["ranked_by"].iloc[0],
             tables=tables,
         )
@@ -197,6 +197,7 @@ def compare(
     Examples
     --------
     >>> from sklearn.datasets import load_iris
+    >>> from csrbm import compare
     >>> iris = load_iris(as_frame=True).frame
     >>> result = compare(iris, "target", max_updates=20, n_jobs=1, verbose=False)
     >>> result.best_estimator_.predict(iris.head(3)).tolist()

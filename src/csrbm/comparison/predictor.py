@@ -42,6 +42,7 @@ class Predictor:
 
     Examples
     --------
+    >>> import pandas as pd
     >>> from csrbm import compare
     >>> rows = pd.DataFrame({"price": ["$2", "$9"] * 10, "sold": ["yes", "no"] * 10})
     >>> model = compare(rows, "sold", max_updates=20, n_jobs=1, verbose=False).best_estimator_

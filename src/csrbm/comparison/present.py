@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
-from pandas import DataFrame
+from pandas import DataFrame, concat
 
 from csrbm.comparison import standings
 from csrbm.plots.filters import draw_filters
@@ -79,12 +79,13 @@ def recall(facts: Facts, runs: DataFrame, table: DataFrame) -> DataFrame:
     """A row for each class, and a column for each method, best first."""
     shares = {name: standings.recall(runs[runs["method"] == name]) for name in table["method"]}
     counts = facts["rows_per_class"]
-    return DataFrame({"(class)": list(counts), "(rows)": list(counts.values()), **shares})
+    classes = DataFrame({"label": list(counts), "rows": list(counts.values())})
+    return concat([classes, DataFrame(shares)], axis=1)
 
 
 def recall_for_readers(recalls: DataFrame) -> DataFrame:
     shares = recalls.iloc[:, 2:].map(lambda share: f"{100 * share:.1f}")
-    shares.columns = [standings.LABELS.get(name, name) for name in shares]
+    shares.columns = [f"{standings.LABELS.get(name, name)} (%)" for name in shares]
     return DataFrame(
         {"label": recalls.iloc[:, 0].astype(str), "rows": recalls.iloc[:, 1], **shares}
     )
@@ -92,7 +93,7 @@ def recall_for_readers(recalls: DataFrame) -> DataFrame:
 
 def remarks(facts: Facts, runs: DataFrame, table: DataFrame) -> DataFrame:
     """What a reader must know beside the answer, a line each."""
-    shares = recall(facts, runs, table).set_index("(class)").iloc[:, 1]
+    shares = recall(facts, runs, table).iloc[:, 2].set_axis(list(facts["rows_per_class"]))
     which = "Recall of each class"
     if len(shares) > _MAX_CLASSES:
         which, shares = "Lowest recalls", shares.nsmallest(_MAX_CLASSES // 2)
@@ -176,4 +177,6 @@ COLUMNS = {
     "missing": Column("Missing values"),
     "treatment": Column("What was done"),
 }
-RECALL_COLUMNS = {"label": Column("Class")} | {x: Column(x) for x in standings.LABELS.values()}
+RECALL_COLUMNS = {"label": Column("Class")} | {
+    f"{x} (%)": Column(f"{x} (%)") for x in standings.LABELS.values()
+}

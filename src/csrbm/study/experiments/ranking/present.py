@@ -40,7 +40,7 @@ def best_filters(context: Context, table: DataFrame, facts: Facts) -> Figure:
 
 def variables(context: Context, tables: dict[str, DataFrame]) -> dict[str, Any]:
     table = tables["ranking"]
-    return {"answer": answer(table), "ranked_by": table["ranked_by"].iloc[0]}
+    return {"ranking_answer": answer(table), "ranked_by": table["ranked_by"].iloc[0]}
 
 
 def _lines(table: DataFrame) -> str:
