@@ -198,9 +198,9 @@ specifications:
     hidden_units: [16, 100]
   updates: # by batch size. Each run is scored as it passes these
     100: [1000, 6000, 12000]
-    1: [1000, 6000, 20000]
+    1: [1000, 6000, 50000] # the last is one epoch
   half: true # run a balanced half of the combinations, with the first of each list among them
-  replicates: 4
+  replicates: 5
   fresh_replicates: 6 # on which a winner is tried again
   svm_rows: 5000 # the linear SVM is fitted on this many training rows
 
