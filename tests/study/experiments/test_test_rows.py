@@ -140,7 +140,13 @@ class TestRandomLabelsScoreAtChance:
 
     @pytest.mark.parametrize("seed", [0, 1])
     def test_after_fine_tuning(self, data, seed):
-        recipe = {"epochs": 40, "learning_rate": 0.02, "dropout": 0, "input_dropout": 0}
+        recipe = {
+            "epochs": 80,
+            "batch_size": 100,
+            "learning_rate": 0.01,
+            "dropout": 0,
+            "input_dropout": 0,
+        }
         model, out, checkpoints = (data.with_name(name) for name in ("model", "out", "c"))
         settings = {"seed": seed}, recipe | {"distortion": None}, {"hidden_layer_sizes": [64, 32]}
         fine_tune(
@@ -152,7 +158,7 @@ class TestRandomLabelsScoreAtChance:
             Checkpoints(checkpoints, 60),
             Store(data.with_name("s")),
         )
-        assert load(model).score(*dataset.Dataset.load(data).for_replicate(seed)[0]) > 0.6
+        assert load(model).score(*dataset.Dataset.load(data).for_replicate(seed)[0]) > 0.9
         assert records.read(out)[0]["accuracy"] == self.CHANCE
 
 
