@@ -68,6 +68,19 @@ class Project:
         (self.folder / name).write_text(yaml.safe_dump(content))
         return name
 
+    def slow_method(self):
+        """For the config's `methods`. It trains slowly inside `dawdling`, to the same result."""
+        shutil.copy(ROOT / "tests/slow_rule.py", self.folder)
+        return {"slow": {"penalty": "slow_rule:Slow"}}
+
+    @contextmanager
+    def dawdling(self):
+        (self.folder / "dawdle").touch()
+        try:
+            yield
+        finally:
+            (self.folder / "dawdle").unlink()
+
     @contextmanager
     def edited(self, name, addition=b"# an edit\n"):
         path = self.folder / name

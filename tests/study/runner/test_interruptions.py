@@ -24,20 +24,22 @@ def slow_run(project, run):
         "run": run,
         "targets": ["fig2"],
         "checkpoint_seconds": 0.1,
-        "training": {"epochs": 150},
-        "sweep": {"methods": ["plain"]},
+        "training": {"epochs": 60},
+        "methods": project.slow_method(),
+        "sweep": {"methods": ["slow"]},
     }
-    checkpoint = f"results/{run}/logs/train/plain/h8/seed0.checkpoints/model.npz"
+    checkpoint = f"results/{run}/logs/train/slow/h8/seed0.checkpoints/model.npz"
     return [*TINY, project.write(f"{run}.yaml", overlay)], project.folder / checkpoint
 
 
 def test_killing_only_snakemake_leaves_no_job_that_spoils_the_next_run(project):
     words, checkpoint = slow_run(project, "orphan")
-    words.insert(0, "results/orphan/models/plain/h8/seed0.npz")
-    process = project.start(*words)
-    wait_until(checkpoint.exists, process)
-    process.kill()
-    process.communicate()  # returns once nothing holds its output open
+    words.insert(0, "results/orphan/models/slow/h8/seed0.npz")
+    with project.dawdling():
+        process = project.start(*words)
+        wait_until(checkpoint.exists, process)
+        process.kill()
+        process.communicate()  # returns once nothing holds its output open
     assert checkpoint.exists() and not (project.folder / words[0]).exists()
     project.run(*words)
     assert "Resuming" in checkpoint.parent.with_suffix(".log").read_text()
@@ -69,18 +71,19 @@ def test_a_job_waits_for_an_earlier_one_on_the_same_files(tmp_path):
 
 def test_every_part_of_a_killed_run_and_of_its_jobs_is_timed(project):
     words, checkpoint = slow_run(project, "parts")
-    process = project.start(*words)
-    wait_until(checkpoint.exists, process)
-    time.sleep(0.5)
-    os.killpg(process.pid, signal.SIGKILL)
-    process.communicate()
+    with project.dawdling():
+        process = project.start(*words)
+        wait_until(checkpoint.exists, process)
+        time.sleep(0.5)
+        os.killpg(process.pid, signal.SIGKILL)
+        process.communicate()
     project.run(*words)
 
     root = project.folder / "results/parts"
     killed, resumed = json.loads((root / "provenance/runs.json").read_text())
     assert killed["wall_seconds"] > 0.3 and resumed["wall_seconds"] > 0
     assert (killed["outcome"], resumed["outcome"]) == ("unfinished", "succeeded")
-    attempts = json.loads((root / "logs/train/plain/h8/seed0.time.json").read_text())["attempts"]
+    attempts = json.loads((root / "logs/train/slow/h8/seed0.time.json").read_text())["attempts"]
     train = pd.read_csv(root / "timings/compute.csv", index_col="rule").loc["train"]
     assert train["attempts"] == 2 and attempts[0]["seconds"] > 0
     assert 60 * train["minutes"] == pytest.approx(sum(a["seconds"] for a in attempts), rel=1e-4)

@@ -27,23 +27,20 @@ def test_tables_do_not_depend_on_the_cores(project):
 
 def test_a_killed_run_carries_on_to_the_same_bits(project):
     def words(run):
-        settings = [f"run={run}", "training={epochs: 100}", "checkpoint_seconds=0.1"]
-        return [
-            f"results/{run}/models/competitive_linear/h8/seed0.npz",
-            *TINY,
-            "--config",
-            *settings,
-        ]
+        overlay = {"training": {"epochs": 60}, "checkpoint_seconds": 0.1, "run": run}
+        name = project.write(f"{run}.yaml", overlay | {"methods": project.slow_method()})
+        return [f"results/{run}/models/slow/h8/seed0.npz", *TINY, name]
 
-    stem = project.folder / "results/killed/logs/train/competitive_linear/h8/seed0"
+    stem = project.folder / "results/killed/logs/train/slow/h8/seed0"
     checkpoint, saved = stem.with_suffix(".checkpoints") / "model.npz", b""
     for ending in (signal.SIGKILL, signal.SIGINT):
-        process = project.start(*words("killed"))
-        wait_until(
-            lambda old=saved: checkpoint.exists() and checkpoint.read_bytes() != old, process
-        )
-        os.killpg(process.pid, ending)
-        process.communicate()
+        with project.dawdling():
+            process = project.start(*words("killed"))
+            wait_until(
+                lambda old=saved: checkpoint.exists() and checkpoint.read_bytes() != old, process
+            )
+            os.killpg(process.pid, ending)
+            process.communicate()
         assert not (project.folder / words("killed")[0]).exists()
         saved = checkpoint.read_bytes()
 
