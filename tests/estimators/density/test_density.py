@@ -160,10 +160,11 @@ def test_annealed_runs_keep_what_is_known_and_count_each_mode_for_its_worth(firs
         first, 0
     )  # so that a known unit would flip if it could
     found = completer_of(rbm, rows, -1)._annealed(
-        np.array([[first, -1, -1, -1, -1]]), 0, 20_000, 10
+        np.array([[first, -1, -1, -1, -1]]), 2000, 20_000, 10
     )
     rows = rows[rows[:, 0] != 1 - first]
     assert_allclose(found.chances[0, 1::2], chances_of(rbm, rows) @ rows, atol=0.02)
+    assert_allclose(found.draws[0].mean(axis=0), chances_of(rbm, rows) @ rows, atol=0.04)
     assert_allclose(found.log_chance, np.log(weights_of(rbm, rows).sum()), atol=0.1)
 
 
@@ -253,6 +254,12 @@ def test_each_column_gets_one_rows_worth_of_random_values():
     data = CodedRows(np.zeros((9, 2), int), np.ones(9), Categorical((2, 4)), (2, 4))
     drawn = data.smoothed(np.zeros((40_000, 2), int), np.random.default_rng(0))
     assert_allclose((drawn > 0).mean(axis=0), [0.1 * 1 / 2, 0.1 * 3 / 4], atol=0.008)
+
+
+def test_training_keeps_the_random_values_share_for_a_value_that_it_never_saw(brief):
+    model = RBMDensity(2, max_updates=300, weight_decay=0, learning_rate=0.05, **SMALL)
+    model.fit(np.zeros((9, 1)))
+    assert np.exp(model.score([[1]])) == pytest.approx(0.1 / 2, abs=0.015)
 
 
 def test_a_narrow_mode_at_a_training_row_is_counted_and_pushed_down(brief, monkeypatch):

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.special import expit, softmax
 from sklearn.exceptions import ConvergenceWarning, NotFittedError
 
 from csrbm import RBMDensity, load
@@ -54,14 +55,26 @@ def test_sharp_modes_get_their_shares(six_modes):
     assert_allclose(np.bincount(nearest, minlength=6) / 3000, shares, atol=0.05)
 
 
+def by_hidden_state(rbm, rows):
+    """Each state's input to the visible units, and the log of its mass with each row."""
+    hidden = np.arange(2**16)[:, None] >> np.arange(16) & 1
+    inputs = hidden @ rbm.components_ + rbm.intercept_visible_
+    terms = np.nan_to_num(rows) @ inputs.T + np.isnan(rows) @ np.logaddexp(0, inputs).T
+    return inputs, terms + hidden @ rbm.intercept_hidden_
+
+
+def test_samples_follow_a_condition_that_only_the_rarest_mode_meets(six_modes):
+    model, patterns, _ = six_modes
+    inputs, masses = by_hidden_state(model.rbm_, np.where(np.arange(60) < 20, patterns[-1], np.nan))
+    drawn = model.sample(1200, given=dict(enumerate(patterns[-1, :20])), n_steps=5)
+    assert_allclose(drawn.mean(axis=0)[20:], (softmax(masses) @ expit(inputs))[20:], atol=0.07)
+
+
 def test_rows_with_many_gaps_get_their_likelihood(six_modes):
     model, patterns, _ = six_modes
     known = np.arange(60) < np.array([0, 1, 3, 6, 15, 30])[:, None, None]
     rows = np.where(known, patterns[:4], np.nan).reshape(-1, 60)
-    hidden = np.arange(2**16)[:, None] >> np.arange(16) & 1
-    inputs = hidden @ model.rbm_.components_ + model.rbm_.intercept_visible_
-    terms = np.nan_to_num(rows) @ inputs.T + np.isnan(rows) @ np.logaddexp(0, inputs).T
-    exact = np.logaddexp.reduce(terms + hidden @ model.rbm_.intercept_hidden_, axis=1)
+    exact = np.logaddexp.reduce(by_hidden_state(model.rbm_, rows)[1], axis=1)
     scores = model.score_samples(rows)
     assert_allclose(scores, exact - exact[0], atol=0.1)
     assert_allclose(scores[:4], 0, atol=1e-6)
