@@ -72,7 +72,7 @@ def in_prose(context: Context, claims: DataFrame, cause: DataFrame, budget: Data
 
 
 def one_row_a_claim(context: Context, claims: DataFrame) -> DataFrame:
-    return DataFrame(summary.rows(_outcomes(claims)))
+    return DataFrame(summary.rows(_outcomes(claims), context.data["is_mnist"]))
 
 
 def leads_in_accuracy(context: Context, claims: DataFrame, cause: DataFrame) -> DataFrame:

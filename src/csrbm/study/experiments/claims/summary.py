@@ -33,6 +33,12 @@ _CLAIMS = {
     ),
     "C8": ("It trains more efficiently than both baselines", {"work": ""}),
 }
+# The paper's figures are for MNIST, and stand beside no other data.
+_WITHOUT_FIGURES = {
+    "C4": "Its DBM reaches a stated accuracy on MNIST",
+    "C5": "Its DBM is more accurate than the squared-error DBM and the plain one",
+    "C6": "Its DBM is sparser than those two",
+}
 # What stands before a number that has no unit to explain it.
 _MEASURES = {
     "homogeneity": "homogeneity ",
@@ -73,10 +79,12 @@ def _cell(o: Outcome, tests: dict[str, str]) -> str:
     return " ".join(text[0].upper() + text[1:] for text in sentences if text)
 
 
-def rows(outcomes: list[Outcome]) -> list[dict[str, str]]:
+def rows(outcomes: list[Outcome], is_mnist: bool) -> list[dict[str, str]]:
     """The effect shown is that of the part which decides the verdict."""
+    reworded = {} if is_mnist else _WITHOUT_FIGURES
     return [
-        {"claim": claim, "the_paper_says": said} | {o.name: _cell(o, tests) for o in outcomes}
+        {"claim": claim, "the_paper_says": reworded.get(claim, said)}
+        | {o.name: _cell(o, tests) for o in outcomes}
         for claim, (said, tests) in _CLAIMS.items()
         if all(o.has(test) for o in outcomes for test in tests)
     ]
