@@ -1,7 +1,7 @@
 # Every method at one size.
 plan.add_per_seed_table(
     "baseline_runs",
-    each_replicate(
+    plan.each_replicate(
         rules.score.output.scores,
         "",
         [*plan.compared_methods, *cfg.comparison.baselines],

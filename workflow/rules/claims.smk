@@ -94,7 +94,7 @@ TUNED_BASELINES = [name for name in SPARSE_BASELINES if cfg.methods[name].tune]
 for trial in plan.trials:
     plan.add_per_seed_table(
         f"{trial}claim_runs",
-        each_replicate(rules.score.output.scores, trial, plan.judged_methods, JUDGED_SIZES),
+        plan.each_replicate(rules.score.output.scores, trial, plan.judged_methods, JUDGED_SIZES),
     )
     plan.add_per_seed_table(
         f"{trial}stand_in_runs",

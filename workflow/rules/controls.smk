@@ -4,7 +4,7 @@ from csrbm.study.shared.methods import CONTROLS, PAPER_METHODS
 for trial in plan.trials:
     plan.add_per_seed_table(
         f"{trial}control_runs",
-        each_replicate(
+        plan.each_replicate(
             rules.score.output.scores, trial, [*PAPER_METHODS, *CONTROLS], plan.two_sizes
         ),
     )

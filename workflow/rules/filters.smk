@@ -28,7 +28,7 @@ rule collect_filters:
 for trial in plan.trials:
     plan.add_per_seed_table(
         f"{trial}filter_runs",
-        each_replicate(
+        plan.each_replicate(
             rules.score.output.scores, trial, plan.compared_methods, [cfg.comparison.filter_units]
         ),
     )

@@ -5,16 +5,6 @@ from csrbm.study.runner.plan import as_json
 from csrbm.study.shared.work import Work
 
 
-def each_replicate(pattern, trial, methods, sizes):
-    """A rule's output for these methods and sizes, and for each size's own replicates."""
-    return [
-        pattern.format(trial=trial, method=method, units=units, seed=seed)
-        for method in methods
-        for units in sorted(sizes)
-        for seed in cfg.seeds_at(units)
-    ]
-
-
 # Choose a method's lambda at one size, on validation rows.
 rule tune:
     input:

@@ -4,7 +4,7 @@ for trial in plan.trials:
     plan.add_per_seed_table(
         f"{trial}reading_runs",
         plan.per_seed_tables[f"{trial}claim_runs"],
-        each_replicate(rules.score.output.scores, trial, plan.readings, plan.two_sizes),
+        plan.each_replicate(rules.score.output.scores, trial, plan.readings, plan.two_sizes),
     )
     for table, judged, pattern in (
         ("reading_epochs", "epochs", rules.train.output.history),
@@ -13,5 +13,5 @@ for trial in plan.trials:
         plan.add_per_seed_table(
             f"{trial}{table}",
             plan.per_seed_tables[f"{trial}{judged}"],
-            each_replicate(pattern, trial, plan.readings, [cfg.comparison.hidden_units]),
+            plan.each_replicate(pattern, trial, plan.readings, [cfg.comparison.hidden_units]),
         )

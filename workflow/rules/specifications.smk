@@ -3,16 +3,7 @@ from csrbm.study.runner.plan import as_json
 
 SPECS = cfg.specifications
 CELLS = SPECS.cells(cfg)
-NO_LOCATION = as_json(dict(folder=None, mirrors=None))
-
-
-def rows_of_cell(wildcards):
-    return f"{RUN}/specifications/{CELLS[wildcards.cell]['data']}.npz"
-
-
-def without_test_rows(**changes):
-    settings = cfg.data.model_dump(exclude={"dir", "mirrors"})
-    return as_json(settings | changes | {"evaluate_on": "validation"})
+ROWS = {name: f"{RUN}/specifications/{cell['data']}.npz" for name, cell in CELLS.items()}
 
 
 wildcard_constraints:
@@ -28,7 +19,7 @@ use rule prepare_data as prepare_validation_rows with:
         f"{RUN}/logs/prepare_validation_rows/{OWN_DATA}.log",
     params:
         step=plan.step("shared.prepare:prepare"),
-        settings=lambda w: without_test_rows(),
+        settings=lambda w: as_json(SPECS.data(cfg)),
         content=lambda w: plan.own_data_digests(),
 
 
@@ -44,16 +35,17 @@ rule prepare_further_rows:
     localrule: True
     params:
         step=plan.step("shared.prepare:prepare"),
-        settings=lambda w: without_test_rows(name=w.name, path=None, scale=None, image_shape=None),
+        settings=lambda w: as_json(SPECS.data(cfg, name=w.name, path=None, scale=None, image_shape=None)),
+        location=as_json(dict(folder=None, mirrors=None)),
     shell:
         "{plan.job} {params.step:q} --log {log:q} --data {output.data:q}"
-        " --summary {output.summary:q} --settings {params.settings:q} --location {NO_LOCATION:q}"
+        " --summary {output.summary:q} --settings {params.settings:q} --location {params.location:q}"
 
 
 # Choose a method's lambda for each length of training, under one combination of choices.
 rule tune_specification:
     input:
-        data=rows_of_cell,
+        data=lambda w: ROWS[w.cell],
     output:
         choice=f"{RUN}/specifications/{{cell}}/{{method}}/choice.json",
     log:
@@ -85,7 +77,7 @@ rule tune_specification:
 # Train one method on every seed, and score it as it passes each length.
 rule score_specification:
     input:
-        data=rows_of_cell,
+        data=lambda w: ROWS[w.cell],
         choice=lambda w: plan.if_tuned(rules.tune_specification.output.choice, **w),
     output:
         scores=f"{RUN}/specifications/{{cell}}/{{method}}/scores.json",
@@ -109,7 +101,7 @@ rule score_specification:
 # Try one combination's winners again, on fresh seeds.
 rule confirm_specification:
     input:
-        data=rows_of_cell,
+        data=lambda w: ROWS[w.cell],
         screened=lambda w: expand(
             rules.score_specification.output.scores, cell=w.cell, method=SPECS.methods
         ),

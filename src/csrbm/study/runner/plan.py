@@ -90,6 +90,17 @@ class Plan:
         is_tuned = self.config.methods[method].tune
         return [choice.format(method=method, **wildcards)] if is_tuned else []
 
+    def each_replicate(
+        self, pattern: str, trial: str, methods: Iterable[str], sizes: Iterable[int]
+    ) -> list[str]:
+        """A rule's output for these methods and sizes, and for each size's own replicates."""
+        return [
+            pattern.format(trial=trial, method=method, units=units, seed=seed)
+            for method in methods
+            for units in sorted(sizes)
+            for seed in self.config.seeds_at(units)
+        ]
+
     def add_per_seed_table(self, name: str, *scores: Iterable[str]) -> None:
         """Have the rule `collect` gather these files' rows into tables/<name>.csv."""
         self.per_seed_tables[name] = unique(*scores)

@@ -59,6 +59,11 @@ class Settings(Section):
         own = "own data" if config.data.path else config.data.name
         return cell | ({"data": own} if cell["data"] == OWN_DATA else {})
 
+    def data(self, config: Any, **changes: Any) -> dict[str, Any]:
+        """The settings of a data set without its test rows."""
+        settings = config.data.model_dump(exclude={"dir", "mirrors"})
+        return settings | changes | {"evaluate_on": "validation"}
+
     def training(self, config: Any, cell: dict[str, Any]) -> dict[str, Any]:
         shared = config.training.model_dump(exclude={"epochs"})
         return {name: cell.get(name, value) for name, value in shared.items()}
