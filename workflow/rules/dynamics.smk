@@ -30,7 +30,8 @@ for trial in plan.trials:
         ("inhibition_runs", rules.follow_inhibition.output.scores, ["competitive"]),
     ):
         plan.add_per_seed_table(
-            f"{trial}{table}", plan.each_replicate(pattern, trial, names, [cfg.comparison.hidden_units])
+            f"{trial}{table}",
+            plan.each_replicate(pattern, trial, names, [cfg.comparison.hidden_units]),
         )
 
 

@@ -35,7 +35,9 @@ rule prepare_further_rows:
     localrule: True
     params:
         step=plan.step("shared.prepare:prepare"),
-        settings=lambda w: as_json(SPECS.data(cfg, name=w.name, path=None, scale=None, image_shape=None)),
+        settings=lambda w: as_json(
+            SPECS.data(cfg, name=w.name, path=None, scale=None, image_shape=None)
+        ),
         location=as_json(dict(folder=None, mirrors=None)),
     shell:
         "{plan.job} {params.step:q} --log {log:q} --data {output.data:q}"

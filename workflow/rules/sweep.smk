@@ -25,7 +25,9 @@ plan.add_per_seed_table("pixels", rules.score_pixels.output)
 for trial in plan.trials:
     plan.add_per_seed_table(
         f"{trial}sweep",
-        plan.each_replicate(rules.score.output.scores, trial, cfg.sweep.methods, cfg.sweep.hidden_units),
+        plan.each_replicate(
+            rules.score.output.scores, trial, cfg.sweep.methods, cfg.sweep.hidden_units
+        ),
     )
     tuned = [(m, units) for m in cfg.sweep.methods for units in sorted(cfg.sweep.hidden_units)]
     if {"claims", "controls"} & set(cfg.targets):
