@@ -184,13 +184,13 @@ def test_held_out_rows_choose_a_strong_prior_for_noise_and_a_weak_one_for_struct
     for X, precision in ((noise, 50), (rng.choice(patterns, 60), 0.1)):
         model = RBMDensity(8, max_updates=1000, learning_rate=0.03, **SMALL).fit(X)
         assert model.weight_decay_ == pytest.approx(precision / 60)
-        assert [record["stage"] for record in model.history_] == ["trial"] * 6 + ["final"] * 4
+        assert [record["stage"] for record in model.history_] == ["trial"] * 8 + ["final"] * 4
 
 
 def test_cauchys_prior_lets_a_few_weights_grow_among_noise(brief, monkeypatch):
     X = np.random.default_rng(0).integers(2, size=(3000, 30))
     X[:, 1] = X[:, 0]
-    monkeypatch.setattr(plan, "PRIORS", plan.PRIORS[-1:])
+    monkeypatch.setattr(plan.Plan, "priors", (plan.CAUCHY,))
     model = RBMDensity(8, max_updates=1000, learning_rate=0.05, **SMALL).fit(X)
     assert model.history_[-1]["prior"] == "cauchy"
     weights = np.abs(model.rbm_.components_)
@@ -308,12 +308,12 @@ def test_it_resumes_exactly_from_any_epoch_and_on_any_threads(brief, tmp_path, c
     whole = RBMDensity(3, max_updates=300, penalty=CrossEntropy(), verbose=1, **SMALL)
     for record in whole.fit_epochs(X):
         whole.save(tmp_path / f"{record['epoch']}.npz")
-    assert "5/5" in capsys.readouterr().err
+    assert "6/6" in capsys.readouterr().err
     with pytest.raises(NotFittedError, match="interrupted"):
-        load(tmp_path / "4.npz").score(X)
+        load(tmp_path / "5.npz").score(X)
     with pytest.raises(ValueError, match="max_updates is now 9"):
-        list(load(tmp_path / "4.npz").set_params(max_updates=9).fit_epochs(X, resume=True))
-    copies = [load(tmp_path / f"{epoch}.npz").set_params(n_jobs=2) for epoch in (1, 3, 4, 5)]
+        list(load(tmp_path / "5.npz").set_params(max_updates=9).fit_epochs(X, resume=True))
+    copies = [load(tmp_path / f"{epoch}.npz").set_params(n_jobs=2) for epoch in (1, 4, 5, 6)]
     copies.append(pickle.loads(pickle.dumps(whole)))
     copies.append(fit_with_checkpoints(whole, X, path=tmp_path / "checkpoint.npz")[0])
     for model in copies:
@@ -350,6 +350,7 @@ def test_an_unfinished_fit_of_the_last_release_finishes(brief, digits, kind):
     )
     list(model.fit_epochs(X, resume=True))
     assert -3 < model.score(X) < -1.5
+    assert all(record.get("prior") != "cauchy" for record in model.history_)
 
 
 TINY = {"max_updates": 3, "weight_decay": 0.1, "n_temperatures": 2, "n_chains": 3}

@@ -56,10 +56,10 @@ class RBMDensity(TransformerMixin, DensityMixin, EpochEstimator):
     penalty : Penalty, default=None
         As for `RBM`.
     weight_decay : float or "auto", default="auto"
-        "auto" lets held-out rows choose among two Gaussian priors on the weights and Cauchy's.
+        "auto" lets held-out rows choose among Gaussian priors on the weights and Cauchy's.
     max_updates : int or "auto", default="auto"
         Of the final fit. "auto" is ten for each row, from 4,000 to 20,000, or from 3,000 to 8,000
-        if a column holds numbers. Each of the three trials makes two fifths as many.
+        if a column holds numbers. Each trial makes two fifths as many.
     learning_rate : float, default=0.015
         At the first update. It falls to zero.
     batch_size : int, default=200
@@ -217,11 +217,10 @@ class RBMDensity(TransformerMixin, DensityMixin, EpochEstimator):
             self._require_unchanged(name, value, self._fitted_recipe[name])
 
     def _plan(self, history: list[dict[str, Any]]) -> Plan:
-        scores = [record["validation_score"] for record in history if "validation_score" in record]
-        return Plan(self.get_params(deep=False), self._variables, self._n_rows, self._seed, scores)
+        return Plan(self.get_params(deep=False), self._variables, self._n_rows, self._seed, history)
 
     def _planned_epochs(self) -> int:
-        return self._plan([]).n_epochs
+        return self._plan(self.history_).n_epochs
 
     def _fresh_rng(self) -> np.random.Generator:
         """For what need not differ between trials or calls, and so has no state to save."""

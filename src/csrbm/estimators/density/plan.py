@@ -20,7 +20,7 @@ class Prior(NamedTuple):
     scale: float | None = None  # of Cauchy's prior, which lets a few weights grow. Else Gauss's.
 
 
-PRIORS = Prior(0.1), Prior(1.0), Prior(2 / 0.2**2, 0.2)
+WEAK, MEDIUM, STRONG, CAUCHY = Prior(0.1), Prior(1.0), Prior(10.0), Prior(2 / 0.2**2, 0.2)
 EPOCH_UPDATES = 250
 # The fewest and the most, without numbers and with. Those learn sooner, through their smooth prior.
 _UPDATES = (4000, 20_000), (3000, 8000)
@@ -31,28 +31,40 @@ _UNITS_PER_NUMBER = 4
 
 @dataclass
 class Plan:
-    """What comes after the trials that have the `scores`."""
+    """What comes after the epochs in `history`."""
 
     parameters: dict[str, Any]  # the estimator's
     variables: Variables
     n_rows: int
     seed: int
-    scores: list[float]
+    history: list[dict[str, Any]]
 
     @property
-    def n_trials(self) -> int:
-        return len(PRIORS) if self.parameters["weight_decay"] == "auto" else 0
+    def priors(self) -> tuple[Prior, ...]:
+        """One for each trial."""
+        if self.parameters["weight_decay"] != "auto":
+            return ()
+        if self.history and "prior" not in self.history[0]:  # release 0.2.0 began this fit
+            return WEAK, MEDIUM, STRONG
+        if self.variables.bins:  # whose smooth prior holds the weights back already
+            return WEAK, MEDIUM, CAUCHY
+        return WEAK, MEDIUM, STRONG, CAUCHY
+
+    @property
+    def scores(self) -> list[float]:
+        """Of the finished trials."""
+        return [epoch["validation_score"] for epoch in self.history if "validation_score" in epoch]
 
     @property
     def is_trial(self) -> bool:
-        return len(self.scores) < self.n_trials
+        return len(self.scores) < len(self.priors)
 
     @property
     def prior(self) -> Prior | None:
         """None if the user has set the weight decay."""
-        if not self.n_trials:
+        if not self.priors:
             return None
-        return PRIORS[len(self.scores) if self.is_trial else np.argmax(self.scores)]
+        return self.priors[len(self.scores) if self.is_trial else np.argmax(self.scores)]
 
     def budget(self, is_trial: bool) -> int:
         n_updates = self.parameters["max_updates"]
@@ -63,7 +75,7 @@ class Plan:
     @property
     def n_epochs(self) -> int:
         trial, final = (math.ceil(self.budget(kind) / EPOCH_UPDATES) for kind in (True, False))
-        return self.n_trials * trial + final
+        return len(self.priors) * trial + final
 
     def split(self, data: CodedRows) -> tuple[CodedRows, CodedRows | None]:
         """The rows to train on, and those that a trial holds out."""
