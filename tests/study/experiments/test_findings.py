@@ -2,6 +2,7 @@
 
 import io
 
+import pandas as pd
 import pytest
 from made_up import BAD, GOOD, NOISE, both_trials, change, shift, tables
 from projects import config
@@ -64,8 +65,13 @@ def test_one_seed_describes_what_was_seen_and_judges_nothing():
 def test_each_sentence_speaks_of_its_own_trial():
     headline, matched, tuned, why, advice = answer(tables(GOOD), tables(BAD))
     assert "reproduces" in headline and "100.20" in headline and "98.20" in headline
-    assert "6,000 updates" in matched and "gains at 16 and 100 units (+2.00 points)" in matched
-    assert "20 epochs" in tuned and "loses at 16 and 100 units (-2.00 points)" in tuned
+    assert (
+        "6,000 updates without momentum" in matched
+        and "gains at 16 and 100 units (+2.00 points)" in matched
+    )
+    assert (
+        "20 epochs with momentum" in tuned and "loses at 16 and 100 units (-2.00 points)" in tuned
+    )
     assert "matched trial" in why and "tuned" not in why and "has no edge" in advice
     rows = summary(tables(GOOD), tables(BAD))
     assert list(rows.index) == [f"C{number}" for number in range(1, 9)]
@@ -88,9 +94,23 @@ def test_sizes_are_told_apart_and_the_deciding_rival_is_quoted():
     shift(evidence["sweep"], "method == 'cross_entropy' and hidden_units == 16", "accuracy", 0.01)
     assert summary(evidence, evidence).loc["C1", "tuned"] == (
         "At 16 units: reproduced (+1.00 ± 0.02 points). "
-        "At 100 units: not reproduced, a loss (-3.00 ± 0.02 points)."
+        "At 100 units: not reproduced (-3.00 ± 0.02 points)."
     )
     assert "worth using at 16 units," in answer(evidence, evidence)[-1]
+
+
+def test_a_loss_under_one_svm_is_not_called_a_loss_under_both():
+    evidence, level = tables(BAD), tables(NOISE / 10 - 0.1)["sweep"]
+    evidence["sweep"] = pd.concat([evidence["sweep"], level.assign(kernel="linear")])
+    assert "loses under one SVM at 16 and 100 units" in answer(evidence, evidence)[1]
+
+
+def test_the_summary_marks_a_comparison_at_equal_accuracy():
+    evidence = tables(GOOD)
+    baseline = evidence["sweep"].query("method == 'squared_error' and hidden_units == 100")
+    evidence["stand_ins"] = baseline[["method", "hidden_units", "seed"]].assign(hoyer=0.9)
+    at_16, at_100 = summary(evidence, evidence).loc["C3", "tuned"].split("At 100")
+    assert "†" in at_100 and "†" not in at_16
 
 
 def test_beating_the_baselines_alone_earns_no_advice_to_use_it():

@@ -49,6 +49,7 @@ def write(reference: Path) -> None:
         config=_config(reference),
         published=published,
         further=further,
+        report="report.html",
         reports=sorted(path.parent.name for path in reference.glob("*/report.html")),
     )
     write_text(reference / "index.html", page)

@@ -45,8 +45,8 @@ def _effect(o: Outcome, size: int) -> str:
     is_behind, is_ahead = (rows["gain"] < 0).all(), (rows["gain"] > 0).all()
     if verdict == SUPPORTED:
         return "gains"
-    if (rows["reason"] == LOSS).any():
-        return "loses" if is_behind else "loses under one SVM"
+    if (is_loss := rows["reason"] == LOSS).any():
+        return "loses" if is_loss.all() else "loses under one SVM"
     if (rows["verdict"] == SUPPORTED).any():
         return "gains under one SVM only"
     if verdict == CONTRADICTED:
@@ -57,7 +57,8 @@ def _effect(o: Outcome, size: int) -> str:
     return f"comes out {side}" if _is_preview(o) else f"comes out {side}, within the noise,"
 
 
-def _against_plain(o: Outcome, training: str) -> str:
+def _against_plain(o: Outcome, length: str, momentum: float) -> str:
+    training = f"for {length} {'with' if momentum else 'without'} momentum"
     effects = o.sizes_by(_OVER_PLAIN, lambda size: _effect(o, size))
     clauses = (
         f"{effect} {at_sizes(sizes)} ({span(o.rows(_OVER_PLAIN, sizes))})"
@@ -98,8 +99,8 @@ def _advice(tuned: Outcome) -> str:
         return f"The rule is worth using {at_sizes(sizes[SUPPORTED])}, {said}."
     found = "has no edge in accuracy" if [*sizes] == [CONTRADICTED] else "shows no clear edge"
     return (
-        f"Once the RBM is trained well the rule {found} at any size, so use an older sparsity "
-        "penalty, with its lambda chosen on validation rows from a grid that includes 0."
+        f"Once the RBM is trained well the rule {found} at any size, so use a plain RBM, "
+        "and add an older penalty only if validation rows favour it."
     )
 
 
@@ -110,9 +111,13 @@ def _is_preview(o: Outcome) -> bool:
 def paragraphs(context: Context, matched: Outcome, tuned: Outcome, updates: int) -> list[str]:
     """`updates` is the matched trial's budget."""
     config = context.config
+    training, setup = (
+        config["training"],
+        config["setups"]["definitions"][config["matched"]["setup"]],
+    )
     effects = [
-        _against_plain(matched, f"for {updates:,} updates"),
-        _against_plain(tuned, f"for {config['training']['epochs']:,} epochs"),
+        _against_plain(matched, f"{updates:,} updates", setup["momentum"]),
+        _against_plain(tuned, f"{training['epochs']:,} epochs", training["momentum"]),
     ]
     reconstruction = (
         "The rule is our reconstruction, since our copy of the paper lacks its equations."

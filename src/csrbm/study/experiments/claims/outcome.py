@@ -58,10 +58,6 @@ class Outcome:
             rows = rows[is_loss]
         return rows.sort_values("gain").iloc[0]
 
-    def phrase(self, test: str, sizes: Iterable[int] = ()) -> str:
-        part = self.deciding_part(test, sizes)
-        return ", ".join(filter(None, [rule.WORDS[part["verdict"]], part["reason"]]))
-
     def sizes_by(self, test: str, word: Callable[[int], str]) -> dict[str, list[int]]:
         """The sizes at which a test ran, gathered under what is to be said of each."""
         found: dict[str, list[int]] = {}

@@ -121,7 +121,7 @@ _FURTHER_TABLES = [
         "findings",
         in_prose,
         _CLAIMS | _CAUSE | {"budget": "budget_runs.csv"},
-        ["data", "training", "comparison"],
+        ["data", "training", "comparison", "setups", "matched"],
     ),
     Table("summary", one_row_a_claim, _CLAIMS),
     Table("effects", leads_in_accuracy, _CLAIMS | _CAUSE, columns=_IN_POINTS),

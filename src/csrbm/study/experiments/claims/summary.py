@@ -3,20 +3,20 @@
 import pandas as pd
 
 from csrbm.study.experiments.claims.outcome import Outcome, at_sizes, span, value
-from csrbm.study.experiments.claims.parts import LOSS
+from csrbm.study.experiments.claims.rule import WORDS
 from csrbm.study.shared import published
 
 _ACCURACY, _GAIN = published.DBM_ACCURACY, published.SPARSENESS_GAIN
 _LEADS = [100 * (_ACCURACY["competitive"] - _ACCURACY[name]) for name in ("squared_error", "plain")]
 # What the paper says, and the tests that judge it. A claim in two halves gives each a name.
 _CLAIMS = {
-    "C1": ("The rule's features classify better than both sparse baselines'", {"accuracy": ""}),
+    "C1": ("Its features classify better than the older penalties'", {"accuracy": ""}),
     "C2": (
-        f"It removes the plain RBM's {published.PLAIN_BAD_FILTERS} near-duplicate filters, and its "
-        "own filters differ most",
+        f"It removes {published.PLAIN_BAD_FILTERS} near-duplicate filters, and its filters differ "
+        "most",
         {"duplicates": "Removal", "homogeneity": "Differing most"},
     ),
-    "C3": ("Its units are sparser than both baselines'", {"sparseness": ""}),
+    "C3": ("Its units are sparser than theirs", {"sparseness": ""}),
     "C4": (f"Its DBM scores {_ACCURACY['competitive']:.2%}", {"dbm": ""}),
     "C5": (
         f"That is {_LEADS[0]:.2f} points above the squared-error DBM, and {_LEADS[1]:.2f} above "
@@ -31,7 +31,7 @@ _CLAIMS = {
         "It makes units sparse with no coefficient, and inhibition grows as the model fits",
         {"no_coefficient": "No coefficient", "inhibition": "Growth"},
     ),
-    "C8": ("It trains more efficiently than both baselines", {"work": ""}),
+    "C8": ("It trains more efficiently", {"work": ""}),
 }
 # The paper's figures are for MNIST, and stand beside no other data.
 _WITHOUT_FIGURES = {
@@ -49,16 +49,18 @@ _MEASURES = {
 }
 
 
+def _mark(parts: pd.DataFrame) -> str:
+    """The page explains it under the table."""
+    return "†" if parts["at_equal_accuracy"].any() else ""
+
+
 def _by_size(o: Outcome, test: str) -> list[str]:
     sentences = []
-    for phrase, sizes in o.sizes_by(test, lambda size: o.phrase(test, [size])).items():
+    for verdict, sizes in o.sizes_by(test, lambda size: o.verdict(test, [size])).items():
         parts = pd.DataFrame([o.deciding_part(test, [size]) for size in sizes])
         effect = value(parts.iloc[0]) if len(sizes) == 1 else span(parts)
-        sentences.append(f"{at_sizes(sizes)}: {phrase} ({_MEASURES.get(test, '')}{effect}).")
-    rows = o.rows(test)
-    if sizes := [*dict.fromkeys(map(int, rows["hidden_units"][rows["at_equal_accuracy"]]))]:
-        said = "a baseline's best lambda is 0, so the comparison is at equal accuracy"
-        sentences.append(f"{at_sizes(sizes)} {said}.")
+        effect = _MEASURES.get(test, "") + effect + _mark(o.rows(test, sizes))
+        sentences.append(f"{at_sizes(sizes)}: {WORDS[verdict]} ({effect}).")
     return sentences
 
 
@@ -66,9 +68,8 @@ def _once(o: Outcome, test: str, name: str) -> list[str]:
     # The first part of `duplicates` is the rule's own count, which stands beside the plain RBM's.
     part = o.rows(test).iloc[0] if test == "duplicates" else o.deciding_part(test)
     measure = _MEASURES.get(test, "") if part["unit"] != "%" else ""
-    phrase = o.phrase(test).replace(LOSS, "it falls") if test == "inhibition" else o.phrase(test)
-    text = f"{phrase} ({measure}{value(part)})."
-    return [f"{name}: {text}" if name else text, part["note"]]
+    text = f"{WORDS[o.verdict(test)]} ({measure}{value(part)}{_mark(o.rows(test))})."
+    return [f"{name}: {text}" if name else text, part["note"] if test == "duplicates" else ""]
 
 
 def _cell(o: Outcome, tests: dict[str, str]) -> str:
