@@ -10,7 +10,7 @@ _ACCURACY, _GAIN = published.DBM_ACCURACY, published.SPARSENESS_GAIN
 _LEADS = [100 * (_ACCURACY["competitive"] - _ACCURACY[name]) for name in ("squared_error", "plain")]
 # What the paper says, and the tests that judge it. A claim in two halves gives each a name.
 _CLAIMS = {
-    "C1": ("Its features classify better than the older penalties'", {"accuracy": ""}),
+    "C1": ("The rule's features classify better than the older penalties'", {"accuracy": ""}),
     "C2": (
         f"It removes {published.PLAIN_BAD_FILTERS} near-duplicate filters, and its filters differ "
         "most",

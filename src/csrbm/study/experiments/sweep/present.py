@@ -2,6 +2,7 @@
 
 import pandas as pd
 from matplotlib.figure import Figure
+from matplotlib.ticker import FixedLocator
 from pandas import DataFrame
 
 from csrbm.plots.curves import against_size, in_percent, with_legend
@@ -45,6 +46,7 @@ def accuracy_against_size(context: Context, sweep: DataFrame, pixels: DataFrame)
         top.set(title=KERNELS[kernel], xlabel="")
         against_size(bottom, _lead(runs), "accuracy", context.labels)
         bottom.set_yscale("symlog", linthresh=1)
+        bottom.yaxis.set_major_locator(FixedLocator([-30, -10, -3, -1, 0, 1, 3, 10, 30]))
         bottom.yaxis.set_major_formatter("{x:g}")
     figure.suptitle(f"{context.trial.capitalize()} trial, {context.data_label}", weight="bold")
     first = sweep["method"].iloc[0]
