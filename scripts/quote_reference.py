@@ -7,22 +7,18 @@ A quotation opens with `<!-- NAME -->` and closes with `<!-- end -->`. NAME is a
 import json
 import re
 import textwrap
-from itertools import product
 from pathlib import Path
 
-import pandas as pd
-
-from csrbm.core.intervals import half_width
-from csrbm.reporting.typeset import markdown
+from csrbm.reporting.typeset import markdown, number
 from csrbm.study.experiments.claims.verdict_tables import in_readers_words
 from csrbm.study.report import front
 from csrbm.study.shared.collect import read_csv
+from csrbm.study.shared.methods import CONTROLS
 from csrbm.study.shared.trials import PREFIXES
 
 ROOT = Path(__file__).parents[1]
 REFERENCE = ROOT / "results" / "reference"
 PAGES = [ROOT / "README.md", ROOT / "docs" / "results.md"]
-_DATA_SETS = {"MNIST": ".", "Fashion": "fashion"}
 
 
 def answer(run: Path) -> str:
@@ -31,48 +27,35 @@ def answer(run: Path) -> str:
     return "\n\n".join(texts) + "\n"
 
 
-def _verdicts_in_words(run: Path) -> pd.DataFrame:
-    keys = ["claim", "statement"]
-    verdicts = read_csv(run / "tables/verdicts.csv").query("origin == 'paper'").set_index(keys)
-    words = in_readers_words(verdicts[list(PREFIXES)])
-    parts = read_csv(run / "tables/claims.csv")
-    if "is_testable" in parts:  # release 0.2.0's tables call these inconclusive
-        for part in parts.query("not is_testable").itertuples():
-            words.loc[(part.claim, part.statement), part.setup] = "untested"
-    return words
+def verdicts(run: Path) -> str:
+    """A row for each of the paper's statements."""
+    rows = read_csv(run / "tables/verdicts.csv").query("origin == 'paper'")
+    table = in_readers_words(rows)[["claim", "statement", *PREFIXES]]
+    headings = ["Claim", "The paper says", *map(str.title, PREFIXES)]
+    return markdown([headings, *table.to_numpy().tolist()])
 
 
-def verdicts(reference: Path) -> str:
-    """The paper's claims, in both trials and on each data set."""
-    words = {name: _verdicts_in_words(reference / run) for name, run in _DATA_SETS.items()}
-    table = pd.concat(words, axis=1)
-    headings = ["Claim", "The paper says", *(f"{data}, {trial}" for data, trial in table.columns)]
-    return markdown([headings, *table.fillna("not run").reset_index().to_numpy().tolist()])
+def controls_at_the_gain(run: Path) -> str:
+    """The matched trial at 16 units: each method's accuracy, and the rule's lead over it."""
+    where = "setup == 'matched' & hidden_units == 16"
+    scores = read_csv(run / "tables/controls.csv").query(where).set_index(["method", "kernel"])
+    leads = read_csv(run / "tables/effects.csv").query(where).set_index(["rival", "kernel"])
+    table = [["Method", "Linear SVM", "The rule's lead", "RBF SVM", "The rule's lead"]]
+    for method in ("competitive", *CONTROLS, "plain"):
+        row = [method.replace("_", " ").capitalize()]
+        for key in ((method, "linear"), (method, "rbf")):
+            row.append(f"{100 * scores['accuracy'][key]:.2f}")
+            if key in leads.index:
+                row.append(number(leads["lead"][key], leads["lead_ci95"][key], 100, 2))
+            else:
+                row.append("")
+        table.append(row)
+    return markdown(table)
 
 
 def agreement(run: Path) -> str:
     """What `verify` printed."""
     return "> " + (run / "tables/verify.txt").read_text("utf-8")
-
-
-def leads_at_16(reference: Path) -> str:
-    """The competitive RBM's paired leads in the matched trial, in each run and in both together."""
-    names = {"squared_error": "Squared error", "cross_entropy": "Cross-entropy", "plain": "Plain"}
-    kernels = {"linear": "linear", "rbf": "RBF"}
-    runs = {"Full run": reference, "Second run": reference / "second"}
-    sweeps = {name: read_csv(run / "tables/matched_sweep.csv") for name, run in runs.items()}
-    sweeps["Both"] = pd.concat(sweeps.values())
-    table = [["Lead over", "SVM", *sweeps]]
-    for method, kernel in product(names, kernels):
-        row = [names[method], kernels[kernel]]
-        n_comparisons = 2 if method == "plain" else 4  # the parts of the claim that judges it
-        for sweep in sweeps.values():
-            scored = sweep[(sweep["hidden_units"] == 16) & (sweep["kernel"] == kernel)]
-            accuracy = scored.pivot(index="seed", columns="method", values="accuracy")
-            leads = 100 * (accuracy["competitive"] - accuracy[method])
-            row.append(f"{leads.mean():+.2f} ± {half_width(leads, n_comparisons):.2f}")
-        table.append(row)
-    return markdown(table)
 
 
 def wall_times(reference: Path) -> str:
@@ -88,7 +71,7 @@ def wall_times(reference: Path) -> str:
 
 _QUOTES = {
     function.__name__: function
-    for function in (answer, verdicts, agreement, leads_at_16, wall_times)
+    for function in (answer, verdicts, controls_at_the_gain, agreement, wall_times)
 }
 
 

@@ -36,83 +36,40 @@ def test_the_readme_is_short():
     assert len(re.findall(r"\S*\w\S*", (ROOT / "README.md").read_text("utf-8"))) <= 900
 
 
-def at_16_units(run, measure, method):
-    """The matched trial's mean under each SVM."""
-    runs = read_csv(run / "tables/matched_reading_runs.csv").query("hidden_units == 16")
-    return runs[runs["method"] == method].groupby("kernel")[measure].mean()
+def test_the_readme_quotes_the_full_runs_time(refilled):
+    minutes = re.search(r"\| full \|.* (\d+) \|", refilled("<!-- wall_times -->\n<!-- end -->"))[1]
+    assert f"in {minutes} minutes" in prose_of("README.md")
 
 
-def test_the_readme_quotes_one_formula_on_both_data_sets():
-    readme, found = " ".join(prose_of("README.md").split()), []
-    for run in (REFERENCE, REFERENCE / "fashion"):
-        (plain, ours), (before, after) = (
-            [at_16_units(run, measure, method) for method in ("plain", "competitive_cosine_log")]
-            for measure in ("accuracy", "near_duplicates")
-        )
-        found.append(100 * (ours - plain))
-        assert f"from {before.mean():.1f} to {after.mean():.1f}" in readme
-    assert f"gains {found[0].min():.1f} to {found[0].max():.1f} points" in readme
-    assert f"accuracy falls by {-found[1].mean():.0f} points" in readme
-    deep = read_csv(TABLES / "table1.csv").query("model == 'dbm'").set_index("method")
-    for row in deep.loc[["competitive", "plain"]].itertuples():
-        assert f"{100 * row.accuracy:.2f} ± {100 * row.accuracy_ci95:.2f}%" in readme
-
-
-def test_the_quoted_verdicts_keep_trials_and_data_apart_and_mark_the_gaps(refilled, tmp_path):
-    def write(folder, verdicts, parts):
-        tables = tmp_path / folder / "tables"
-        tables.mkdir(parents=True)
-        (tables / "verdicts.csv").write_text("claim,origin,statement,matched,tuned\n" + verdicts)
-        (tables / "claims.csv").write_text("setup,claim,statement,is_testable\n" + parts)
-
-    write(
-        ".",
+def test_the_quoted_verdicts_are_the_papers_and_keep_the_trials_apart(refilled, tmp_path):
+    (tmp_path / "tables").mkdir()
+    (tmp_path / "tables/verdicts.csv").write_text(
+        "claim,origin,statement,matched,tuned\n"
         "C1,paper,Better,supported,contradicted\n"
-        "C2,paper,Cleaner,inconclusive,inconclusive\n"
-        "C1,added,Ours,supported,supported\n",
-        "matched,C2,Cleaner,True\ntuned,C2,Cleaner,False\n",
+        "C2,paper,Cleaner,inconclusive,untested\n"
+        "C1,added,Ours,supported,supported\n"
     )
-    write("fashion", "C2,paper,Cleaner,contradicted,supported\n", "tuned,C2,Cleaner,True\n")
     heading, _, *rows = refilled("<!-- verdicts -->\n<!-- end -->", tmp_path).splitlines()[2:-2]
-    assert heading.endswith("| MNIST, matched | MNIST, tuned | Fashion, matched | Fashion, tuned |")
+    assert heading.endswith("| Matched | Tuned |")
     assert rows == [
-        "| C1 | Better | reproduced | not reproduced | not run | not run |",
-        "| C2 | Cleaner | inconclusive | untested | not reproduced | reproduced |",
+        "| C1 | Better | reproduced | not reproduced |",
+        "| C2 | Cleaner | inconclusive | untested |",
     ]
 
 
-def test_the_pooled_leads_are_measured_as_the_claims_are(refilled):
-    rows = refilled("<!-- leads_at_16 -->\n<!-- end -->").splitlines()[4:-2]
-    _, _, full, second, both = zip(*(row.strip("| ").split(" | ") for row in rows), strict=True)
-    parts = read_csv(TABLES / "claims.csv").query(
-        "setup == 'matched' & claim == 'C1' & hidden_units == 16"
-    )
-    assert set(full) == {
-        f"{100 * part.measured:+.2f} ± {100 * (part.adjusted_high - part.measured):.2f}"
-        for part in parts.itertuples()
-    }
-    for cells in zip(full, second, both, strict=True):
-        first, other, pooled = (float(cell.split()[0]) for cell in cells)
-        assert pooled == pytest.approx((first + other) / 2, abs=0.011)
-
-
-def test_the_prose_quotes_the_map():
-    cells = read_csv(TABLES / "setups.csv").query("hidden_units == 16 & updates == 6000")
-    accuracy = cells.set_index(["setup", "method"])["accuracy"]
-    expected = [
-        accuracy["textbook", "plain"],
-        accuracy["textbook", "competitive_cosine_log"],
-        accuracy["tuned", "plain"],
-        accuracy["centred", "plain"],
-    ]
-    section = prose_of("docs/results.md").split("## Where each formula helps")[1].split("\n## ")[0]
-    assert re.findall(r"\d+\.\d+%", section) == [f"{value:.1%}" for value in expected]
+def test_the_quoted_leads_over_the_controls_are_the_differences_of_the_accuracies(refilled):
+    lines = refilled("<!-- controls_at_the_gain -->\n<!-- end -->").splitlines()[4:-2]
+    rule, *rivals = ([cell.split(" ±")[0] for cell in line.split("|")[2:]] for line in lines)
+    assert len(rivals) == 3
+    for rival in rivals:
+        for column in (0, 2):
+            lead = float(rule[column]) - float(rival[column])
+            assert float(rival[column + 1]) == pytest.approx(lead, abs=0.011)
 
 
 @pytest.mark.parametrize("run", [REFERENCE, REFERENCE / "fashion"], ids=["mnist", "fashion"])
 def test_the_verdicts_follow_from_the_per_seed_tables(run):
     if not (run / "tables/claim_runs.csv").exists():
-        assert "release 0.2.0" in prose_of("README.md")
         assert "release 0.2.0" in prose_of("docs/results.md")
         pytest.skip("Release 0.2.0's criteria judged this run, as the docs say")
     config = yaml.safe_load((run / "provenance/config.yaml").read_bytes())
@@ -163,20 +120,11 @@ def verified(folder, sweep, reference):
 
 
 def test_verify_names_the_one_result_that_was_changed(tmp_path):
-    sweep = pd.read_csv(TABLES / "sweep.csv").assign(fold=0)
+    sweep = pd.read_csv(TABLES / "sweep.csv")
     changed = sweep.eval("method == 'plain' and hidden_units == 500 and kernel == 'rbf'")
     yours = sweep.assign(accuracy=sweep["accuracy"] - 0.01 * changed)
     summary, stray = verified(tmp_path, yours, sweep)
     assert summary.startswith("59 of 60") and "plain 500 rbf accuracy" in stray
-
-
-def test_a_reference_of_one_split_verifies_only_plain_models_on_that_split(tmp_path):
-    sweep = pd.read_csv(TABLES / "sweep.csv").drop(columns="fold", errors="ignore")
-    yours = pd.concat([sweep.assign(fold=0), sweep.assign(fold=1, seed=9, accuracy=0, hoyer=0)])
-    (summary,) = verified(tmp_path, yours, sweep)
-    assert summary.startswith("15 of 15") and "only plain models on fold 0" in summary
-    table = pd.read_csv(tmp_path / "v.csv")
-    assert table["yours"].tolist() == table["reference"].tolist()
 
 
 def test_redraw_needs_no_data_and_verify_needs_the_same_data(tmp_path):

@@ -31,14 +31,6 @@ def _with_keys(name: str, runs: pd.DataFrame) -> pd.DataFrame:
     return runs.assign(choice=choice, setup="matched" if name.startswith(MATCHED) else "tuned")
 
 
-def _on_first_fold(tables: Tables) -> Tables:
-    """The plain models that were scored there."""
-    return {
-        name: runs[runs["method"].eq("plain") & (runs.get("fold", 0) == 0)]
-        for name, runs in tables.items()
-    }
-
-
 def _long(tables: Tables) -> pd.DataFrame:
     runs = pd.concat(_with_keys(name, table) for name, table in tables.items())
     # Sparseness does not depend on the SVM.
@@ -52,7 +44,7 @@ def compare(yours: Tables, reference: Tables) -> pd.DataFrame:
     """Pooled two-sample t intervals, widened for the number of rows."""
     a, b = _long(yours).align(_long(reference), join="inner")
     if a.empty:
-        raise ValueError("This run shares no method, size and fold with the reference")
+        raise ValueError("This run shares no method and size with the reference")
     degrees = a["count"] + b["count"] - 2
     pooled = sum((side["count"] - 1) * side["var"].fillna(0) for side in (a, b)) / degrees
     error = np.sqrt(pooled.clip(lower=_LEAST_SPREAD**2) * (1 / a["count"] + 1 / b["count"]))
@@ -71,15 +63,10 @@ def verify(
     tables: list[Path], references: list[Path], csv: Path, verdict: Path, labels: dict[str, str]
 ) -> None:
     yours, theirs = ({path.stem: read_csv(path) for path in side} for side in (tables, references))
-    has_one_split = "fold" not in theirs["sweep"]
-    if has_one_split:
-        yours, theirs = _on_first_fold(yours), _on_first_fold(theirs)
     table = compare(yours, theirs)
     columns = dict.fromkeys(("yours", "reference", "allowed"), Column(digits=4))
     write_table(table, cells(table, labels, columns), csv)
     lines = [f"{table['agrees'].sum()} of {len(table)} results agree with the reference."]
-    if has_one_split:
-        lines[0] += " It has release 0.2.0's design, so only plain models on fold 0 are compared."
     for row in table[~table["agrees"]].itertuples():
         name = " ".join(filter(None, (getattr(row, key) for key in _KEYS)))
         lines.append(f"  {name}: {row.yours:.4f}, against {row.reference:.4f} ± {row.allowed:.4f}")
