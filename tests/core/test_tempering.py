@@ -148,6 +148,14 @@ def test_jumps_by_a_lopsided_mixture_lead_to_the_distribution(sizes, is_clamped)
     assert distance(frequencies(ladder.visible[0], rows), chances_of(rbm, rows)) < 0.03
 
 
+def test_samples_reach_a_mode_that_tempering_never_visits():
+    rbm = RBM(2, n_iter=0).fit(np.eye(60))
+    rbm.components_, rbm.intercept_visible_, rbm.intercept_hidden_ = 4, -4, -120
+    ladder = Ladder.start(np.ones((30, 60)), 2, np.zeros(60))
+    drawn = shortcuts.sample(rbm.layer_, ladder, 900, 20, np.random.default_rng(0))
+    assert abs(drawn.mean() - 0.5) < 0.08  # the two modes mirror each other
+
+
 def test_chains_that_remember_their_start_are_found_out(monkeypatch):
     monkeypatch.setattr(shortcuts, "jump", lambda *_: None)
     rbm = RBM(2, n_iter=0).fit(np.eye(60))

@@ -11,14 +11,16 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.special import logsumexp, softmax
 
+from csrbm.core import kernels
 from csrbm.core.arrays import Array
-from csrbm.core.model.layer import Layer
+from csrbm.core.kernels import Batch
+from csrbm.core.model.layer import Layer, PackedLayer
 from csrbm.core.sampling.mixture import Mixture
-from csrbm.core.sampling.sampler import Clamp
+from csrbm.core.sampling.sampler import Clamp, GibbsSampler, clamped
 from csrbm.core.sampling.tempering import Ladder, tempered_rows
 
 JUMP_STEPS = 5
-_N_SURVEYS, _SURVEY_STEPS, _N_SETTLING_JUMPS = 10, 30, 10
+_N_SURVEYS, _SURVEY_STEPS, _COOLING_STEPS, _N_SETTLING_JUMPS = 10, 30, 10, 10
 
 
 class Shortcuts:
@@ -68,16 +70,25 @@ def jump(
     ladder.visible[0, is_taken] = both[len(present) :][is_taken]
 
 
+def _cooled(layer: Layer, ladder: Ladder, rng: np.random.Generator, clamp: Clamp | None) -> Array:
+    """Where the chains of every temperature fall under the model itself."""
+    rows = np.vstack(list(ladder.visible))
+    packed = PackedLayer(layer, kernels.packed(layer.weights, len(rows)))
+    machine = clamped(packed, clamp.tiled(len(ladder.visible)) if clamp else None)
+    return GibbsSampler(rng).run(machine, Batch(rows), _COOLING_STEPS).visible.values
+
+
 def draws(
     layer: Layer, ladder: Ladder, n_steps: int, rng: np.random.Generator, clamp: Clamp | None = None
 ) -> Iterator[Array]:
     """The cold chains of a copy of the ladder, every `n_steps` steps.
 
-    They first survey the modes by tempering alone, and then also jump between those they found.
+    They first survey the modes, by tempering and by letting the hot chains cool at once. Then they
+    also jump between the modes that they found.
     """
     ladder = copy.copy(ladder)
     seen = [tempered_rows(layer, ladder, _SURVEY_STEPS, rng, clamp) for _ in range(_N_SURVEYS)]
-    mixture = Mixture(layer, np.vstack(seen), rng)
+    mixture = Mixture(layer, np.vstack([*seen, _cooled(layer, ladder, rng, clamp)]), rng)
 
     def advance(count: int) -> Array:
         for done in range(0, count, JUMP_STEPS):

@@ -12,6 +12,9 @@ from csrbm.core.training.trainer import Trainer
 
 _STRETCH_UPDATES = 25  # which share one filling of the gaps, and one mixture to jump by
 _N_PARTS = 100
+# The chains' noise in the last updates stays in the modes' shares, so past this share of
+# the budget every update has a jump.
+_SETTLING_SHARE = 0.9
 
 
 def ladder_of(trainer: Trainer) -> Ladder:
@@ -21,7 +24,10 @@ def ladder_of(trainer: Trainer) -> Ladder:
 def train(trainer: Trainer, data: CodedRows, rule: Rule, n_updates: int) -> dict[str, float]:
     """Returns the mean of the trainer's measures."""
     layer, rng, n_rows = trainer.layer, trainer.rng, n_updates * rule.batch_size
-    stretch, hop = _STRETCH_UPDATES * rule.batch_size, shortcuts.JUMP_STEPS * rule.batch_size
+    assert rule.last_update is not None
+    is_ending = trainer.n_updates + n_updates > _SETTLING_SHARE * rule.last_update
+    stretch = _STRETCH_UPDATES * rule.batch_size
+    hop = (1 if is_ending else shortcuts.JUMP_STEPS) * rule.batch_size
     drawn, measures = FilledRows(data, layer, n_rows, rng), []
     narrow_modes = drawn.shortcuts()
     for first in range(0, n_rows, stretch):
