@@ -53,11 +53,6 @@ def controls_at_the_gain(run: Path) -> str:
     return markdown(table)
 
 
-def agreement(run: Path) -> str:
-    """What `verify` printed."""
-    return "> " + (run / "tables/verify.txt").read_text("utf-8")
-
-
 def wall_times(reference: Path) -> str:
     """Every invocation of each run counts."""
     table = [["Run", "Cores", "CPU", "Minutes"]]
@@ -70,8 +65,7 @@ def wall_times(reference: Path) -> str:
 
 
 _QUOTES = {
-    function.__name__: function
-    for function in (answer, verdicts, controls_at_the_gain, agreement, wall_times)
+    function.__name__: function for function in (answer, verdicts, controls_at_the_gain, wall_times)
 }
 
 
