@@ -79,9 +79,11 @@ def in_words(counts: DataFrame) -> str:
 
 
 def _variables(context: Context, tables: dict[str, DataFrame]) -> dict[str, str]:
+    tally = in_words(tables["specifications"])
     if tables["specification_leads"]["seeds"].max() < 2:
-        return {"tally": "One seed gives no interval, so no contest is won or lost."}
-    return {"tally": in_words(tables["specifications"])}
+        tally = "One seed gives no interval, so no contest is won or lost."
+    further = (DATA_LABELS.get(name, name) for name in context.config["specifications"]["also_on"])
+    return {"tally": tally, "further_data": " and ".join(further)}
 
 
 def winners(context: Context, leads: DataFrame) -> DataFrame:
