@@ -12,7 +12,7 @@ from csrbm.core.arrays import Array, Matrix, replacement_for
 from csrbm.core.kernels import Batch, Weights
 from csrbm.core.model.categories import Categorical
 from csrbm.core.model.units import BERNOULLI, Units
-from csrbm.core.sampling.sampler import Clamp, GibbsSampler, clamped
+from csrbm.core.sampling.sampler import Chains, Clamp, GibbsSampler, clamped
 
 _PSEUDO_LIKELIHOOD_UNITS = 16
 
@@ -77,13 +77,19 @@ class Layer:
     def reconstruct(self, visible: Array) -> Array:
         return self.visible_means(Batch(self.hidden_means(Batch(visible))))
 
+    def chains_after(
+        self, visible: Array, n_steps: int, rng: np.random.Generator, clamp: Clamp | None = None
+    ) -> Chains[Array, Batch]:
+        """The last of `n_steps` Gibbs steps."""
+        weights = kernels.packed(self.weights, len(visible)) if n_steps > 1 else self.weights
+        machine = clamped(PackedLayer(self, weights), clamp)
+        return GibbsSampler(rng).run(machine, Batch(visible), n_steps)
+
     def run_chain(
         self, visible: Array, n_steps: int, rng: np.random.Generator, clamp: Clamp | None = None
     ) -> Array:
         """The visible means at the last of `n_steps` Gibbs steps."""
-        weights = kernels.packed(self.weights, len(visible)) if n_steps > 1 else self.weights
-        machine = clamped(PackedLayer(self, weights), clamp)
-        return GibbsSampler(rng).run(machine, Batch(visible), n_steps).visible_means
+        return self.chains_after(visible, n_steps, rng, clamp).visible_means
 
     def gibbs(self, visible: Array, rng: np.random.Generator) -> Array:
         return self.units.sample(self.run_chain(visible, 1, rng), rng)

@@ -11,12 +11,10 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.special import logsumexp, softmax
 
-from csrbm.core import kernels
 from csrbm.core.arrays import Array
-from csrbm.core.kernels import Batch
-from csrbm.core.model.layer import Layer, PackedLayer
+from csrbm.core.model.layer import Layer
 from csrbm.core.sampling.mixture import Mixture
-from csrbm.core.sampling.sampler import Clamp, GibbsSampler, clamped
+from csrbm.core.sampling.sampler import Clamp
 from csrbm.core.sampling.tempering import Ladder, tempered_rows
 
 JUMP_STEPS = 5
@@ -73,9 +71,8 @@ def jump(
 def _cooled(layer: Layer, ladder: Ladder, rng: np.random.Generator, clamp: Clamp | None) -> Array:
     """Where the chains of every temperature fall under the model itself."""
     rows = np.vstack(list(ladder.visible))
-    packed = PackedLayer(layer, kernels.packed(layer.weights, len(rows)))
-    machine = clamped(packed, clamp.tiled(len(ladder.visible)) if clamp else None)
-    return GibbsSampler(rng).run(machine, Batch(rows), _COOLING_STEPS).visible.values
+    tiled = clamp.tiled(len(ladder.visible)) if clamp else None
+    return layer.chains_after(rows, _COOLING_STEPS, rng, tiled).visible.values
 
 
 def draws(
