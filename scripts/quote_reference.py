@@ -11,7 +11,9 @@ from pathlib import Path
 
 from csrbm.reporting.typeset import markdown, number
 from csrbm.study.experiments.claims.verdict_tables import in_readers_words
+from csrbm.study.experiments.specifications.contests import CHOICES
 from csrbm.study.report import front
+from csrbm.study.shared.artefacts import DATA_LABELS
 from csrbm.study.shared.collect import read_csv
 from csrbm.study.shared.methods import CONTROLS
 from csrbm.study.shared.trials import PREFIXES
@@ -42,7 +44,7 @@ def controls_at_the_gain(run: Path) -> str:
     leads = read_csv(run / "tables/effects.csv").query(where).set_index(["rival", "kernel"])
     table = [["Method", "Linear SVM", "The rule's lead", "RBF SVM", "The rule's lead"]]
     for method in ("competitive", *CONTROLS, "plain"):
-        row = [method.replace("_", " ").capitalize()]
+        row = [front.labels(run)[method]]
         for key in ((method, "linear"), (method, "rbf")):
             row.append(f"{100 * scores['accuracy'][key]:.2f}")
             if key in leads.index:
@@ -50,6 +52,34 @@ def controls_at_the_gain(run: Path) -> str:
             else:
                 row.append("")
         table.append(row)
+    return markdown(table)
+
+
+def confirmed_wins(run: Path) -> str:
+    """Each reading's wins that fresh seeds bore out, beside what can be had with no winner."""
+    runs, labels = read_csv(run / "tables/specification_runs.csv"), front.labels(run)
+    accuracy = 100 * runs.groupby([*CHOICES, "method"])["accuracy"].mean().unstack()
+    best_plain = accuracy["plain"].groupby(["data", "hidden_units"]).max()
+    leads = read_csv(run / "tables/specification_leads.csv")
+    wins = leads[leads["confirmed"] & ~leads["method"].isin(CONTROLS)]
+    headings = ["Data", "Units", "Choices", "Updates", "Reading", "Rival", "Lead on fresh seeds"]
+    table = [[*headings, "Accuracy", labels["uniform_inhibition"], "Best plain"]]
+    for _, win in wins.iterrows():
+        data, units, start, momentum, spread, batch, updates = win[CHOICES]
+        there = accuracy.loc[tuple(win[CHOICES])]
+        scores = there[win["method"]], there["uniform_inhibition"], best_plain[data, units]
+        table.append(
+            [
+                DATA_LABELS[data],
+                str(units),
+                f"{start}, {momentum:g}, {spread:g}, {batch}",
+                f"{updates:,}",
+                labels[win["method"]],
+                labels[win["rival"]],
+                number(win["fresh_lead"], win["fresh_lead_ci95"], 100, 2),
+                *(f"{score:.1f}" for score in scores),
+            ]
+        )
     return markdown(table)
 
 
@@ -65,7 +95,8 @@ def wall_times(reference: Path) -> str:
 
 
 _QUOTES = {
-    function.__name__: function for function in (answer, verdicts, controls_at_the_gain, wall_times)
+    function.__name__: function
+    for function in (answer, verdicts, controls_at_the_gain, confirmed_wins, wall_times)
 }
 
 

@@ -2,6 +2,7 @@
 
 import re
 import runpy
+import shutil
 
 import pandas as pd
 import pytest
@@ -65,6 +66,28 @@ def test_the_quoted_leads_over_the_controls_are_the_differences_of_the_accuracie
         for column in (0, 2):
             lead = float(rule[column]) - float(rival[column])
             assert float(rival[column + 1]) == pytest.approx(lead, abs=0.011)
+
+
+def test_a_quoted_win_is_confirmed_and_stands_beside_the_best_plain_rbm_of_its_size(
+    refilled, tmp_path
+):
+    shutil.copytree(REFERENCE / "provenance", tmp_path / "provenance")
+    (tmp_path / "tables").mkdir()
+    choices = "data,hidden_units,visible_init,momentum,initial_spread,batch_size,updates"
+    short, long, large = (f"mnist,{n},zeros,0,0.1,1,{t}" for n, t in [(8, 5), (8, 50), (99, 5)])
+    (tmp_path / "tables/specification_runs.csv").write_text(
+        f"{choices},method,accuracy\n"
+        f"{short},competitive,0.5\n{short},competitive,0.6\n{short},uniform_inhibition,0.4\n"
+        f"{short},plain,0.3\n{long},plain,0.7\n{long},plain,0.8\n{large},plain,0.9\n"
+    )
+    (tmp_path / "tables/specification_leads.csv").write_text(
+        f"{choices},method,rival,confirmed,fresh_lead,fresh_lead_ci95\n"
+        f"{short},competitive,random_winner,True,0.02,0.01\n"
+        f"{short},competitive,squared_error,False,0.02,0.03\n"
+        f"{short},uniform_inhibition,squared_error,True,0.02,0.01\n"
+    )
+    (row,) = refilled("<!-- confirmed_wins -->\n<!-- end -->", tmp_path).splitlines()[4:-2]
+    assert row.endswith("| Competitive | Random winner | 2.00 ± 1.00 | 55.0 | 40.0 | 75.0 |")
 
 
 @pytest.mark.parametrize("run", [REFERENCE, REFERENCE / "fashion"], ids=["mnist", "fashion"])

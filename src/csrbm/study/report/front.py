@@ -25,12 +25,15 @@ def _config(run: Path) -> dict[str, Any]:
     return yaml.safe_load((run / "provenance/config.yaml").read_bytes())
 
 
+def labels(run: Path) -> dict[str, str]:
+    return {name: spec["label"] or name for name, spec in _config(run)["methods"].items()}
+
+
 def answer(run: Path, table: str = "findings") -> list[str]:
     """A run's finding, in paragraphs."""
     found = read_csv(run / f"tables/{table}.csv")
     if table == "setup_leads":
-        labels = {name: spec["label"] or name for name, spec in _config(run)["methods"].items()}
-        return [setups.in_words(found, labels)]
+        return [setups.in_words(found, labels(run))]
     return found["text"].tolist() if table == "findings" else [specifications.in_words(found)]
 
 
