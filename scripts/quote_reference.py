@@ -63,11 +63,12 @@ def confirmed_wins(run: Path) -> str:
     leads = read_csv(run / "tables/specification_leads.csv")
     wins = leads[leads["confirmed"] & ~leads["method"].isin(CONTROLS)]
     headings = ["Data", "Units", "Choices", "Updates", "Reading", "Rival", "Lead on fresh seeds"]
-    table = [[*headings, "Accuracy", labels["uniform_inhibition"], "Best plain"]]
+    without_winner = ["uniform_inhibition", "plain"]
+    table = [[*headings, "Accuracy", *(labels[name] for name in without_winner), "Best plain"]]
     for _, win in wins.iterrows():
         data, units, start, momentum, spread, batch, updates = win[CHOICES]
         there = accuracy.loc[tuple(win[CHOICES])]
-        scores = there[win["method"]], there["uniform_inhibition"], best_plain[data, units]
+        scores = *there[[win["method"], *without_winner]], best_plain[data, units]
         table.append(
             [
                 DATA_LABELS[data],

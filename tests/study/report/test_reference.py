@@ -87,7 +87,7 @@ def test_a_quoted_win_is_confirmed_and_stands_beside_the_best_plain_rbm_of_its_s
         f"{short},uniform_inhibition,squared_error,True,0.02,0.01\n"
     )
     (row,) = refilled("<!-- confirmed_wins -->\n<!-- end -->", tmp_path).splitlines()[4:-2]
-    assert row.endswith("| Competitive | Random winner | 2.00 ± 1.00 | 55.0 | 40.0 | 75.0 |")
+    assert row.endswith("| Competitive | Random winner | 2.00 ± 1.00 | 55.0 | 40.0 | 30.0 | 75.0 |")
 
 
 @pytest.mark.parametrize("run", [REFERENCE, REFERENCE / "fashion"], ids=["mnist", "fashion"])
