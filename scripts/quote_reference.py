@@ -42,9 +42,10 @@ def controls_at_the_gain(run: Path) -> str:
     where = "setup == 'matched' & hidden_units == 16"
     scores = read_csv(run / "tables/controls.csv").query(where).set_index(["method", "kernel"])
     leads = read_csv(run / "tables/effects.csv").query(where).set_index(["rival", "kernel"])
+    labels = front.labels(run)
     table = [["Method", "Linear SVM", "The rule's lead", "RBF SVM", "The rule's lead"]]
     for method in ("competitive", *CONTROLS, "plain"):
-        row = [front.labels(run)[method]]
+        row = [labels[method]]
         for key in ((method, "linear"), (method, "rbf")):
             row.append(f"{100 * scores['accuracy'][key]:.2f}")
             if key in leads.index:
