@@ -1,7 +1,8 @@
 """Make a finished run the committed reference: python scripts/publish_reference.py results/full
 
 Any run but the full one goes to a folder of its own name. The front page is then written, once
-all its runs are there, and the docs' quotations are refilled.
+all its runs are there, and the docs' quotations are refilled. The report holds every figure and
+typeset table, so one is kept as a file only if the docs show it.
 """
 
 import shutil
@@ -9,7 +10,7 @@ import sys
 from pathlib import Path
 
 import yaml
-from quote_reference import REFERENCE, refill_pages
+from quote_reference import REFERENCE, refill_pages, unshown
 
 from csrbm.study.report import front
 
@@ -30,3 +31,5 @@ if __name__ == "__main__":
     if front.is_ready(REFERENCE):
         front.write(REFERENCE)
     refill_pages()
+    for path in unshown():
+        path.unlink()

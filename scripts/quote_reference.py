@@ -21,6 +21,8 @@ from csrbm.study.shared.trials import PREFIXES
 ROOT = Path(__file__).parents[1]
 REFERENCE = ROOT / "results" / "reference"
 PAGES = [ROOT / "README.md", ROOT / "docs" / "results.md"]
+_QUOTATION = re.compile(r"<!-- ([\w/]+) -->\n.*?<!-- end -->", re.DOTALL)
+_DERIVED = {".png", ".pdf", ".md", ".tex"}
 
 
 def answer(run: Path) -> str:
@@ -111,7 +113,18 @@ def refilled(page: str, reference: Path = REFERENCE) -> str:
             text = (reference / run / f"tables/{name}.md").read_text("utf-8")
         return f"<!-- {block[1]} -->\n\n{text}\n<!-- end -->"
 
-    return re.sub(r"<!-- ([\w/]+) -->\n.*?<!-- end -->", refill, page, flags=re.DOTALL)
+    return _QUOTATION.sub(refill, page)
+
+
+def unshown(reference: Path = REFERENCE) -> list[Path]:
+    """The figures and typeset tables that no page links to or quotes."""
+    text = "".join(page.read_text("utf-8") for page in PAGES)
+    shown = {reference / link for link in re.findall(r"results/reference/([^)]+)\)", text)}
+    for quotation in _QUOTATION.findall(text):
+        run, _, name = quotation.rpartition("/")
+        shown.add(reference / run / f"tables/{name}.md")
+    derived = (path for path in reference.rglob("*") if path.suffix in _DERIVED)
+    return sorted(set(derived) - shown)
 
 
 def refill_pages() -> None:

@@ -19,8 +19,13 @@ TABLES = REFERENCE / "tables"
 
 
 @pytest.fixture(scope="module")
-def refilled():
-    return runpy.run_path(str(ROOT / "scripts/quote_reference.py"))["refilled"]
+def script():
+    return runpy.run_path(str(ROOT / "scripts/quote_reference.py"))
+
+
+@pytest.fixture
+def refilled(script):
+    return script["refilled"]
 
 
 def prose_of(page):
@@ -31,6 +36,16 @@ def prose_of(page):
 def test_the_docs_quote_the_reference(refilled, page):
     text = (ROOT / page).read_text("utf-8")
     assert refilled(text) == text, "Run scripts/quote_reference.py"
+
+
+def test_publishing_keeps_the_data_and_only_the_derived_files_that_the_docs_show(script, tmp_path):
+    kept = ["figures/effects.png", "tables/sweep.csv", "control/tables/table1.md", "report.html"]
+    dropped = ["control/figures/effects.png", "figures/effects.pdf", "tables/table1.tex"]
+    for name in kept + dropped:
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).touch()
+    assert script["unshown"](tmp_path) == [tmp_path / name for name in dropped]
+    assert script["unshown"](REFERENCE) == []
 
 
 def test_the_readme_is_short():
@@ -92,9 +107,6 @@ def test_a_quoted_win_is_confirmed_and_stands_beside_the_best_plain_rbm_of_its_s
 
 @pytest.mark.parametrize("run", [REFERENCE, REFERENCE / "fashion"], ids=["mnist", "fashion"])
 def test_the_verdicts_follow_from_the_per_seed_tables(run):
-    if not (run / "tables/claim_runs.csv").exists():
-        assert "release 0.2.0" in prose_of("docs/results.md")
-        pytest.skip("Release 0.2.0's criteria judged this run, as the docs say")
     config = yaml.safe_load((run / "provenance/config.yaml").read_bytes())
     evidence = {
         role: read_csv(run / "tables" / name) for role, name in claims.evidence_files().items()
@@ -153,8 +165,8 @@ def test_verify_names_the_one_result_that_was_changed(tmp_path):
 def test_redraw_needs_no_data_and_verify_needs_the_same_data(tmp_path):
     project = Project(tmp_path)
     project.run("redraw")
-    drawn = {path.stem for path in tmp_path.glob("results/full/redrawn/*.png")}
-    assert drawn == {path.stem for path in REFERENCE.glob("figures/*.png")}
+    drawn = list(tmp_path.glob("results/full/redrawn/*.png"))
+    assert len(drawn) == (REFERENCE / "report.html").read_text("utf-8").count("<img")
     assert not (tmp_path / "results/full/data.npz").exists()
     assert "needs the reference's rows" in project.run("verify", *TINY, cores=1, fails=True)
     assert not (tmp_path / "results/tiny/models").exists()

@@ -1,21 +1,24 @@
 run: fashion
+reuse: null
 targets:
 - claims
-- setups
+- controls
 - matched_budget
 - matched_fig2
 - fig2
 - matched_fig3
 - fig3
-- frontier
-- readings
 - dynamics
-seeds:
-- 0
-- 1
-- 2
-- 3
-- 4
+seeds: null
+replicates:
+  by_size:
+    '16': 14
+    '500': 8
+  other_sizes: 6
+  deep: 4
+  checks: 3
+  tuning:
+    '16': 3
 tuning_seed: 100
 checkpoint_seconds: 60.0
 data:
@@ -26,7 +29,7 @@ data:
   label_column: null
   scale: null
   image_shape: null
-  split: official
+  split: random
   split_seed: 0
   subset: null
   test_size: 0.142857
@@ -35,6 +38,11 @@ data:
   encode: false
   ignore: []
   encoding: null
+  categorical: []
+  groups: null
+  header: true
+  decimal: null
+  na: null
 training:
   learning_rate: 0.01
   momentum: 0.9
@@ -46,6 +54,7 @@ training:
   tol: 0.0
   visible_init: data
   centered: false
+  initial_spread: 0.01
 methods:
   plain:
     label: Plain
@@ -62,6 +71,7 @@ methods:
       target: 0.01
     tune: strength
     grid:
+    - 0
     - 0.01
     - 0.03
     - 0.1
@@ -74,22 +84,37 @@ methods:
       target: 0.01
     tune: strength
     grid:
+    - 0
     - 0.001
     - 0.003
     - 0.01
-    - 0.03
   competitive:
     label: Competitive
     model: rbm
     penalty: Competitive
     options: {}
-    tune: reading
+    tune: null
+    grid: []
+  random_winner:
+    label: Random winner
+    model: rbm
+    penalty: Competitive
+    options:
+      winner: random
+    tune: null
+    grid: []
+  uniform_inhibition:
+    label: Uniform inhibition
+    model: rbm
+    penalty: UniformInhibition
+    options: {}
+    tune: strength
     grid:
-    - linear
-    - log
-    - absolute
-    - cosine
-    - cosine_log
+    - 0
+    - 0.003
+    - 0.01
+    - 0.03
+    - 0.1
   competitive_linear:
     label: Competitive (linear)
     model: rbm
@@ -112,6 +137,14 @@ methods:
     penalty: Competitive
     options:
       reading: absolute
+    tune: null
+    grid: []
+  competitive_shared:
+    label: Competitive (shared)
+    model: rbm
+    penalty: Competitive
+    options:
+      reading: shared
     tune: null
     grid: []
   competitive_cosine:
@@ -137,6 +170,7 @@ methods:
     options: {}
     tune: strength
     grid:
+    - 0
     - 0.003
     - 0.03
     - 0.3
@@ -147,6 +181,7 @@ methods:
     options: {}
     tune: dropout
     grid:
+    - 0
     - 0.05
     - 0.15
     - 0.5
@@ -177,6 +212,10 @@ comparison:
   - competitive
   further_readings:
   - competitive_linear
+  - competitive_log
+  - competitive_absolute
+  - competitive_shared
+  - competitive_cosine
   - competitive_cosine_log
   frontier:
     n_seeds: 5
@@ -207,86 +246,6 @@ ranking:
   updates: null
   seed: 0
   with_own_data: true
-setups:
-  definitions:
-    textbook:
-      visible_init: zeros
-      momentum: 0.0
-      centered: false
-      learning_rate: null
-      batch_size: null
-      sample_visible: null
-      standardise: false
-    tuned:
-      visible_init: data
-      momentum: 0.9
-      centered: false
-      learning_rate: null
-      batch_size: null
-      sample_visible: null
-      standardise: false
-    centred:
-      visible_init: data
-      momentum: 0.9
-      centered: true
-      learning_rate: null
-      batch_size: null
-      sample_visible: null
-      standardise: false
-  names:
-  - textbook
-  - tuned
-  - centred
-  methods:
-  - plain
-  - squared_error
-  - cross_entropy
-  - competitive_linear
-  - competitive_log
-  - competitive_absolute
-  - competitive_cosine
-  - competitive_cosine_log
-  hidden_units:
-  - 16
-  - 100
-  updates:
-  - 1000
-  - 3000
-  - 6000
-  - 12000
-  seeds: null
-  svm_rows: 10000
-  grids:
-    squared_error:
-    - 0.0
-    - 0.03
-    - 0.1
-    - 0.3
-    - 1.0
-    - 3.0
-    cross_entropy:
-    - 0.0
-    - 0.003
-    - 0.01
-    - 0.03
-    - 0.1
-    - 0.3
-matched:
-  setup: textbook
-  budgets:
-  - 1000
-  - 2000
-  - 3000
-  - 4000
-  - 5000
-  - 6000
-  - 7000
-  - 8000
-  - 9000
-  - 10000
-  - 11000
-  - 12000
-  n_seeds: 5
 sweep:
   methods:
   - plain
@@ -295,7 +254,10 @@ sweep:
   - competitive
   hidden_units:
   - 16
+  - 50
   - 100
+  - 200
+  - 500
 deep:
   hidden_layer_sizes:
   - 500
@@ -318,6 +280,129 @@ deep:
       adversarial: 0.0
       distortion: null
   arms: []
+specifications:
+  readings:
+  - competitive_linear
+  - competitive_log
+  - competitive_absolute
+  - competitive_shared
+  - competitive_cosine
+  - competitive_cosine_log
+  also_on: []
+  choices:
+    visible_init:
+    - zeros
+    - data
+    momentum:
+    - 0.0
+    - 0.9
+    initial_spread:
+    - 0.01
+    - 0.1
+    batch_size:
+    - 100
+    - 1
+    hidden_units:
+    - 16
+    - 100
+  updates:
+    '100':
+    - 1000
+    - 6000
+    - 12000
+    '1':
+    - 1000
+    - 6000
+    - 50000
+  half: true
+  replicates: 5
+  fresh_replicates: 6
+  svm_rows: 5000
+setups:
+  definitions:
+    textbook:
+      visible_init: zeros
+      momentum: 0.0
+      centered: false
+      learning_rate: null
+      batch_size: null
+      sample_visible: null
+      initial_spread: null
+      standardise: false
+    tuned:
+      visible_init: data
+      momentum: 0.9
+      centered: false
+      learning_rate: null
+      batch_size: null
+      sample_visible: null
+      initial_spread: null
+      standardise: false
+    centred:
+      visible_init: data
+      momentum: 0.9
+      centered: true
+      learning_rate: null
+      batch_size: null
+      sample_visible: null
+      initial_spread: null
+      standardise: false
+  names:
+  - textbook
+  - tuned
+  - centred
+  methods:
+  - plain
+  - squared_error
+  - cross_entropy
+  - competitive
+  - random_winner
+  - uniform_inhibition
+  hidden_units:
+  - 16
+  - 100
+  updates:
+  - 1000
+  - 3000
+  - 6000
+  - 12000
+  seeds: null
+  svm_rows: 10000
+  grids:
+    squared_error:
+    - 0.0
+    - 0.03
+    - 0.1
+    - 0.3
+    - 1.0
+    cross_entropy:
+    - 0.0
+    - 0.003
+    - 0.01
+    - 0.03
+    - 0.1
+    uniform_inhibition:
+    - 0.0
+    - 0.01
+    - 0.03
+    - 0.1
+    - 0.3
+matched:
+  setup: textbook
+  budgets:
+  - 1000
+  - 2000
+  - 3000
+  - 4000
+  - 5000
+  - 6000
+  - 7000
+  - 8000
+  - 9000
+  - 10000
+  - 11000
+  - 12000
+  n_seeds: 5
 likelihood:
   hidden_units: 16
   epochs: 100
