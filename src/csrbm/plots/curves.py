@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import NullLocator
+from matplotlib.ticker import FixedLocator, NullLocator
 
 from csrbm.core.intervals import half_width
 from csrbm.plots.style import look
@@ -41,6 +41,15 @@ def against_size(axes: Axes, runs: pd.DataFrame, y: str, labels: Labels) -> None
     axes.set(xscale="log", xlabel="Hidden units")
     axes.set_xticks(sizes, [str(size) for size in sizes])
     axes.xaxis.set_minor_locator(NullLocator())
+
+
+def compress_large_leads(axes: Axes) -> None:
+    """A scale that is linear up to 1 point, and logarithmic beyond. Call it after drawing."""
+    if max(map(abs, axes.get_ylim())) > 1:
+        axes.set_yscale("symlog", linthresh=1)
+        axes.yaxis.set_major_locator(FixedLocator([-30, -10, -3, -1, 0, 1, 3, 10, 30]))
+        axes.yaxis.set_major_formatter("{x:g}")
+        axes.autoscale_view()
 
 
 def with_legend(figure: Figure) -> Figure:

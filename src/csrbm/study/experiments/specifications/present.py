@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from pandas import DataFrame
 
+from csrbm.plots.curves import compress_large_leads
 from csrbm.plots.style import WIDTH
 from csrbm.reporting.typeset import Column
 from csrbm.study.experiments.specifications import contests
@@ -103,8 +104,6 @@ def _curve(
     top.vlines(xs, lead - spread, lead + spread, list(colours), lw=width, alpha=0.4)
     top.scatter(xs, lead, s=4 * width, c=colours, lw=0, zorder=3)
     top.axhline(0, color="0.3", lw=0.8)
-    top.set_yscale("symlog", linthresh=1)
-    top.yaxis.set_major_formatter("{x:g}")
     for column, value, y in rows:
         has = (leads[column] == value).to_numpy()
         bottom.vlines(xs[has], y - 0.4, y + 0.4, colours[has], lw=width)
@@ -131,6 +130,7 @@ def curves(context: Context, leads: DataFrame) -> Figure:
     for (top, bottom), (against, title) in zip(grid.T, titles.items(), strict=True):
         _curve(top, bottom, leads[leads["against"] == against], rows)
         top.set_title(title)
+    compress_large_leads(grid[0, 0])
     grid[0, 0].set_ylabel("The rule's lead in\naccuracy (points)")
     grid[1, 1].set_xlabel("")
     names = [marked[column](value) for column, value, _ in rows]

@@ -2,10 +2,9 @@
 
 import pandas as pd
 from matplotlib.figure import Figure
-from matplotlib.ticker import FixedLocator
 from pandas import DataFrame
 
-from csrbm.plots.curves import against_size, in_percent, with_legend
+from csrbm.plots.curves import against_size, compress_large_leads, in_percent, with_legend
 from csrbm.plots.style import KERNELS, WIDTH
 from csrbm.study.shared.artefacts import Artefact, Context, Table, Target
 from csrbm.study.shared.statistics import over_seeds
@@ -45,9 +44,7 @@ def accuracy_against_size(context: Context, sweep: DataFrame, pixels: DataFrame)
         top.axhline(raw[kernel], color="0.5", linestyle="--", label="Raw input")
         top.set(title=KERNELS[kernel], xlabel="")
         against_size(bottom, _lead(runs), "accuracy", context.labels)
-        bottom.set_yscale("symlog", linthresh=1)
-        bottom.yaxis.set_major_locator(FixedLocator([-30, -10, -3, -1, 0, 1, 3, 10, 30]))
-        bottom.yaxis.set_major_formatter("{x:g}")
+    compress_large_leads(grid[1, 0])
     figure.suptitle(f"{context.trial.capitalize()} trial, {context.data_label}", weight="bold")
     first = sweep["method"].iloc[0]
     grid[0, 0].set_ylabel(context.accuracy_label)
