@@ -1,8 +1,8 @@
 """Make a finished run the committed reference: python scripts/publish_reference.py results/full
 
-Any run but the full one goes to a folder of its own name. The front page is then written, once
-all its runs are there, and the docs' quotations are refilled. The report holds every figure and
-typeset table, so one is kept as a file only if the docs show it.
+Any run but the full one goes to a folder of its own name. The front page is then written, and the
+docs' quotations are refilled. The report holds every figure and typeset table, so one is kept as a
+file only if the docs show it.
 """
 
 import shutil
@@ -28,8 +28,7 @@ def publish(run: Path) -> None:
 
 if __name__ == "__main__":
     publish(Path(sys.argv[1]))
-    if front.is_ready(REFERENCE):
-        front.write(REFERENCE)
+    front.write(REFERENCE)
     refill_pages()
     for path in unshown():
         path.unlink()

@@ -17,13 +17,11 @@ def test_the_report_opens_with_its_answer_and_folds_all_but_the_papers_own(digit
     assert len(ids) == len(set(ids)) and set(re.findall(r'href="#([^"]+)"', page)) <= set(ids)
 
 
-def test_the_front_page_waits_for_every_run_and_then_quotes_each(digits_run, tmp_path):
+def test_the_front_page_quotes_each_run(digits_run, tmp_path):
     for name in (".", "fashion", "schedule", "specifications"):
-        assert name == "." or not front.is_ready(tmp_path)
         for folder in ("tables", "figures", "provenance"):
             shutil.copytree(digits_run.results / folder, tmp_path / name / folder)
     (tmp_path / "fashion/tables/findings.csv").write_text("topic,text\nconclusion,Not on <shoes>\n")
-    assert front.is_ready(tmp_path)
     front.write(tmp_path)
     page = (tmp_path / "index.html").read_text("utf-8")
     assert page.count("<img") == 4 and "Not on &lt;shoes&gt;" in page

@@ -10,7 +10,7 @@ import yaml
 from projects import ROOT, TINY, Project
 
 from csrbm.study.experiments.claims import present as claims
-from csrbm.study.report import verify
+from csrbm.study.report import front, verify
 from csrbm.study.shared.artefacts import Context
 from csrbm.study.shared.collect import read_csv
 
@@ -36,6 +36,13 @@ def prose_of(page):
 def test_the_docs_quote_the_reference(refilled, page):
     text = (ROOT / page).read_text("utf-8")
     assert refilled(text) == text, "Run scripts/quote_reference.py"
+
+
+def test_the_front_page_is_the_one_that_the_published_runs_give(tmp_path):
+    shutil.copytree(REFERENCE, tmp_path, dirs_exist_ok=True, ignore=lambda *_: ["index.html"])
+    front.write(tmp_path)
+    is_current = (tmp_path / "index.html").read_bytes() == (REFERENCE / "index.html").read_bytes()
+    assert is_current, "Run scripts/publish_reference.py"
 
 
 def test_publishing_keeps_the_data_and_only_the_derived_files_that_the_docs_show(script, tmp_path):

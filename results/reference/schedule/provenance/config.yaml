@@ -1,9 +1,19 @@
 run: schedule
+reuse: null
 targets:
 - setups
 - fig2
 seeds:
 - 0
+replicates:
+  by_size:
+    '16': 14
+    '500': 8
+  other_sizes: 6
+  deep: 4
+  checks: 3
+  tuning:
+    '16': 3
 tuning_seed: 100
 checkpoint_seconds: 60.0
 data:
@@ -23,6 +33,11 @@ data:
   encode: false
   ignore: []
   encoding: null
+  categorical: []
+  groups: null
+  header: true
+  decimal: null
+  na: null
 training:
   learning_rate: 0.01
   momentum: 0.0
@@ -34,6 +49,7 @@ training:
   tol: 0.0
   visible_init: data
   centered: false
+  initial_spread: 0.01
 methods:
   squared_error:
     label: Squared error
@@ -43,6 +59,7 @@ methods:
       target: 0.01
     tune: strength
     grid:
+    - 0
     - 0.01
     - 0.03
   cross_entropy:
@@ -53,21 +70,39 @@ methods:
       target: 0.01
     tune: strength
     grid:
+    - 0
     - 0.003
     - 0.01
-  competitive:
-    label: Competitive
+  uniform_inhibition:
+    label: Uniform inhibition
     model: rbm
-    penalty: Competitive
+    penalty: UniformInhibition
     options: {}
-    tune: reading
+    tune: strength
     grid:
-    - cosine
+    - 0
+    - 0.003
+    - 0.01
   plain:
     label: Plain
     model: rbm
     penalty: null
     options: {}
+    tune: null
+    grid: []
+  competitive:
+    label: Competitive
+    model: rbm
+    penalty: Competitive
+    options: {}
+    tune: null
+    grid: []
+  random_winner:
+    label: Random winner
+    model: rbm
+    penalty: Competitive
+    options:
+      winner: random
     tune: null
     grid: []
   competitive_linear:
@@ -94,6 +129,14 @@ methods:
       reading: absolute
     tune: null
     grid: []
+  competitive_shared:
+    label: Competitive (shared)
+    model: rbm
+    penalty: Competitive
+    options:
+      reading: shared
+    tune: null
+    grid: []
   competitive_cosine:
     label: Competitive (cosine)
     model: rbm
@@ -117,6 +160,7 @@ methods:
     options: {}
     tune: strength
     grid:
+    - 0
     - 0.003
     - 0.03
     - 0.3
@@ -127,6 +171,7 @@ methods:
     options: {}
     tune: dropout
     grid:
+    - 0
     - 0.05
     - 0.15
     - 0.5
@@ -159,6 +204,7 @@ comparison:
   - competitive_linear
   - competitive_log
   - competitive_absolute
+  - competitive_shared
   - competitive_cosine
   - competitive_cosine_log
   frontier:
@@ -190,85 +236,14 @@ ranking:
   updates: null
   seed: 0
   with_own_data: true
-setups:
-  definitions:
-    textbook:
-      visible_init: zeros
-      momentum: 0.0
-      centered: false
-      learning_rate: null
-      batch_size: null
-      sample_visible: null
-      standardise: false
-    tuned:
-      visible_init: data
-      momentum: 0.9
-      centered: false
-      learning_rate: null
-      batch_size: null
-      sample_visible: null
-      standardise: false
-    centred:
-      visible_init: data
-      momentum: 0.9
-      centered: true
-      learning_rate: null
-      batch_size: null
-      sample_visible: null
-      standardise: false
-  names:
-  - textbook
-  methods:
-  - plain
-  - squared_error
-  - cross_entropy
-  - competitive_linear
-  - competitive_log
-  - competitive_absolute
-  - competitive_cosine
-  - competitive_cosine_log
-  hidden_units:
-  - 16
-  updates:
-  - 6000
-  - 60000
-  - 600000
-  seeds:
-  - 0
-  - 1
-  - 2
-  svm_rows: 10000
-  grids:
-    squared_error:
-    - 0.0
-    - 0.1
-    - 0.3
-    cross_entropy:
-    - 0.0
-    - 0.003
-    - 0.03
-matched:
-  setup: textbook
-  budgets:
-  - 1000
-  - 2000
-  - 3000
-  - 4000
-  - 5000
-  - 6000
-  - 7000
-  - 8000
-  - 9000
-  - 10000
-  - 11000
-  - 12000
-  n_seeds: 5
 sweep:
   methods:
   - plain
   - squared_error
   - cross_entropy
   - competitive
+  - random_winner
+  - uniform_inhibition
   hidden_units:
   - 100
 deep:
@@ -305,26 +280,130 @@ deep:
     model: dbm
     recipe: standard
     n_seeds: null
-  - method: competitive_absolute
-    model: dbm
-    recipe: standard
-    n_seeds: null
-  - method: competitive_cosine_log
-    model: dbm
-    recipe: standard
-    n_seeds: null
-  - method: plain
-    model: unpretrained
-    recipe: standard
-    n_seeds: null
-  - method: plain
+  - method: competitive
     model: dbn
     recipe: standard
     n_seeds: 3
   - method: plain
-    model: joint_dbm
+    model: unpretrained
     recipe: standard
     n_seeds: 3
+specifications:
+  readings:
+  - competitive_linear
+  - competitive_log
+  - competitive_absolute
+  - competitive_shared
+  - competitive_cosine
+  - competitive_cosine_log
+  also_on: []
+  choices:
+    visible_init:
+    - zeros
+    - data
+    momentum:
+    - 0.0
+    - 0.9
+    initial_spread:
+    - 0.01
+    - 0.1
+    batch_size:
+    - 100
+    - 1
+    hidden_units:
+    - 16
+    - 100
+  updates:
+    '100':
+    - 1000
+    - 6000
+    - 12000
+    '1':
+    - 1000
+    - 6000
+    - 50000
+  half: true
+  replicates: 5
+  fresh_replicates: 6
+  svm_rows: 5000
+setups:
+  definitions:
+    textbook:
+      visible_init: zeros
+      momentum: 0.0
+      centered: false
+      learning_rate: null
+      batch_size: null
+      sample_visible: null
+      initial_spread: null
+      standardise: false
+    tuned:
+      visible_init: data
+      momentum: 0.9
+      centered: false
+      learning_rate: null
+      batch_size: null
+      sample_visible: null
+      initial_spread: null
+      standardise: false
+    centred:
+      visible_init: data
+      momentum: 0.9
+      centered: true
+      learning_rate: null
+      batch_size: null
+      sample_visible: null
+      initial_spread: null
+      standardise: false
+  names:
+  - textbook
+  methods:
+  - plain
+  - squared_error
+  - cross_entropy
+  - competitive
+  - random_winner
+  - uniform_inhibition
+  hidden_units:
+  - 16
+  updates:
+  - 6000
+  - 60000
+  - 600000
+  seeds:
+  - 0
+  - 1
+  - 2
+  svm_rows: 10000
+  grids:
+    squared_error:
+    - 0.0
+    - 0.1
+    - 0.3
+    cross_entropy:
+    - 0.0
+    - 0.003
+    - 0.03
+    uniform_inhibition:
+    - 0.0
+    - 0.01
+    - 0.1
+matched:
+  setup: textbook
+  budgets:
+  - 1000
+  - 2000
+  - 3000
+  - 4000
+  - 5000
+  - 6000
+  - 7000
+  - 8000
+  - 9000
+  - 10000
+  - 11000
+  - 12000
+  n_seeds: 5
 likelihood:
   hidden_units: 16
   epochs: 100

@@ -15,7 +15,7 @@ from csrbm.study.shared.collect import read_csv
 
 # The further runs that stand on the page: each one's heading, table and figure.
 _RUNS = {
-    "fashion": ("Does it carry over to Fashion-MNIST?", "findings", "effects"),
+    "fashion": ("Does the gain carry over to Fashion-MNIST?", "findings", "effects"),
     "schedule": ("Does it last under long training?", "setup_leads", "setups"),
     "specifications": ("Would any other choice do it?", "specifications", "specifications"),
 }
@@ -56,9 +56,3 @@ def write(reference: Path) -> None:
         reports=sorted(path.parent.name for path in reference.glob("*/report.html")),
     )
     write_text(reference / "index.html", page)
-
-
-def is_ready(reference: Path) -> bool:
-    """Whether every run on the page has been published under the present design."""
-    runs = [reference, *(reference / name for name in _RUNS)]
-    return all(run.is_dir() and "replicates" in _config(run) for run in runs)
