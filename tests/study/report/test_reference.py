@@ -172,7 +172,9 @@ def test_verify_names_the_one_result_that_was_changed(tmp_path):
 def test_redraw_needs_no_data_and_verify_needs_the_same_data(tmp_path):
     project = Project(tmp_path)
     project.run("redraw")
-    drawn = list(tmp_path.glob("results/full/redrawn/*.png"))
+    drawn = {path.stem for path in tmp_path.glob("results/full/redrawn/*.png")}
+    the_papers = {"fig2", "fig3", "matched_fig2", "matched_fig3"}
+    assert drawn == the_papers | {"effects", "dynamics", "memory", "samples"}
     assert len(drawn) == (REFERENCE / "report.html").read_text("utf-8").count("<img")
     assert not (tmp_path / "results/full/data.npz").exists()
     assert "needs the reference's rows" in project.run("verify", *TINY, cores=1, fails=True)
