@@ -6,7 +6,6 @@ A quotation opens with `<!-- NAME -->` and closes with `<!-- end -->`. NAME is a
 
 import json
 import re
-import textwrap
 from pathlib import Path
 
 from csrbm.reporting.typeset import markdown, number
@@ -23,12 +22,6 @@ REFERENCE = ROOT / "results" / "reference"
 PAGES = [ROOT / "README.md", ROOT / "docs" / "results.md"]
 _QUOTATION = re.compile(r"<!-- ([\w/]+) -->\n.*?<!-- end -->", re.DOTALL)
 _DERIVED = {".png", ".pdf", ".md", ".tex"}
-
-
-def answer(run: Path) -> str:
-    """The sentences with which the run's report opens."""
-    texts = (textwrap.fill(text, 110, break_on_hyphens=False) for text in front.answer(run))
-    return "\n\n".join(texts) + "\n"
 
 
 def verdicts(run: Path) -> str:
@@ -100,7 +93,7 @@ def wall_times(reference: Path) -> str:
 
 _QUOTES = {
     function.__name__: function
-    for function in (answer, verdicts, controls_at_the_gain, confirmed_wins, wall_times)
+    for function in (verdicts, controls_at_the_gain, confirmed_wins, wall_times)
 }
 
 
