@@ -1,11 +1,14 @@
 """The downloader and the cache, against a loopback server."""
 
+import base64
 import gzip
 import hashlib
+import logging
 import os
 import pickle
 import tempfile
 import threading
+import time
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -14,6 +17,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import numpy as np
+import pooch
 import pytest
 
 from csrbm.data import idx, package_copy, sources
@@ -24,6 +28,7 @@ LABELS = np.arange(9, dtype=np.uint8)
 ARRAYS = IMAGES[:6], LABELS[:6], IMAGES[6:], LABELS[6:]
 FILES = dict(zip(idx.FILE_NAMES, map(idx.encode, ARRAYS), strict=True))
 SOURCE = sources.Source("toy", tuple(hashlib.sha256(c).hexdigest() for c in FILES.values()), ())
+AUTHORIZATION = "Basic " + base64.b64encode(b"ada:top/secret@1").decode()
 
 
 class Mirror(BaseHTTPRequestHandler):
@@ -31,8 +36,14 @@ class Mirror(BaseHTTPRequestHandler):
         self.server.requests.append(self.path)
         _, kind, name = self.path.split("/")
         content = FILES[name.removesuffix(".gz")]
+        is_first_try = self.server.requests.count(self.path) == 1
+        is_signed_in = self.headers["Authorization"] == AUTHORIZATION
         status, body = {
             "good": (200, gzip.compress(content)),
+            "busy": (503, b"") if is_first_try else (200, gzip.compress(content)),
+            "private": (200, gzip.compress(content)) if is_signed_in else (401, b""),
+            "encoded": (200, gzip.compress(content)),
+            "encoded-twice": (200, gzip.compress(gzip.compress(content))),
             "forbidden": (403, b""),
             "html": (200, b"<html>Sign in</html>"),
             "truncated": (200, gzip.compress(content)[:-12]),
@@ -40,6 +51,8 @@ class Mirror(BaseHTTPRequestHandler):
         }[kind]
         self.send_response(status)
         self.send_header("Content-Length", str(len(body)))
+        if kind.startswith("encoded"):
+            self.send_header("Content-Encoding", "gzip")
         self.end_headers()
         self.wfile.write(body)
 
@@ -50,6 +63,8 @@ class Mirror(BaseHTTPRequestHandler):
 @pytest.fixture
 def server(monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
+    sleep = time.sleep
+    monkeypatch.setattr(time, "sleep", lambda seconds: sleep(seconds / 100))  # between retries
     with ThreadingHTTPServer(("127.0.0.1", 0), Mirror) as server:
         server.requests = []
         server.urls = lambda *kinds: [f"http://127.0.0.1:{server.server_port}/{k}" for k in kinds]
@@ -75,6 +90,39 @@ def test_one_message_says_what_was_tried(server):
         sources.fetch(replace(SOURCE, has_package_copy=True), mirrors=server.urls(*BAD))
     for word in (*server.urls(*BAD), "403", "gzip", "checksum", "package index", "CSRBM_DATA_DIR"):
         assert word in str(error.value)
+
+
+@pytest.mark.parametrize("kind", ["busy", "encoded", "encoded-twice"])
+def test_a_mirror_may_be_busy_at_first_or_declare_its_compression(server, kind):
+    assert holds_the_files(sources.fetch(SOURCE, mirrors=server.urls(kind)))
+
+
+def test_a_mirror_may_be_a_local_folder(tmp_path):
+    folder = tmp_path / "our mirror"
+    folder.mkdir()
+    for name, content in FILES.items():
+        (folder / f"{name}.gz").write_bytes(gzip.compress(content))
+    mirrors = [(tmp_path / "missing").as_uri(), folder.as_uri()]
+    assert holds_the_files(sources.fetch(SOURCE, mirrors=mirrors))
+
+
+@pytest.mark.parametrize("password", ["top%2Fsecret%401", "top/secret@1"])
+def test_a_mirrors_password_is_sent_and_never_shown(server, caplog, monkeypatch, password):
+    caplog.set_level(logging.DEBUG)
+    monkeypatch.setattr(pooch.get_logger(), "handlers", [caplog.handler])
+    urls = server.urls(*BAD, "private")
+    *bad, private = (url.replace("//", f"//ada:{password}@") for url in urls)
+    with pytest.raises(DataError) as error:
+        sources.fetch(SOURCE, mirrors=[*bad, private.replace("http", "htp")])
+    assert holds_the_files(sources.fetch(SOURCE, mirrors=[private]))
+    for text in (str(error.value), caplog.text):
+        assert urls[0] in text and "secret" not in text and "ada:" not in text
+
+
+@pytest.mark.parametrize("credentials", ["", "token@", "ada:secret@", "ada@lab:se@cr:et@"])
+@pytest.mark.parametrize("rest", ["host", "host/a@v1/", "host:81/a@v1/", "[::1]:81/a@v1"])
+def test_only_the_credentials_are_taken_from_an_address(credentials, rest):
+    assert sources.without_credentials(f"https://{credentials}{rest}") == f"https://{rest}"
 
 
 def test_runs_that_share_the_cache_download_once_and_repair_it(server):

@@ -40,8 +40,10 @@ def _read_exactly(file: BufferedIOBase, size: int, path: Path) -> bytearray:
 
 def read(path: Path, n_earlier_rows: int = 0) -> Array:
     """`n_earlier_rows` of the same shape count toward the size limit."""
+    with path.open("rb") as start:  # the name cannot tell: a download may have unpacked a .gz
+        is_gzipped = start.read(2) == b"\x1f\x8b"
     try:
-        with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as file:
+        with gzip.open(path) if is_gzipped else path.open("rb") as file:
             zeros, code, rank = struct.unpack(">HBB", _read_exactly(file, 4, path))
             if zeros or code not in _TYPES or not 1 <= rank <= 4:
                 raise DataError(f"{path} is not an IDX file")
