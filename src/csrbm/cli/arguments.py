@@ -1,6 +1,7 @@
 """Arguments that several commands take."""
 
 import argparse
+import os
 import sys
 import warnings
 from collections.abc import Iterable, Iterator
@@ -70,22 +71,29 @@ def plain_warnings() -> Iterator[None]:
         yield
 
 
-def _identity(path: Path) -> tuple[int, int]:
-    """The same for every name of one file: through a link, or in another letter case."""
+def _identity(path: Path) -> object:
+    """The same for every name of one file: through a link or `..`, or in another letter case."""
+    if not path.exists():
+        return path
     status = path.stat()
     return status.st_dev, status.st_ino
 
 
 def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path], overwrite: bool) -> None:
     """Refuse to lose a file, and make the outputs' folders."""
-    outputs, originals = list(outputs), {_identity(path) for path in inputs if path.exists()}
-    existing = [path for path in outputs if path.exists()]
-    for path in existing:
-        if _identity(path) in originals:
+    originals = {_identity(path) for path in inputs}
+    outputs, written = list(outputs), set()
+    for path in outputs:
+        # `new/../data.csv` does not exist until the folder `new` does, and is then `data.csv`.
+        target = Path(os.path.realpath(path))
+        if _identity(target) in originals:
             raise ValueError(f"{path} is one of the inputs: choose another --output")
-        if path.is_dir():
-            raise ValueError(f"{path} is a folder: choose another --output")
-    if existing and not overwrite:
-        raise ValueError(f"{existing[0]} exists: choose another --output, or pass --overwrite")
+        if _identity(target) in written:
+            raise ValueError(f"{path} would be written twice: give each output its own name")
+        if target.exists() and not target.is_file():
+            raise ValueError(f"{path} is a folder or a device: choose another --output")
+        if target.exists() and not overwrite:
+            raise ValueError(f"{path} exists: choose another --output, or pass --overwrite")
+        written.add(_identity(target))
     for path in outputs:
         path.parent.mkdir(parents=True, exist_ok=True)
