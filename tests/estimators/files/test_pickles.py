@@ -26,7 +26,7 @@ pytestmark = pytest.mark.filterwarnings(
 )
 
 
-@pytest.fixture(params=["0.1.0", "0.2.0"])
+@pytest.fixture(params=["0.1.0", "0.2.0", "0.3.0"])
 def folder(request):
     return STORED / f"pickles-{request.param}"
 
@@ -71,7 +71,7 @@ def test_a_pickle_trains_on_as_it_would_have(stored, assert_as_the_release, data
     assert_as_the_release(model, f"{name}_trained_on")
 
 
-@only_in(["0.2.0"])
+@only_in(["0.2.0", "0.3.0"])
 @pytest.mark.parametrize(
     ("name", "change"), [("tempered_rbm", {}), ("own", {}), ("dbn", {"max_updates": None})]
 )
@@ -79,6 +79,14 @@ def test_chains_moments_and_cut_epochs_carry_on(stored, assert_as_the_release, d
     model = stored(name).set_params(n_iter=4, **change)
     list(model.fit_epochs(*data, resume=True))
     assert_as_the_release(model, f"{name}_trained_on")
+
+
+@only_in(["0.3.0"])
+def test_a_random_winner_carries_on_with_the_same_draws(stored, assert_as_the_release, data):
+    model = stored("random_winner")
+    assert_as_the_release(model, "random_winner")
+    list(model.set_params(n_iter=4).fit_epochs(*data, resume=True))
+    assert_as_the_release(model, "random_winner_trained_on")
 
 
 def test_a_stack_pickled_during_pretraining_finishes(stored, assert_as_the_release, folder, data):
