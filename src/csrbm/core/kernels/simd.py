@@ -247,17 +247,6 @@ def nonzero_bits(_: Any, vector: Any) -> Any:
 
 
 @intrinsic
-def any_above(_: Any, vector: Any, bound: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        bounds, parts = emit_spread(builder, args[1]), cgutils.unpack_tuple(builder, args[0])
-        flags = reduce(builder.or_, [builder.fcmp_ordered(">", part, bounds) for part in parts])
-        bits = builder.bitcast(flags, ir.IntType(LANES))
-        return builder.icmp_unsigned("!=", bits, bits.type(0))
-
-    return types.boolean(vector, vector.dtype), emit
-
-
-@intrinsic
 def permute(_: Any, vector: Any, order: Any) -> Any:
     """vector[order], for vectors of LANES elements. LLVM folds this into one instruction."""
 

@@ -1,18 +1,19 @@
 """Sparsity penalties. Each gives a signal s, which the trainer adds to q in the positive phase."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from numbers import Integral
 
 import numpy as np
 
 from csrbm.core.arrays import Array
-from csrbm.core.kernels import competition
-from csrbm.core.kernels.competition import ABSOLUTE, BY_ACTIVATION, BY_COSINE, LINEAR, SHARED
 from csrbm.core.measures import cosines
 from csrbm.core.settings import Settings
 
 # What a penalty remembers between batches. The trainer owns it, and saves it with the model.
 Memory = dict[str, Array]
+
+_TINY = 1e-15  # the least divisor, so that a vector of zeros gives 0 and not NaN
 
 
 @dataclass
@@ -33,6 +34,12 @@ class Phase:
     hidden: Array
     visible: Array | None = None
     rng: np.random.Generator | None = None
+
+    @cached_property
+    def norms(self) -> Array:
+        """The length of each hidden unit's weights, which is never quite 0."""
+        squares = np.einsum("ij,ij->j", self.weights, self.weights)
+        return np.maximum(np.sqrt(squares), _TINY)
 
 
 @dataclass
@@ -115,7 +122,7 @@ class SparseGroup(Penalty):
         order = self._order(phase.weights, memory)
         starts = np.arange(0, len(order), self.group_size)
         norms = np.sqrt(np.add.reduceat(np.square(q[:, order]), starts, axis=1))
-        share = q / np.maximum(norms[:, np.argsort(order) // self.group_size], 1e-15)
+        share = q / np.maximum(norms[:, np.argsort(order) // self.group_size], _TINY)
         return -self.strength * ((1 - self.l1_ratio) * share + self.l1_ratio) * q * (1 - q)
 
     def _order(self, weights: Array, memory: Memory) -> Array:
@@ -148,27 +155,24 @@ class UniformInhibition(Penalty):
         return -self.strength * phase.hidden
 
 
+# Each reading's cost: "linear" is sum_j d_j q_j, and "log" is -sum_j d_j log(1 - q_j).
 READINGS = {
-    "product": BY_ACTIVATION | BY_COSINE,
-    "linear": BY_ACTIVATION | LINEAR,
-    "log": BY_ACTIVATION,
-    "absolute": BY_ACTIVATION | ABSOLUTE,
-    "shared": BY_ACTIVATION | SHARED,
-    "cosine": BY_COSINE | LINEAR,
-    "cosine_log": BY_COSINE,
+    "product": "log",
+    "linear": "linear",
+    "log": "log",
+    "absolute": "log",
+    "shared": "log",
+    "cosine": "linear",
+    "cosine_log": "log",
 }
-
-
-def _drawn_units(phase: Phase) -> Array:
-    if phase.rng is None:
-        raise ValueError("A random winner needs a generator in Phase.rng")
-    n_rows, n_hidden = phase.hidden.shape
-    return phase.rng.integers(n_hidden, size=(n_rows,))
 
 
 @dataclass
 class Competitive(Penalty):
     """The paper's rule: each sample's winner inhibits the units whose weights resemble its own.
+
+    Its steps are `find_winners`, `sample_cosine`, `similarity`, `formula` and `slope`. A subclass
+    can replace any of them, and `winner="random"` still holds for it.
 
     Parameters
     ----------
@@ -189,40 +193,68 @@ class Competitive(Penalty):
         self._require("reading", self.reading in tuple(READINGS), f"one of {tuple(READINGS)}")
         self._require("winner", self.winner in ("best", "random"), "best or random")
 
-    @staticmethod
-    def winners(phase: Phase) -> tuple[Array, Array]:
-        """Each sample's unit of largest cosine, and the inverse norms of all weight columns."""
-        weights, drive = np.ascontiguousarray(phase.weights), np.ascontiguousarray(phase.drive)
-        if drive.shape[1] != (n_hidden := weights.shape[1]):
-            raise ValueError("The drive does not match the weights")
-        winners = np.empty(len(drive), np.int64)
-        inverse_norms = np.zeros(n_hidden + competition.WORDS, weights.dtype)
-        competition.find_winners(
-            winners, inverse_norms, weights, drive.astype(weights.dtype, copy=False)
-        )
-        return winners, inverse_norms[:n_hidden]
+    def signal(self, phase: Phase, memory: Memory) -> Array:
+        return -self.inhibition(phase) * self.slope(phase.hidden)
 
     def inhibition(self, phase: Phase) -> Array:
-        """d_j, which is 0 for the winner: (samples, hidden)."""
-        reading, weights, q = READINGS[self.reading], phase.weights, phase.hidden
-        (n_visible, n_hidden), dtype = weights.shape, weights.dtype
-        visible = weights[:0] if phase.visible is None else phase.visible
-        if reading & BY_COSINE and visible.shape != (len(q), n_visible):
-            raise ValueError(
-                f"The reading {self.reading!r} needs the batch's rows in Phase.visible"
-            )
-        if q.shape != phase.drive.shape:
-            raise ValueError("The hidden probabilities do not match the drive")
-        winners, inverse_norms = self.winners(phase)
-        spared = winners if self.winner == "best" else _drawn_units(phase)
-        columns, row_of = np.empty((min(q.shape), n_visible), dtype), np.empty(n_hidden, np.int64)
-        count = competition.distinct_columns(columns, row_of, weights, spared)
-        result, dots = np.empty(q.shape, dtype), columns[:count].dot(weights)
-        competition.inhibit(
-            result, dots, row_of, spared, winners, inverse_norms, phase.drive, q, visible, reading
-        )
-        return result
+        """d_j, which is 0 for the unit that is spared: (samples, hidden)."""
+        rows, winners = np.arange(len(phase.hidden)), self.find_winners(phase)
+        spared = self.spared(phase, winners)
+        a, q_w = self.sample_cosine(phase, winners), phase.hidden[rows, winners]
+        similarity = self.similarity(phase, spared)
+        similarity[rows, spared] = 0
+        inhibition = self.formula(a[:, None], q_w[:, None], similarity)
+        inhibition[rows, spared] = 0
+        if phase.visible is None and np.isnan(inhibition).any():
+            raise ValueError(f"The reading {self.reading!r} needs the rows in Phase.visible")
+        return inhibition
 
-    def signal(self, phase: Phase, memory: Memory) -> Array:
-        q = phase.hidden
-        return self.inhibition(phase) * (q * (q - 1) if READINGS[self.reading] & LINEAR else -q)
+    def find_winners(self, phase: Phase) -> Array:
+        """For each sample, the unit whose weights have the largest cosine with it."""
+        return (phase.drive / phase.norms).argmax(axis=1)
+
+    def spared(self, phase: Phase, winners: Array) -> Array:
+        """The winners, or under `winner="random"` a unit drawn for each sample."""
+        if self.winner == "best":
+            return winners
+        if phase.rng is None:
+            raise ValueError("A random winner needs a generator in Phase.rng")
+        return phase.rng.integers(phase.hidden.shape[1], size=len(winners))
+
+    def sample_cosine(self, phase: Phase, winners: Array) -> Array:
+        """a: each sample's cosine with its winner's weights, cut at 0. NaN without the samples."""
+        if phase.visible is None:
+            return np.full(len(winners), np.nan)
+        dots = phase.drive[np.arange(len(winners)), winners]
+        lengths = np.maximum(np.linalg.norm(phase.visible, axis=1), _TINY)
+        return np.maximum(dots, 0) / phase.norms[winners] / lengths
+
+    def similarity(self, phase: Phase, units: Array) -> Array:
+        """S_j: the cosines between the weights of each sample's unit and those of every unit."""
+        distinct, positions = np.unique(units, return_inverse=True)  # few units win in a batch
+        directions = phase.weights[:, distinct] / phase.norms[distinct]
+        return (directions.T @ phase.weights / phase.norms)[positions]
+
+    def formula(self, a: Array, q_w: Array, S: Array) -> Array:
+        """d_j, from the similarities, and the winner's cosine and activation as (samples, 1)."""
+        alike = np.maximum(S, 0)
+        match self.reading:
+            case "product":
+                return a * q_w * alike
+            case "linear" | "log":
+                return q_w * alike
+            case "cosine" | "cosine_log":
+                return a * alike
+            case "absolute":
+                return q_w * np.abs(S)
+            case "shared":
+                return q_w * alike / np.maximum(alike.sum(axis=1, keepdims=True), _TINY)
+        raise ValueError(f"There is no reading {self.reading!r}")
+
+    def slope(self, q: Array) -> Array:
+        """Of the cost in a unit's input, for d_j = 1."""
+        return q * (1 - q) if READINGS[self.reading] == "linear" else q
+
+    def winners(self, phase: Phase) -> tuple[Array, Array]:
+        """`find_winners`, and the inverse norms of all weight columns."""
+        return self.find_winners(phase), 1 / phase.norms
