@@ -38,7 +38,7 @@ def test_products_equal_dense_ones(dtype, shape, density):
     new_step = 0.9 * step + 0.1 * (gradient - 0.2 * w)
     new_w = w + new_step
     packed = Packed(w)
-    kernels.ascend_outer(packed, step, terms, rate=0.1, momentum=0.9, decay=0.2)
+    kernels.ascend(packed, step, terms, rate=0.1, momentum=0.9, decay=0.2)
     close(kernels.product(Batch(x), packed), x @ new_w, dtype)
     close(
         kernels.product(Batch(p * (p > 1)), packed, transposed=True), p * (p > 1) @ new_w.T, dtype
@@ -105,5 +105,5 @@ def test_momentum_never_decays_into_denormals():
     weights, step = np.ones((2, 8, 64), np.float32)
     terms = [Term(Batch(np.zeros((8, 8), np.float32)), np.zeros((8, 64), np.float32))]
     for _ in range(850):  # 0.9 ** 850 is denormal
-        kernels.ascend_outer(Packed(weights), step, terms, 0.1, 0.9, 0)
+        kernels.ascend(Packed(weights), step, terms, 0.1, 0.9, 0)
     assert not step.any()

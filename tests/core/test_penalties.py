@@ -23,6 +23,7 @@ from csrbm import (
     load,
 )
 from csrbm.core import measures
+from csrbm.core.training.penalties import READINGS
 
 
 @pytest.fixture
@@ -62,9 +63,7 @@ def test_sparse_group_by_similarity(case, rng):
 
 
 @pytest.mark.parametrize("winner", ["best", "random"])
-@pytest.mark.parametrize(
-    "reading", ["product", "linear", "log", "absolute", "shared", "cosine", "cosine_log"]
-)
+@pytest.mark.parametrize("reading", READINGS)
 def test_competitive(case, reading, winner):
     v, w, c = case
     d, drawn = np.zeros((9, 7)), np.random.default_rng(1).integers(7, size=9)
@@ -73,15 +72,42 @@ def test_competitive(case, reading, winner):
         spared = best if winner == "best" else drawn[i]
         for j in set(range(7)) - {spared}:
             similarity = 1 - cosine(w[:, spared], w[:, j])
-            d[i, j] = abs(similarity) if reading == "absolute" else max(0, similarity)
+            shapes = {"absolute": abs(similarity), "dissimilar": 1 - similarity}
+            d[i, j] = shapes.get(reading, max(0, similarity))
         a, q_w = max(0, 1 - cosine(row, w[:, best])), expit(row @ w[:, best] + c[best])
-        forces = {"product": a * q_w, "cosine": a, "cosine_log": a}
+        forces = {"cosine": a, "cosine_log": a}
+        forces |= dict.fromkeys(["product", "product_linear", "dissimilar"], a * q_w)
         d[i] *= q_w / (d[i].sum() or 1) if reading == "shared" else forces.get(reading, q_w)
 
     def cost(q):
-        return (d * (q if reading in ("linear", "cosine") else -np.log(1 - q))).sum(axis=1).mean()
+        is_linear = reading in ("linear", "cosine", "product_linear", "dissimilar")
+        return (d * (q if is_linear else -np.log(1 - q))).sum(axis=1).mean()
 
     assert_descends(Competitive(reading, winner), cost, v, w, c)
+
+
+OWN_STEPS = {
+    "find_winners": lambda self, phase: phase.hidden.argmin(axis=1),
+    "sample_cosine": lambda self, phase, winners: np.ones(len(winners)),
+    "similarity": lambda self, phase, units: np.ones_like(phase.hidden),
+    "formula": lambda self, a, q_w, S: q_w + S**2,
+    "slope": lambda self, q: q**2,
+}
+
+
+@pytest.mark.parametrize("step", OWN_STEPS)
+def test_a_subclass_replaces_one_step_and_keeps_the_random_winner(case, step):
+    v, w, c = case
+    mine = type("Mine", (Competitive,), {step: OWN_STEPS[step]})
+
+    def signal(penalty):
+        return penalty.signal(Phase(w, v @ w, expit(v @ w + c), v, np.random.default_rng(1)), {})
+
+    drawn = np.random.default_rng(1).integers(7, size=9)
+    assert not signal(mine(winner="random"))[np.arange(9), drawn].any()
+    assert signal(mine())[np.arange(9), drawn].any()
+    for winner in ("best", "random"):
+        assert not np.allclose(signal(mine(winner=winner)), signal(Competitive(winner=winner)))
 
 
 def test_the_default_reading_follows_both_of_the_papers_statements():

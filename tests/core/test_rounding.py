@@ -46,7 +46,7 @@ def test_the_copies_follow_weights_that_grow_and_shrink(rng):
     x[:, -1] = 1
     for target in (0.5, 9, 4000, 2):
         signal = np.full((8, SHAPE[1]), target - weights[-1, 0], np.float32)
-        kernels.ascend_outer(packed, step, [Term(Batch(x), signal, 1 / 8)], 1, 0, 0)
+        kernels.ascend(packed, step, [Term(Batch(x), signal, 1 / 8)], 1, 0, 0)
         assert packed.is_rounded == (target < 16)
         assert_allclose(kernels.product(Batch(x), packed), target, rtol=1e-3)
 
@@ -59,7 +59,7 @@ def test_a_push_far_below_the_signals_unit_still_counts():
     x[:, 0] = 1
     q = np.ones((100, SHAPE[1]), np.float32)
     terms = [Term(Batch(x), q - np.float32(3e-4), 0.01), Term(Batch(x), q, -0.01)]
-    kernels.ascend_outer(Packed(weights, may_round=True), step, terms, 1, 0, 0)
+    kernels.ascend(Packed(weights, may_round=True), step, terms, 1, 0, 0)
     assert_allclose(weights[0], -3e-4, rtol=0.15)
 
 

@@ -9,7 +9,7 @@ from sklearn.base import clone
 from csrbm import DBM, RBM, Competitive, CrossEntropy, Penalty, SquaredError
 from csrbm.core.kernels import updates
 from csrbm.core.model.layer import Layer
-from csrbm.core.training import compiled, fused
+from csrbm.core.training import compiled
 
 OPTIONS = [
     {},
@@ -23,11 +23,11 @@ OPTIONS = [
 ]
 
 
-@pytest.fixture(params=["a row", "rows", "laid out", "fused phases"])
+@pytest.fixture(params=["a row", "rows", "laid out", "separate operations"])
 def batch_size(request, monkeypatch):
     """One that takes this route."""
     monkeypatch.setattr(Layer, "is_small", False)
-    if request.param == "fused phases":
+    if request.param == "separate operations":
         monkeypatch.setattr(compiled, "covers", lambda *_: False)
     monkeypatch.delattr(
         updates.RowByRow if request.param == "laid out" else updates.LaidOut, "__call__"
@@ -42,8 +42,7 @@ def rows_of(n_columns):
 
 def assert_as_the_separate_operations(monkeypatch, model, X, arrays_of):
     quick, slow = clone(model).fit(X), clone(model)
-    for route in (compiled, fused):
-        monkeypatch.setattr(route, "covers", lambda *_: False)
+    monkeypatch.setattr(compiled, "covers", lambda *_: False)
     for found, expected in zip(arrays_of(quick), arrays_of(slow.fit(X)), strict=True):
         assert_allclose(found, expected, atol=1e-11)
     assert quick.history_ == [pytest.approx(record) for record in slow.history_]

@@ -59,6 +59,12 @@ def test_a_wrong_shape_or_nan_is_refused(rbm, X, name):
     assert_array_equal(rbm.reconstruct(X), before)
 
 
+def test_adding_in_place_keeps_the_array_that_a_training_holds(rbm):
+    held = rbm.layer_.weights
+    rbm.layer_.weights += 1
+    assert rbm.layer_.weights is held
+
+
 def test_one_number_fills_a_parameter(rbm):
     rbm.intercept_hidden_ = -2
     assert_array_equal(rbm.intercept_hidden_, np.full(40, -2, np.float32), strict=True)

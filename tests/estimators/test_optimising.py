@@ -10,7 +10,7 @@ from sklearn.base import clone
 
 from csrbm import RBM, fit_with_checkpoints, load
 from csrbm.core.arrays import drawn_rows
-from csrbm.core.training.phases import Phases
+from csrbm.core.training.optimisers import Gradient
 from csrbm.estimators.base import TrainingSet
 
 
@@ -28,12 +28,11 @@ def test_adam_takes_the_published_step_in_the_centred_parameters(X, centered):
     options = {"learning_rate": 0.1, "momentum": 0.8, "weight_decay": 0.3, "centered": centered}
     rbm = RBM(3, optimizer="adam", n_iter=0, random_state=0, **options).fit(X)
     expected, means, squares, n_steps = parameters(rbm), [0] * 3, [0] * 3, 0
-    gradient = Phases.gradient
+    gradient = Gradient.of
 
-    def follow(phases, q, offsets):
+    def follow(data, q, fantasy, negative, offsets):
         nonlocal n_steps
         n_steps += 1
-        data, fantasy, negative = phases.data, phases.fantasy, phases.negative
         mu, lam = (offsets.visible, offsets.hidden) if centered else (np.zeros(64), np.zeros(3))
         v, w = data.values - mu, fantasy.values - mu
         slopes = [
@@ -52,9 +51,9 @@ def test_adam_takes_the_published_step_in_the_centred_parameters(X, centered):
         expected[0] += steps[0]
         expected[1] += steps[1] - steps[0] @ lam
         expected[2] += steps[2] - mu @ steps[0]
-        return gradient(phases, q, offsets)
+        return gradient(data, q, fantasy, negative, offsets)
 
-    with mock.patch.object(Phases, "gradient", follow):
+    with mock.patch.object(Gradient, "of", follow):
         rbm.partial_fit(X)
     assert n_steps == 3
     for found, wanted in zip(parameters(rbm), expected, strict=True):

@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 from csrbm.core.arrays import Array, Matrix, map_rows
 from csrbm.core.model.layer import Layer
 from csrbm.core.model.units import UNITS, Units
-from csrbm.core.training.penalties import Penalty
+from csrbm.core.training.penalties import Penalty, overrides
 from csrbm.core.training.rule import Rule
 from csrbm.core.training.trainer import Trainer
 from csrbm.estimators import threads
@@ -42,6 +42,7 @@ class GenerativeModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, EpochEs
         "max_updates": [COUNT, None],
         "n_jobs": threads.N_JOBS,
     }
+    penalty: Penalty | None
     visible_init: str
     initial_spread: float
     max_updates: int | None
@@ -57,6 +58,13 @@ class GenerativeModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, EpochEs
     @property
     def _units(self) -> Units:
         return UNITS[self.visible]
+
+    def check_parameters(self) -> None:
+        super().check_parameters()
+        acts = overrides(self.penalty, "signal") or overrides(self.penalty, "gradient")
+        if self.penalty is not None and not acts:
+            name = type(self.penalty).__name__
+            raise ValueError(f"The penalty {name} must define `signal`, `gradient` or both")
 
     def _rule(self) -> Rule:
         params = self.get_params(deep=False)

@@ -1,4 +1,4 @@
-"""The narrow set of operations that every learning rule is written over.
+"""The narrow set of operations that all models and their training are written over.
 
 All arrays in one call share a dtype, float32 or float64. Inside `with threads(n)`, most operations
 use n threads, and give the same bits as with one.
@@ -35,7 +35,6 @@ __all__ = [
     "adam_step",
     "add_rows",
     "ascend",
-    "ascend_outer",
     "bernoulli",
     "column_sums",
     "csr_inputs",
@@ -99,12 +98,11 @@ def adam_step(
 ) -> None:
     """In place. `factors` are beta1, beta2, the corrected rate, epsilon and 1 - the decay."""
     values = parameter.matrix if isinstance(parameter, Packed) else parameter
-    if not isinstance(gradient, np.ndarray):
-        if isinstance(parameter, Packed) and products.suits_kernels(gradient):
-            _check_updatable(products.shape_of(gradient), values, mean, square)
-            parameter.ascend(mean, *products.operands_of(gradient), factors, square)
-            return
-        gradient = outer(gradient)
+    if isinstance(parameter, Packed) and products.suits_kernels(gradient):
+        _check_updatable(products.shape_of(gradient), values, mean, square)
+        parameter.ascend(mean, *products.operands_of(gradient), factors, square)
+        return
+    gradient = outer(gradient)
     _check_updatable(gradient.shape, values, mean, square)
     elementwise.adam_step(*map(_as_rows, (values, mean, square, gradient)), factors)
     if isinstance(parameter, Packed):
@@ -112,32 +110,28 @@ def adam_step(
 
 
 def ascend(
-    parameter: Array, step: Array, gradient: Array, rate: float, momentum: float, decay: float = 0
-) -> None:
-    """In place: step = momentum * step + rate * (gradient - decay * parameter), then take it."""
-    _check_updatable(gradient.shape, parameter, step)
-    factors = np.array([momentum, rate, rate * decay], parameter.dtype)
-    elementwise.momentum_step(parameter, step, gradient, factors)
-
-
-def ascend_outer(
-    weights: Weights,
+    parameter: Weights,
     step: Array,
-    terms: Sequence[Term],
+    gradient: Array | Sequence[Term],
     rate: float,
     momentum: float,
-    decay: float,
+    decay: float = 0,
 ) -> None:
-    """`ascend` along `outer(terms)`. For weights that may be rounded, batches lie in [0, 1]."""
-    if not isinstance(weights, Packed):
-        ascend(weights, step, outer(terms), rate, momentum, decay)
-    elif products.suits_kernels(terms):
-        _check_updatable(products.shape_of(terms), weights.matrix, step)
-        factors = np.array([momentum, rate, rate * decay], step.dtype)
-        weights.ascend(step, *products.operands_of(terms, weights.is_rounded), factors)
-    else:
-        ascend(weights.matrix, step, outer(terms), rate, momentum, decay)
-        weights.refresh()
+    """In place: step = momentum * step + rate * (gradient - decay * parameter), then take it.
+
+    For weights that may be rounded, the terms' batches lie in [0, 1].
+    """
+    values = parameter.matrix if isinstance(parameter, Packed) else parameter
+    factors = np.array([momentum, rate, rate * decay], values.dtype)
+    if isinstance(parameter, Packed) and products.suits_kernels(gradient):
+        _check_updatable(products.shape_of(gradient), values, step)
+        parameter.ascend(step, *products.operands_of(gradient, parameter.is_rounded), factors)
+        return
+    gradient = outer(gradient)
+    _check_updatable(gradient.shape, values, step)
+    elementwise.momentum_step(values, step, gradient, factors)
+    if isinstance(parameter, Packed):
+        parameter.refresh()
 
 
 def _as_rows(array: Array) -> Array:

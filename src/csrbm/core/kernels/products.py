@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeGuard
 
 import numpy as np
 
@@ -173,7 +173,10 @@ def shape_of(terms: Sequence[Term]) -> tuple[int, int]:
     return terms[0].batch.values.shape[1], terms[0].signal.shape[1]
 
 
-def suits_kernels(terms: Sequence[Term]) -> bool:
+def suits_kernels(terms: Array | Sequence[Term]) -> TypeGuard[Sequence[Term]]:
+    """Whether a gradient is a sum of terms that the kernels add up faster than BLAS."""
+    if isinstance(terms, np.ndarray):
+        return False
     batches, (n_units, n_columns) = [term.batch for term in terms], shape_of(terms)
     is_short = MIN_SPARSE_ROWS <= sum(map(len, batches)) <= _MAX_DENSE_GRADIENT_ROWS
     is_large = terms[0].signal.itemsize == 4 and n_units * n_columns >= MIN_ROUNDED_SIZE
@@ -214,8 +217,10 @@ def operands_of(terms: Sequence[Term], may_round: bool = False) -> tuple[rows.Ro
     return rows.transpose_stack(blocks, signals.panels.dtype), signals
 
 
-def outer(terms: Sequence[Term]) -> Array:
-    """The sum of the terms."""
+def outer(terms: Array | Sequence[Term]) -> Array:
+    """The sum of the terms. An array is that sum already."""
+    if isinstance(terms, np.ndarray):
+        return terms
     if not suits_kernels(terms):
         scaled = np.concatenate([term.scale * term.signal for term in terms])
         return np.concatenate([term.batch.values for term in terms]).T @ scaled

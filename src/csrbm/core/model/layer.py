@@ -33,8 +33,12 @@ class Layer:
     down_gain: float = 1.0
 
     def __setattr__(self, name: str, value: Any) -> None:
-        """The kernels rely on a parameter's shape, order and dtype, so a new value takes those."""
-        if isinstance(old := vars(self).get(name), np.ndarray):
+        """The kernels rely on a parameter's shape, order and dtype, so a new value takes those.
+
+        `layer.weights += x` assigns the same array, which a training under way must keep.
+        """
+        old = vars(self).get(name)
+        if isinstance(old, np.ndarray) and value is not old:
             value = replacement_for(old, value, name)
         super().__setattr__(name, value)
 

@@ -9,12 +9,11 @@ from csrbm.core.arrays import Array
 from csrbm.core.kernels import Batch, Packed, products
 from csrbm.core.kernels.chain import DRIVE, POSITIVE
 from csrbm.core.kernels.updates import SAMPLE, STEP, LaidOut, RowByRow, Training
-from csrbm.core.model.layer import Layer, PackedLayer
+from csrbm.core.model.layer import Layer
 from csrbm.core.model.units import BERNOULLI
-from csrbm.core.training import fused
-from csrbm.core.training.negative import NegativePhase
+from csrbm.core.training.negative import NegativePhase, Persistent
 from csrbm.core.training.optimisers import Momentum
-from csrbm.core.training.penalties import Phase
+from csrbm.core.training.penalties import Phase, overrides
 from csrbm.core.training.rule import Rule
 
 # The gradient of a larger batch may be better left to BLAS.
@@ -23,47 +22,57 @@ MAX_ROWS = 300
 FEW_ROWS = 12
 
 
-def covers(layer: Layer, rule: Rule) -> bool:
+def covers(layer: Layer, settings: Rule) -> bool:
     return (
         layer.units == BERNOULLI
-        and rule.has_plain_chains
-        and rule.optimizer == Momentum.name
-        and not rule.centered
-        and rule.batch_size <= MAX_ROWS
+        and settings.has_plain_chains
+        and settings.optimizer == Momentum.name
+        and not settings.centered
+        and not overrides(settings.penalty, "gradient")
+        and settings.batch_size <= MAX_ROWS
     )
 
 
 @dataclass
 class Updates:
     layer: Layer
-    rule: Rule
+    settings: Rule
     route: RowByRow | LaidOut
 
     @classmethod
     def prepare(
         cls,
         layer: Layer,
-        rule: Rule,
+        settings: Rule,
         steps: list[Array],
         negative: NegativePhase,
         totals: Array,
         first_batch: Array,
     ) -> "Updates | None":
         """None if separate products are quicker for such batches."""
-        size, machine = rule.batch_size, PackedLayer(layer, layer.weights)
-        factors = [layer.up_gain, layer.down_gain, rule.momentum, rule.weight_decay]
+        size, chains = settings.batch_size, layer.weights[:0]
+        if isinstance(negative, Persistent):  # a copy, since a user may hold `h_samples_`
+            chains = negative.hidden = np.array(negative.hidden, order="C")
+        factors = [layer.up_gain, layer.down_gain, settings.momentum, settings.weight_decay]
         training = Training(
-            *(layer.parameters, steps, fused.chains_of(negative, machine), totals),
-            *(np.array(factors, layer.weights.dtype), size, rule.gibbs_steps, rule.sample_visible),
+            *(layer.parameters, steps, chains, totals),
+            *(
+                np.array(factors, layer.weights.dtype),
+                size,
+                settings.gibbs_steps,
+                settings.sample_visible,
+            ),
         )
         if size <= FEW_ROWS or layer.is_small:
-            return cls(layer, rule, RowByRow(training))
+            return cls(layer, settings, RowByRow(training))
         weights = Packed(layer.weights, may_round=True)
         # The choice must outlast this call, in which the weights may come to be rounded or not.
         density = Batch(first_batch).density
-        if rule.sample_visible and (weights.may_round or density <= products.MAX_SPARSE_DENSITY):
+        if settings.sample_visible and (
+            weights.may_round or density <= products.MAX_SPARSE_DENSITY
+        ):
             may_round = products.may_round_signals(2 * size, density)
-            return cls(layer, rule, LaidOut(training, weights, may_round))
+            return cls(layer, settings, LaidOut(training, weights, may_round))
         return None
 
     @property
@@ -79,7 +88,7 @@ class Updates:
         penalised: Callable[[Phase], Array] | None,
     ) -> None:
         """An update for each rate, on the batches of source[index]."""
-        weights, size, n_keys = self.layer.weights, self.rule.batch_size, self.rule.n_draws
+        weights, size, n_keys = self.layer.weights, self.settings.batch_size, self.settings.n_draws
         if source.shape[1] != len(weights):
             raise ValueError("The data does not match the weights")
         draw, shape = rng.bit_generator.random_raw, (4, size, weights.shape[1])

@@ -30,26 +30,28 @@ class JointTrainer:
         return cls(rng, chains, weight_steps, [np.zeros_like(bias) for bias in stack.biases])
 
     def epoch(
-        self, stack: Stack, data: Matrix, rule: Rule, mean_field_steps: int
+        self, stack: Stack, data: Matrix, settings: Rule, mean_field_steps: int
     ) -> dict[str, float]:
-        """One shuffled pass, without the rule's penalty, centring or dropout."""
+        """One shuffled pass, without penalty, centring or dropout."""
         error = 0.0
-        rate, momentum = rule.learning_rate, rule.momentum
-        packed = [kernels.packed(w, rule.batch_size, stack.units.is_binary) for w in stack.weights]
+        rate, momentum = settings.learning_rate, settings.momentum
+        packed = [
+            kernels.packed(w, settings.batch_size, stack.units.is_binary) for w in stack.weights
+        ]
         stack = PackedStack(stack.weights, stack.biases, stack.units, packed)
-        for index in shuffled_batches(data.shape[0], rule.batch_size, self.rng):
+        for index in shuffled_batches(data.shape[0], settings.batch_size, self.rng):
             visible = dense_rows(data, index)
             states = [visible, *stack.mean_field(visible, mean_field_steps)]
             error += kernels.squared_distance(visible, stack.conditional(states, 0))
             if not np.isfinite(error):
                 raise DivergenceError("the reconstruction error")
-            stack.gibbs(self.chains, self.rng, rule.gibbs_steps)
+            stack.gibbs(self.chains, self.rng, settings.gibbs_steps)
             for i, (weights, step) in enumerate(zip(packed, self.weight_steps, strict=True)):
                 terms = [
                     Term(Batch(states[i]), states[i + 1], 1 / len(visible)),
                     Term(Batch(self.chains[i]), self.chains[i + 1], -1 / len(self.chains[i])),
                 ]
-                kernels.ascend_outer(weights, step, terms, rate, momentum, rule.weight_decay)
+                kernels.ascend(weights, step, terms, rate, momentum, settings.weight_decay)
             for i, (bias, step) in enumerate(zip(stack.biases, self.bias_steps, strict=True)):
                 gradient = states[i].mean(axis=0) - self.chains[i].mean(axis=0)
                 kernels.ascend(bias, step, gradient, rate, momentum)

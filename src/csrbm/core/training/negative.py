@@ -14,26 +14,26 @@ from csrbm.core.kernels import Batch
 from csrbm.core.model.layer import Layer
 from csrbm.core.sampling.sampler import GibbsSampler
 from csrbm.core.sampling.tempering import Ladder
+from csrbm.core.training.dropout import DropoutLayer
 from csrbm.core.training.rule import Rule
-from csrbm.core.training.thinning import Thinned
 
 
 class NegativePhase(Protocol):
     @classmethod
     def start(
-        cls, layer: Layer, data_mean: Array, rule: Rule, rng: np.random.Generator
+        cls, layer: Layer, data_mean: Array, settings: Rule, rng: np.random.Generator
     ) -> "NegativePhase": ...
 
-    def suits(self, rule: Rule) -> bool:
-        """Whether it has as many chains as the rule asks for."""
+    def suits(self, settings: Rule) -> bool:
+        """Whether it has as many chains as the settings ask for."""
 
     def run(
-        self, machine: Thinned, reconstruction: Array, n_steps: int, rng: np.random.Generator
+        self, machine: DropoutLayer, reconstruction: Array, n_steps: int, rng: np.random.Generator
     ) -> tuple[Batch, Array]: ...
 
 
 def _gibbs(
-    machine: Thinned, means: Array, n_steps: int, rng: np.random.Generator
+    machine: DropoutLayer, means: Array, n_steps: int, rng: np.random.Generator
 ) -> tuple[Batch, Array]:
     """Drawing from the visible `means` ends the first of the steps."""
     visible = machine.sample_visible(means, rng)
@@ -47,15 +47,15 @@ class Contrastive:
 
     @classmethod
     def start(
-        cls, layer: Layer, data_mean: Array, rule: Rule, rng: np.random.Generator
+        cls, layer: Layer, data_mean: Array, settings: Rule, rng: np.random.Generator
     ) -> "Contrastive":
         return cls()
 
-    def suits(self, rule: Rule) -> bool:
+    def suits(self, settings: Rule) -> bool:
         return True
 
     def run(
-        self, machine: Thinned, reconstruction: Array, n_steps: int, rng: np.random.Generator
+        self, machine: DropoutLayer, reconstruction: Array, n_steps: int, rng: np.random.Generator
     ) -> tuple[Batch, Array]:
         return _gibbs(machine, reconstruction, n_steps, rng)
 
@@ -68,15 +68,15 @@ class Persistent:
 
     @classmethod
     def start(
-        cls, layer: Layer, data_mean: Array, rule: Rule, rng: np.random.Generator
+        cls, layer: Layer, data_mean: Array, settings: Rule, rng: np.random.Generator
     ) -> "Persistent":
-        return cls(np.zeros((rule.chain_count, len(layer.hidden_bias)), layer.weights.dtype))
+        return cls(np.zeros((settings.chain_count, len(layer.hidden_bias)), layer.weights.dtype))
 
-    def suits(self, rule: Rule) -> bool:
-        return len(self.hidden) == rule.chain_count
+    def suits(self, settings: Rule) -> bool:
+        return len(self.hidden) == settings.chain_count
 
     def run(
-        self, machine: Thinned, reconstruction: Array, n_steps: int, rng: np.random.Generator
+        self, machine: DropoutLayer, reconstruction: Array, n_steps: int, rng: np.random.Generator
     ) -> tuple[Batch, Array]:
         means = machine.visible_means(Batch(machine.kept(self.hidden)))
         visible, q = _gibbs(machine, means, n_steps, rng)
@@ -92,22 +92,22 @@ class Tempered:
 
     @classmethod
     def start(
-        cls, layer: Layer, data_mean: Array, rule: Rule, rng: np.random.Generator
+        cls, layer: Layer, data_mean: Array, settings: Rule, rng: np.random.Generator
     ) -> "Tempered":
-        rows = layer.units.sample(np.tile(data_mean, (rule.chain_count, 1)), rng)
-        return cls(Ladder.start(rows, rule.n_temperatures, layer.units.bias_for(data_mean)))
+        rows = layer.units.sample(np.tile(data_mean, (settings.chain_count, 1)), rng)
+        return cls(Ladder.start(rows, settings.n_temperatures, layer.units.bias_for(data_mean)))
 
-    def suits(self, rule: Rule) -> bool:
-        return self.ladder.visible.shape[:2] == (rule.n_temperatures, rule.chain_count)
+    def suits(self, settings: Rule) -> bool:
+        return self.ladder.visible.shape[:2] == (settings.n_temperatures, settings.chain_count)
 
     def run(
-        self, machine: Thinned, reconstruction: Array, n_steps: int, rng: np.random.Generator
+        self, machine: DropoutLayer, reconstruction: Array, n_steps: int, rng: np.random.Generator
     ) -> tuple[Batch, Array]:
         visible = Batch(self.ladder.run(machine, n_steps, rng))
         return visible, machine.hidden_means(visible)
 
 
-def kind_for(rule: Rule) -> type[NegativePhase]:
-    if rule.n_temperatures > 1:
+def kind_for(settings: Rule) -> type[NegativePhase]:
+    if settings.n_temperatures > 1:
         return Tempered
-    return Persistent if rule.persistent else Contrastive
+    return Persistent if settings.persistent else Contrastive

@@ -8,7 +8,7 @@ import numpy as np
 
 from csrbm.core import kernels
 from csrbm.core.arrays import Array
-from csrbm.core.kernels import Packed, Term, Weights
+from csrbm.core.kernels import Batch, Packed, Term, Weights
 from csrbm.core.model.layer import PackedLayer
 from csrbm.core.training.rule import Rule
 
@@ -32,16 +32,38 @@ class Offsets:
 class Gradient:
     """Of a layer's parameters, or with `offsets` of the centred model's."""
 
-    weights: list[Term]  # a sum of products, which a step takes without storing it
+    weights: list[Term] | Array  # a step can take a sum of products without storing it
     visible: Array
     hidden: Array
     offsets: Offsets | None = None
+
+    @classmethod
+    def of(
+        cls, data: Batch, q: Array, fantasy: Batch, q_k: Array, offsets: Offsets | None
+    ) -> "Gradient":
+        """g_W = <v q> - <v_k q_k>, g_b = <v - v_k> and g_c = <q - q_k>."""
+        if offsets:
+            q, q_k = q - offsets.hidden, q_k - offsets.hidden
+        scales = 1 / len(data), -1 / len(fantasy)
+        weights = [Term(data, q, scales[0]), Term(fantasy, q_k, scales[1])]
+        visible = kernels.column_sums(data.values, fantasy.values, scales=scales)
+        hidden = kernels.column_sums(q, q_k, scales=scales)
+        if offsets:  # the same as taking the offsets from v and v_k, which leaves them sparse
+            weights.append(Term(Batch(offsets.visible[None]), -hidden[None]))
+        return cls(weights, visible, hidden, offsets)
+
+    def add(self, weights: Array, hidden: Array) -> None:
+        """A penalty's gradient, which is in the parameters of the ordinary model."""
+        if self.offsets:
+            weights = weights - np.outer(self.offsets.visible, hidden)
+        self.weights = kernels.outer(self.weights) + weights
+        self.hidden = self.hidden + hidden
 
 
 class Optimiser(Protocol):
     name: ClassVar[str]  # the value of an estimator's `optimizer`
 
-    def ascend(self, machine: PackedLayer, gradient: Gradient, rule: Rule) -> None:
+    def ascend(self, machine: PackedLayer, gradient: Gradient, rate: float, settings: Rule) -> None:
         """Change the layer's parameters in place."""
 
 
@@ -54,18 +76,22 @@ class Momentum:
     def start(cls, parameters: list[Array]) -> "Momentum":
         return cls([np.zeros_like(parameter) for parameter in parameters])
 
-    def ascend(self, machine: PackedLayer, gradient: Gradient, rule: Rule) -> None:
-        visible, hidden, rate = gradient.visible, gradient.hidden, rule.learning_rate
-        if offsets := gradient.offsets:
-            # The centred model's step, written in the parameters of the ordinary one.
-            for batch, signal, scale in gradient.weights:
+    def ascend(self, machine: PackedLayer, gradient: Gradient, rate: float, settings: Rule) -> None:
+        weights, visible, hidden = gradient.weights, gradient.visible, gradient.hidden
+        # The centred model's step, written in the parameters of the ordinary one.
+        if (offsets := gradient.offsets) and isinstance(weights, np.ndarray):
+            visible -= weights @ offsets.hidden
+            hidden -= offsets.visible @ weights
+        elif offsets:
+            for batch, signal, scale in weights:
                 visible -= (scale * (signal @ offsets.hidden)) @ batch.values
                 hidden -= (scale * (batch.values @ offsets.visible)) @ signal
-        kernels.ascend_outer(
-            machine.weights, self.steps[0], gradient.weights, rate, rule.momentum, rule.weight_decay
+        layer, momentum = machine.layer, settings.momentum
+        kernels.ascend(
+            machine.weights, self.steps[0], weights, rate, momentum, settings.weight_decay
         )
-        kernels.ascend(machine.layer.visible_bias, self.steps[1], visible, rate, rule.momentum)
-        kernels.ascend(machine.layer.hidden_bias, self.steps[2], hidden, rate, rule.momentum)
+        kernels.ascend(layer.visible_bias, self.steps[1], visible, rate, momentum)
+        kernels.ascend(layer.hidden_bias, self.steps[2], hidden, rate, momentum)
 
 
 @dataclass
@@ -100,18 +126,17 @@ class Adam:
             factors = np.array([beta1, _BETA2, corrected, epsilon, keep], mean.dtype)
             kernels.adam_step(parameter, mean, square, gradient, factors)
 
-    def ascend(self, machine: PackedLayer, gradient: Gradient, rule: Rule) -> None:
+    def ascend(self, machine: PackedLayer, gradient: Gradient, rate: float, settings: Rule) -> None:
         of_weights = kernels.outer(gradient.weights)
-        weights, basis = machine.layer.weights, rule.basis
+        weights, basis = machine.layer.weights, settings.basis
         if basis:
             of_weights, weights = basis.transposed @ of_weights, basis.inverse @ weights
-        if rule.decay_scale:
-            weights = weights / (1 + np.square(weights / rule.decay_scale))
-        slopes = [of_weights - rule.weight_decay * weights, gradient.visible, gradient.hidden]
+        if settings.decay_scale:
+            weights = weights / (1 + np.square(weights / settings.decay_scale))
+        slopes = [of_weights - settings.weight_decay * weights, gradient.visible, gradient.hidden]
         changes = [np.zeros_like(slope) for slope in slopes]
-        self.descend(
-            changes, slopes, -rule.learning_rate, beta1=rule.momentum, epsilon=_LAYER_EPSILON
-        )
+        # Descending from zero at a negative rate leaves the upward steps in `changes`.
+        self.descend(changes, slopes, -rate, beta1=settings.momentum, epsilon=_LAYER_EPSILON)
         if basis:
             changes[0] = basis.matrix @ changes[0]
         if offsets := gradient.offsets:

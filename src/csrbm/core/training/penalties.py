@@ -1,4 +1,4 @@
-"""Sparsity penalties. Each gives a signal s, which the trainer adds to q in the positive phase."""
+"""Sparsity penalties. Ours give a signal s, which the trainer adds to q in the positive phase."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -44,7 +44,7 @@ class Phase:
 
 @dataclass
 class Penalty(Settings):
-    """Subclass this as a dataclass and define `signal` to add a penalty."""
+    """Subclass this as a dataclass and define `signal`, `gradient` or both."""
 
     def signal(self, phase: Phase, memory: Memory) -> Array:
         """Minus the penalty's slope in each hidden unit's input.
@@ -52,7 +52,20 @@ class Penalty(Settings):
         Its shape is (samples, hidden), or broadcasts to that. `memory` is a dict of arrays that
         lasts from batch to batch, and is saved with the model.
         """
-        raise NotImplementedError
+        return np.zeros_like(phase.hidden)
+
+    def gradient(self, phase: Phase, memory: Memory) -> tuple[Array, Array]:
+        """What to add to the batch's gradients of the weights and of the hidden biases.
+
+        Training ascends them. Their shapes are (visible, hidden) and (hidden,), or broadcast to
+        those. A signal s is the same as the gradient (v.T @ s / len(v), s.mean(axis=0)).
+        """
+        return np.zeros_like(phase.weights), np.zeros_like(phase.weights[0])
+
+
+def overrides(penalty: Penalty | None, method: str) -> bool:
+    """Whether the penalty has a "signal" or a "gradient" of its own."""
+    return penalty is not None and getattr(type(penalty), method) is not getattr(Penalty, method)
 
 
 @dataclass
@@ -164,6 +177,8 @@ READINGS = {
     "shared": "log",
     "cosine": "linear",
     "cosine_log": "log",
+    "product_linear": "linear",
+    "dissimilar": "linear",
 }
 
 
@@ -180,7 +195,8 @@ class Competitive(Penalty):
         Our formula for the inhibition, since our copy of the paper lacks its equations (see
         docs/method.md). It grows with the winner's activation under "linear", "log", "absolute"
         and "shared", with the winner's cosine with the sample under "cosine" and "cosine_log",
-        and with both under "product".
+        and with both under "product", "product_linear" and "dissimilar". The last inhibits most the
+        units that are least like the winner.
     winner : str, default="best"
         "random" is a control. The best unit still sets the force, but the unit that is spared,
         and whose like are inhibited, is drawn for each sample.
@@ -239,8 +255,10 @@ class Competitive(Penalty):
         """d_j, from the similarities, and the winner's cosine and activation as (samples, 1)."""
         alike = np.maximum(S, 0)
         match self.reading:
-            case "product":
+            case "product" | "product_linear":
                 return a * q_w * alike
+            case "dissimilar":
+                return a * q_w * (1 - S)
             case "linear" | "log":
                 return q_w * alike
             case "cosine" | "cosine_log":

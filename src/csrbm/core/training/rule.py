@@ -1,6 +1,6 @@
-"""The settings of the learning rule."""
+"""The settings of a layer's training."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from csrbm.core.training.basis import Basis
 from csrbm.core.training.penalties import Penalty
@@ -44,17 +44,11 @@ class Rule:
 
     @property
     def n_draws(self) -> int:
-        """Of a whole layer, in one update with plain chains."""
+        """How many times one update with plain chains samples a layer."""
         return self.gibbs_steps * (1 + self.sample_visible) + self.persistent
 
     def rate_after(self, n_updates: int) -> float:
         if self.last_update is None:
             return self.learning_rate
-        return (
-            max(1 - n_updates / self.last_update, 0) ** SCHEDULES[self.schedule]
-            * self.learning_rate
-        )
-
-    def after(self, n_updates: int) -> "Rule":
-        """The rule for the next update."""
-        return replace(self, learning_rate=self.rate_after(n_updates)) if self.last_update else self
+        remaining = max(1 - n_updates / self.last_update, 0)
+        return remaining ** SCHEDULES[self.schedule] * self.learning_rate

@@ -1,4 +1,4 @@
-"""The one learning rule of every RBM and of every pretrained layer."""
+"""The training of every RBM, and of every pretrained layer of a stack."""
 
 import math
 from dataclasses import dataclass, field
@@ -10,17 +10,26 @@ import numpy as np
 from csrbm.core import kernels
 from csrbm.core.arrays import Array, Matrix, dense_rows, shuffled_rows
 from csrbm.core.kernels import Batch
-from csrbm.core.model.layer import Layer, PackedLayer
-from csrbm.core.training import compiled, fused, negative
+from csrbm.core.model.layer import Layer
+from csrbm.core.training import compiled, negative
 from csrbm.core.training.divergence import check_error, check_finite
+from csrbm.core.training.dropout import DropoutLayer
 from csrbm.core.training.negative import NegativePhase
-from csrbm.core.training.optimisers import OPTIMISERS, Momentum, Offsets, Optimiser
-from csrbm.core.training.penalties import Memory, Penalty, Phase
-from csrbm.core.training.phases import Phases
+from csrbm.core.training.optimisers import OPTIMISERS, Gradient, Momentum, Offsets, Optimiser
+from csrbm.core.training.penalties import Memory, Penalty, Phase, overrides
 from csrbm.core.training.rule import Rule
-from csrbm.core.training.thinning import Thinned
 
 _ROWS_AT_ONCE = 2000  # in compiled code, which Ctrl-C cannot stop
+
+
+def _like(array: Array, value: Any, name: str) -> Array:
+    """What a penalty returned, in the array's shape and dtype."""
+    value = np.asarray(value, array.dtype)
+    try:
+        return value if value.shape == array.shape else np.broadcast_to(value, array.shape)
+    except ValueError:
+        message = f"A penalty's {name} must fit the shape {array.shape}, and has {value.shape}"
+        raise ValueError(message) from None
 
 
 @dataclass
@@ -56,7 +65,11 @@ class Trainer:
         return max_updates is None or self.n_updates < max_updates
 
     def epoch(
-        self, data: Matrix, rule: Rule, max_updates: int | None = None, shares: Array | None = None
+        self,
+        data: Matrix,
+        settings: Rule,
+        max_updates: int | None = None,
+        shares: Array | None = None,
     ) -> dict[str, float]:
         """One shuffled pass, or the rest of `cut_epoch`, until `n_updates` reaches `max_updates`.
 
@@ -67,13 +80,13 @@ class Trainer:
         if epoch.order.max() >= data.shape[0]:  # the kernels check no bounds
             raise ValueError("The data lacks rows of the epoch that is to be finished")
         self.cut_epoch = None
-        if self.optimiser.name != rule.optimizer:
-            self.optimiser = OPTIMISERS[rule.optimizer].start(self.layer.parameters)
+        if self.optimiser.name != settings.optimizer:
+            self.optimiser = OPTIMISERS[settings.optimizer].start(self.layer.parameters)
         with np.errstate(over="ignore", invalid="ignore"):  # the checks report it, with the remedy
-            if compiled.covers(self.layer, rule):
-                self._run_compiled(data, epoch, rule, max_updates)
+            if compiled.covers(self.layer, settings):
+                self._run_compiled(data, epoch, settings, max_updates)
             if epoch.n_rows_done < len(epoch.order) and self.may_update(max_updates):
-                self._run_batches(data, epoch, rule, max_updates)
+                self._run_batches(data, epoch, settings, max_updates)
         check_finite(self.layer.parameters)
         if epoch.n_rows_done < len(epoch.order):
             self.cut_epoch = epoch
@@ -83,92 +96,102 @@ class Trainer:
             "mean_activation": epoch.activation / epoch.n_rows_done / n_hidden,
         }
 
-    def _run_batches(self, data: Matrix, epoch: Epoch, rule: Rule, max_updates: int | None) -> None:
-        layer, size = self.layer, rule.batch_size
+    def _run_batches(
+        self, data: Matrix, epoch: Epoch, settings: Rule, max_updates: int | None
+    ) -> None:
+        layer, size = self.layer, settings.batch_size
         # Gaussian values have no bound, and so nor has the effect of rounding their weights.
-        machine = PackedLayer(layer, kernels.packed(layer.weights, size, layer.units.is_binary))
+        weights = kernels.packed(layer.weights, size, may_round=layer.units.is_binary)
         while (start := epoch.n_rows_done) < len(epoch.order) and self.may_update(max_updates):
-            rows = dense_rows(data, epoch.order[start : start + size])
-            if fused.covers(machine, rule, rows):
-                phases = fused.sample(machine, rows, rule, self._negative_phase(rule), self.rng)
-                check_error(phases.error, rows.size)
-            else:
-                phases = self._sample(machine, rows, rule)
-            self._learn(machine, phases, rule.after(self.n_updates))
-            epoch.n_rows_done += len(rows)
-            epoch.squared_error += phases.error
-            epoch.activation += phases.activation
+            batch = Batch(dense_rows(data, epoch.order[start : start + size]))
+            self._update(
+                DropoutLayer.draw(layer, weights, settings, self.rng), batch, epoch, settings
+            )
 
-    def _sample(self, whole: PackedLayer, rows: Array, rule: Rule) -> Phases:
-        """The first half of an update: up from the data, down again, and on to the fantasies."""
-        layer, rng, data = self.layer, self.rng, Batch(rows)
-        machine = Thinned.draw(whole, rule, rng)
+    def _update(self, machine: DropoutLayer, data: Batch, epoch: Epoch, settings: Rule) -> None:
+        """One step of contrastive divergence. `compiled` does the same for the commonest cases."""
+        layer, rng = self.layer, self.rng
+        # The positive phase.
         drive = kernels.product(data, machine.weights)
         start = q = layer.activate(drive)
-        if rule.corruption:
-            damaged = layer.units.corrupt(data.values, rule.corruption, rng)
+
+        # The negative phase.
+        if settings.corruption:
+            damaged = layer.units.corrupt(data.values, settings.corruption, rng)
             start = machine.hidden_means(Batch(damaged))
         reconstruction = machine.visible_means(machine.sample_hidden(start, rng))
         error = kernels.squared_distance(data.values, reconstruction)
         check_error(error, layer.units.error_scale(data.values))
+        chains = self._negative_phase(settings)
+        fantasy, q_k = chains.run(machine, reconstruction, settings.gibbs_steps, rng)
 
-        chains = self._negative_phase(rule)
-        fantasy, q_k = chains.run(machine, reconstruction, rule.gibbs_steps, rng)
-        activation = float(kernels.column_sums(q).sum())
-        return Phases(machine, data, drive, q, fantasy, q_k, error, activation)
+        # The gradient, with the penalty's part, and the step.
+        phase = Phase(layer.weights, drive, q, data.values, rng)
+        positive = self._with_signal(settings.penalty, phase)
+        offsets = self.offsets if settings.centered else None
+        gradient = Gradient.of(data, machine.kept(positive), fantasy, machine.kept(q_k), offsets)
+        if settings.penalty is not None and overrides(settings.penalty, "gradient"):
+            gradient.add(*self._gradient_of(settings.penalty, phase))
+        self.optimiser.ascend(machine, gradient, settings.rate_after(self.n_updates), settings)
+        if offsets:
+            offsets.follow(data.values, q)
 
-    def _learn(self, machine: PackedLayer, phases: Phases, rule: Rule) -> None:
-        """The second half: add the penalty's signal to q, and step along the gradient."""
-        positive = q = phases.hidden
-        if rule.penalty is not None:
-            seen = Phase(self.layer.weights, phases.drive, q, phases.data.values, self.rng)
-            positive = self._penalised(rule.penalty, seen)
-        gradient = phases.gradient(positive, self.offsets if rule.centered else None)
-        self.optimiser.ascend(machine, gradient, rule)
-        if rule.centered:
-            self.offsets.follow(phases.data.values, q)
         self.n_updates += 1
+        epoch.n_rows_done += len(data)
+        epoch.squared_error += error
+        epoch.activation += float(kernels.column_sums(q).sum())
 
     def _run_compiled(
-        self, data: Matrix, epoch: Epoch, rule: Rule, max_updates: int | None
+        self, data: Matrix, epoch: Epoch, settings: Rule, max_updates: int | None
     ) -> None:
         """`_run_batches` with many updates to each call of a kernel. It may leave some rows."""
         assert isinstance(self.optimiser, Momentum)
-        totals, size = np.array([epoch.squared_error, epoch.activation]), rule.batch_size
-        state = self.optimiser.steps, self._negative_phase(rule), totals
+        totals, size = np.array([epoch.squared_error, epoch.activation]), settings.batch_size
+        state = self.optimiser.steps, self._negative_phase(settings), totals
         first_batch = dense_rows(data, epoch.order[:size])
-        if not (updates := compiled.Updates.prepare(self.layer, rule, *state, first_batch)):
+        if not (updates := compiled.Updates.prepare(self.layer, settings, *state, first_batch)):
             return
         order = epoch.order
         if not updates.takes_short_batches:
             order = order[: len(order) - (len(order) - epoch.n_rows_done) % size]
         is_at_hand = isinstance(data, np.ndarray) and data.flags.c_contiguous
         stride = -(-_ROWS_AT_ONCE // size) if is_at_hand else 1
-        penalised = None if rule.penalty is None else partial(self._penalised, rule.penalty)
+        penalised = (
+            None if settings.penalty is None else partial(self._with_signal, settings.penalty)
+        )
         while (start := epoch.n_rows_done) < len(order) and self.may_update(max_updates):
             n_wanted = stride if max_updates is None else min(stride, max_updates - self.n_updates)
             source, index = data, order[start : start + n_wanted * size]
             if not is_at_hand:
                 source, index = dense_rows(data, index), np.arange(len(index))
             numbers = range(self.n_updates, self.n_updates + math.ceil(len(index) / size))
-            rates = np.array([rule.rate_after(number) for number in numbers], source.dtype)
+            rates = np.array([settings.rate_after(number) for number in numbers], source.dtype)
             updates.run(source, index, rates, self.rng, penalised)
             self.n_updates += len(rates)
             epoch.n_rows_done += len(index)
             epoch.squared_error, epoch.activation = totals.tolist()
             check_error(epoch.squared_error, epoch.n_rows_done * source.shape[1])
 
-    def _penalised(self, penalty: Penalty, phase: Phase) -> Array:
+    def _with_signal(self, penalty: Penalty | None, phase: Phase) -> Array:
+        """q + s"""
+        if penalty is None:
+            return phase.hidden
         signal = penalty.signal(phase, self.penalty_memory)
-        positive = np.add(phase.hidden, signal, dtype=phase.hidden.dtype)
-        if positive.shape != phase.hidden.shape:
-            raise ValueError(f"A penalty's signal must fit the shape {phase.hidden.shape}")
-        return positive
+        return phase.hidden + _like(phase.hidden, signal, "signal")
 
-    def _negative_phase(self, rule: Rule) -> NegativePhase:
-        kind = negative.kind_for(rule)
-        if kind not in self.negative_phases or not self.negative_phases[kind].suits(rule):
-            started = kind.start(self.layer, self.offsets.visible, rule, self.rng)
+    def _gradient_of(self, penalty: Penalty, phase: Phase) -> tuple[Array, Array]:
+        match penalty.gradient(phase, self.penalty_memory):
+            case weights, hidden_bias:
+                return (
+                    _like(self.layer.weights, weights, "gradient of the weights"),
+                    _like(self.layer.hidden_bias, hidden_bias, "gradient of the hidden biases"),
+                )
+        raise ValueError("A penalty's gradient must return the pair (weights, hidden_bias)")
+
+    def _negative_phase(self, settings: Rule) -> NegativePhase:
+        kind = negative.kind_for(settings)
+        if kind not in self.negative_phases or not self.negative_phases[kind].suits(settings):
+            started = kind.start(self.layer, self.offsets.visible, settings, self.rng)
             self.negative_phases[kind] = started
         return self.negative_phases[kind]
 
