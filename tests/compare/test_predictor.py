@@ -1,6 +1,7 @@
 """The winner, refitted: in Python, as a file, and through `csrbm predict`."""
 
 import pickle
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -79,6 +80,14 @@ def test_a_damaged_file_is_refused_by_name(tmp_path):
         path.write_bytes(content)
         with pytest.raises(ValueError, match=r"Cannot open .*m\.npz"):
             Predictor.load(path)
+
+
+def test_a_file_that_claims_an_absurd_shape_is_refused(tmp_path):
+    with zipfile.ZipFile(tmp_path / "m.npz", "w") as file, file.open("x.npy", "w") as member:
+        header = {"descr": "<f8", "fortran_order": False, "shape": (10**8, 10**8)}
+        np.lib.format.write_array_header_1_0(member, header)
+    with pytest.raises(ValueError, match=r"Cannot open .*m\.npz: it is damaged"):
+        Predictor.load(tmp_path / "m.npz")
 
 
 @pytest.fixture

@@ -35,10 +35,8 @@ class ModelledTable:
         self.sheet = table.read(path, options)
         self.cells, self.settings = self.sheet.cells, settings
         self.columns = columns.describe(self.cells, options, self.sheet.separator)
-        self.used = {column.name: column for column in self.columns if column.is_used}
-        if not self.used:
-            reasons = "".join(f" {c.name!r} is {c.treatment}." for c in self.columns[:8])
-            raise DataError(f"{path} has no column of numbers or categories.{reasons}")
+        used = columns.used(self.columns, f"{path} has no column of numbers or categories.")
+        self.used = {column.name: column for column in used}
         self.values = pd.DataFrame(
             {name: _values(column, self.cells[name]) for name, column in self.used.items()}
         )

@@ -39,7 +39,7 @@ class Comparison:
     folds : DataFrame
         Each method's scores and settings on each fold.
     recall : DataFrame
-        For each class and method, the share of the class's rows that were classified rightly.
+        For each class and method, the proportion of the class's rows that were classified rightly.
     best_estimator_ : Predictor
         The first of the ranking, refitted on all rows with the settings most often chosen.
     """
@@ -85,11 +85,11 @@ class Comparison:
         return html
 
 
-def _field(methods: Mapping[str, Any], terms: entrants.Terms) -> dict[str, entrants.Entrant]:
-    for name in set(entrants.YARDSTICKS) & set(methods):
-        raise ValueError(
-            f'"{name}" is a yardstick of every ranking. Give your method another name.'
-        )
+def _all_methods(methods: Mapping[str, Any], terms: entrants.Terms) -> dict[str, entrants.Entrant]:
+    """The built-in ones, and then the user's."""
+    for name in entrants.YARDSTICKS:
+        if name in methods:
+            raise ValueError(f'"{name}" is a yardstick of every ranking. Choose another name.')
     if unknown := [key for key in methods if methods[key] is None and key not in entrants.BUILT_IN]:
         raise ValueError(f"None leaves out one of {entrants.BUILT_IN[1:]}, and not {unknown[0]!r}")
     ours = [name for name in (*entrants.YARDSTICKS, *entrants.BUILT_IN) if name not in methods]
@@ -112,7 +112,7 @@ def rank(
     verbose: bool = True,
 ) -> Comparison:
     rows, facts = race.prepare(data, name, names)
-    entered = _field(methods, entrants.Terms.of(rows.values, n_components, max_updates))
+    entered = _all_methods(methods, entrants.Terms.of(rows.values, n_components, max_updates))
     jobs = [
         delayed(race.run)(key, entered[key], rows, repeat, fold, random_state)
         for repeat in range(folds.n_repeats(len(rows.y)))
@@ -225,5 +225,5 @@ def compare(
         data, name = own.read(Path(X), replace(options, label=label)), Path(X).name
     else:
         data, name = in_memory.read(X, y, options), "this data"
-    settings = n_components, max_updates, n_jobs, int(random_state), verbose
-    return rank(data, name, PYTHON, methods or {}, *settings)
+    seed = int(random_state)
+    return rank(data, name, PYTHON, methods or {}, n_components, max_updates, n_jobs, seed, verbose)

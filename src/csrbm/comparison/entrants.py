@@ -1,4 +1,4 @@
-"""Who takes part in the race, and which settings each may choose from."""
+"""The methods that are compared, and which settings each may choose from."""
 
 import math
 from dataclasses import dataclass
@@ -45,7 +45,7 @@ class Entrant:
 
 @dataclass(frozen=True)
 class Terms:
-    """What the data's size and kind decide for every entrant."""
+    """What the data's size and kind decide for every method."""
 
     n_rows: int
     n_features: int
@@ -59,9 +59,8 @@ class Terms:
         known = values[:100][~np.isnan(values[:100])]
         is_sampled = values.ndim == 3 or bool(np.isin(known, (0, 1)).all())
         units = hidden_units or min(_MAX_UNITS, max(16, 2 * n_features))
-        return cls(
-            n_rows, n_features, is_sampled, units, updates or min(max(500, n_rows // 10), 10_000)
-        )
+        updates = updates or min(10_000, max(500, n_rows // 10))
+        return cls(n_rows, n_features, is_sampled, units, updates)
 
 
 def _for_rbm(rbm: RBM, terms: Terms) -> Entrant:

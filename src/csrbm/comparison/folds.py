@@ -1,4 +1,4 @@
-"""The rows of a race, and how they are dealt into folds."""
+"""The rows of a comparison, and how they are dealt into folds."""
 
 from typing import NamedTuple
 
@@ -20,11 +20,8 @@ class Rows(NamedTuple):
 
 def check(data: RawData) -> None:
     classes, counts = np.unique(data.labels, return_counts=True)
-    if (
-        len(data.labels) < _MIN_ROWS
-        or (counts >= _MIN_CLASS_ROWS).sum() < 2
-        or np.median(counts) < 2
-    ):
+    has_classes = (counts >= _MIN_CLASS_ROWS).sum() >= 2 and np.median(counts) >= 2
+    if len(data.labels) < _MIN_ROWS or not has_classes:
         raise DataError(
             f"The {len(data.labels):,} labelled rows fall into {len(counts):,} classes: "
             f"{shortened(list(map(str, classes)))}. A ranking needs {_MIN_ROWS} rows, two classes "

@@ -2,8 +2,6 @@
 
 import json
 import os
-import zipfile
-import zlib
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, Self
@@ -20,11 +18,6 @@ from csrbm.estimators.threads import one_blas_thread
 
 _HEADER, _FORMAT_VERSION = "csrbm_predictor", 1
 _STAGES: dict[str, Any] = {"scaling": Scaling, "transformer": Features, "classifier": Classifier}
-# What the zip, NumPy and JSON readers raise for bad bytes.
-_SIGNS_OF_DAMAGE = (
-    *(zipfile.BadZipFile, zlib.error, EOFError, OSError),
-    *(LookupError, RuntimeError, TypeError, ValueError),
-)
 
 
 @dataclass(eq=False)
@@ -70,17 +63,20 @@ class Predictor:
         """For cells or pictures that a reader has returned."""
         if not len(rows):
             return self.classes_[:0]
-        if "columns" in self.recipe and isinstance(rows, pd.DataFrame):
+        is_table = "columns" in self.recipe
+        if is_table and isinstance(rows, pd.DataFrame):
             values = features.read_new(rows, self.recipe, options, separator)
-        elif "columns" in self.recipe or (values := np.asarray(rows)).shape[1:] != self.row_shape:
-            form = "a table" if "columns" in self.recipe else f"rows of the shape {self.row_shape}"
+        elif not is_table and rows.shape[1:] == self.row_shape:
+            values = np.asarray(rows)
+        else:
+            form = "a table" if is_table else f"rows of the shape {self.row_shape}"
             raise DataError(f"The model needs {form}, and these rows' shape is {rows.shape[1:]}")
         with one_blas_thread:
             found = features_of(self.transformer, self.scaling.transform(values))
             return self.classes_[self.classifier.predict(found)]
 
     def score(self, X: Any, y: Any) -> float:
-        """The share of rows whose label it predicts."""
+        """The proportion of rows whose label it predicts."""
         return float(np.mean(self.predict(X) == np.asarray(y).ravel()))
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -118,7 +114,7 @@ class Predictor:
                 header = json.loads(arrays[_HEADER].tobytes())
                 if header["format_version"] <= _FORMAT_VERSION:
                     return cls._from(header, arrays)
-            except _SIGNS_OF_DAMAGE as error:
+            except Exception as error:  # bad bytes make zipfile and NumPy raise every kind
                 raise ValueError(
                     f"Cannot open {path}: it is damaged, or is not the winner of a comparison "
                     f"({type(error).__name__}: {error})"
@@ -127,10 +123,11 @@ class Predictor:
 
     @classmethod
     def _from(cls, header: dict[str, Any], arrays: dict[str, Array]) -> Self:
-        stages = [
-            kind(*(arrays[f"{stage}/{item.name}"] for item in fields(kind)))
+        stages = {
+            stage: kind(**{item.name: arrays[f"{stage}/{item.name}"] for item in fields(kind)})
             for stage, kind in _STAGES.items()
-        ]
-        stages[1].kind = str(stages[1].kind)
+        }
+        stages["transformer"].kind = str(stages["transformer"].kind)
         classes = pd.Series(header["classes"], dtype=object).infer_objects().to_numpy()
-        return cls(header["method"], classes, tuple(header["row_shape"]), header["recipe"], *stages)
+        row_shape = tuple(header["row_shape"])
+        return cls(header["method"], classes, row_shape, header["recipe"], **stages)

@@ -1,6 +1,5 @@
 """The ranking in words, in tables for readers, and in figures."""
 
-from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -69,10 +68,9 @@ def _spans(places: list[str]) -> list[str]:
     """Row numbers that follow one another become one item."""
     if not all(map(str.isdecimal, places)):
         return places
-    runs = (
-        [p for _, p in run] for _, run in groupby(enumerate(places), lambda x: int(x[1]) - x[0])
-    )
-    return [run[0] if len(run) == 1 else f"{run[0]} to {run[-1]}" for run in runs]
+    numbers = np.array(places, int)
+    runs = np.split(numbers, np.flatnonzero(np.diff(numbers) != 1) + 1)
+    return [f"{run[0]}" if len(run) == 1 else f"{run[0]} to {run[-1]}" for run in runs]
 
 
 def recall(facts: Facts, runs: DataFrame, table: DataFrame) -> DataFrame:
@@ -92,7 +90,7 @@ def recall_for_readers(recalls: DataFrame) -> DataFrame:
 
 
 def remarks(facts: Facts, runs: DataFrame, table: DataFrame) -> DataFrame:
-    """What a reader must know beside the answer, a line each."""
+    """What a reader must know besides the answer, a line each."""
     shares = recall(facts, runs, table).iloc[:, 2].set_axis(list(facts["rows_per_class"]))
     which = "Recall of each class"
     if len(shares) > _MAX_CLASSES:
@@ -101,7 +99,8 @@ def remarks(facts: Facts, runs: DataFrame, table: DataFrame) -> DataFrame:
     lines = [f"{which}, for {table['label'].iloc[0]}: {found}."]
     by_reason: dict[str, list[str]] = {}
     for note in facts["notes"]:
-        if (reason := note["treatment"].removeprefix("left out: ")) != note["treatment"]:
+        if note["treatment"].startswith("left out: "):
+            reason = note["treatment"].removeprefix("left out: ")
             by_reason.setdefault(reason, []).append(repr(note["column"]))
     lines += [f"Columns left out ({why}): {', '.join(names)}." for why, names in by_reason.items()]
     for reason, places in facts["left_out"].items():
@@ -124,16 +123,14 @@ def treatments(facts: Facts) -> DataFrame:
 def accuracy_and_sparseness(table: DataFrame) -> Figure:
     figure = Figure((WIDTH, 3.2))
     axes, measure = figure.subplots(), table["ranked_by"].iloc[0]
-    for row in table.dropna(subset="hoyer").itertuples():
-        point, spread = (
-            (row.hoyer, 100 * getattr(row, measure)),
-            100 * getattr(row, f"{measure}_ci95"),
-        )
-        bounds = [[min(spread, point[1])], [min(spread, 100 - point[1])]]
-        axes.errorbar(*point, bounds, ls="none", lw=0.8, ms=6, **look(row.method))
+    table = table.dropna(subset="hoyer")
+    for _, row in table.iterrows():
+        score, error = 100 * row[measure], 100 * row[f"{measure}_ci95"]
+        bar = [[min(error, score)], [min(error, 100 - score)]]  # within 0 to 100%
+        axes.errorbar(row["hoyer"], score, bar, ls="none", lw=0.8, ms=6, **look(row["method"]))
     axes.set(xlabel="Hoyer sparseness of the features", ylabel=COLUMNS[measure].heading)
-    names = table.dropna(subset="hoyer")["label"].astype(str)
-    figure.legend([bar[0] for bar in axes.containers], names, loc="outside right upper")
+    markers = [container[0] for container in axes.containers]
+    figure.legend(markers, table["label"].astype(str), loc="outside right upper")
     return figure
 
 
@@ -154,12 +151,13 @@ def data_facts(facts: Facts, runs: DataFrame) -> DataFrame:
     pixels = f"{width} by {height} pixels"
     if facts["is_colour"]:
         pixels = f"{width // 3} by {height} pixels, with their red, green and blue side by side"
+    n_repeats = runs["repeat"].nunique()
+    repeats = f", dealt {n_repeats} times over" if n_repeats > 1 else ""
     lines = {
         "Rows": f"{sum(facts['rows_per_class'].values()):,}",
         **{f"{why}, left out": ", ".join(_spans(x)) for why, x in facts["left_out"].items()},
         "Inputs": pixels if height else f"{facts['n_features']:,}",
-        "Folds": f"{runs['fold'].nunique()} stratified folds"
-        + (f", dealt {n} times over" if (n := runs["repeat"].nunique()) > 1 else ""),
+        "Folds": f"{runs['fold'].nunique()} stratified folds{repeats}",
     }
     return DataFrame({"matter": list(lines), "found": list(lines.values())})
 

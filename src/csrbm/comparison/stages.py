@@ -2,17 +2,16 @@
 
 import warnings
 from dataclasses import dataclass
-from itertools import combinations
 from typing import Any, Self
 
 import numpy as np
 from scipy.special import expit
+from scipy.stats import mode
 from sklearn.decomposition import NMF, PCA, non_negative_factorization
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 from csrbm.core.arrays import Array, dense_rows, map_rows
+from csrbm.core.svm.pairs import RBFMargins
 from csrbm.data.raw import DataError
 from csrbm.estimators.rbm import RBM
 from csrbm.estimators.svc import WorkingSetSVC
@@ -22,7 +21,7 @@ _NMF_SWEEPS = 30
 
 @dataclass
 class Scaling:
-    """Fills gaps with the training rows' median, and maps their range to [0, 1]."""
+    """Fills missing values with the training rows' median, and maps their range to [0, 1]."""
 
     is_used: Array
     median: Array
@@ -55,16 +54,11 @@ class Scaling:
 
 
 def _loadings(X: Array, components: Array) -> Array:
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)
-        return non_negative_factorization(
-            X,
-            H=components,
-            n_components=len(components),
-            update_H=False,
-            tol=0,
-            max_iter=_NMF_SWEEPS,
-        )[0]
+    """With no tolerance, every row gets the same number of sweeps."""
+    loadings, _, _ = non_negative_factorization(
+        X, H=components, n_components=len(components), update_H=False, tol=0, max_iter=_NMF_SWEEPS
+    )
+    return loadings
 
 
 class RowwiseNMF(NMF):
@@ -88,6 +82,10 @@ class Features:
     bias: Array
 
     @classmethod
+    def identity(cls) -> Self:
+        return cls("identity", np.empty(0), np.empty(0))
+
+    @classmethod
     def of(cls, model: Any, X: Array) -> Self | None:
         """None if it is no such method, or does not do just that to the rows X."""
         if isinstance(model, RBM):
@@ -97,13 +95,12 @@ class Features:
         elif isinstance(model, RowwiseNMF):
             plain = cls("nmf", model.components_, np.empty(0))
         elif isinstance(model, FunctionTransformer) and model.func is None:
-            plain = cls("identity", np.empty(0), np.empty(0))
+            plain = cls.identity()
         else:
             return None
         ours, theirs = plain.transform(X), features_of(model, X)
-        return (
-            plain if ours.shape == theirs.shape and np.allclose(ours, theirs, atol=1e-3) else None
-        )
+        is_same = ours.shape == theirs.shape and np.allclose(ours, theirs, atol=1e-3)
+        return plain if is_same else None
 
     def transform(self, X: Array) -> Array:
         if self.kind == "identity":
@@ -111,7 +108,7 @@ class Features:
         if self.kind == "nmf":
             return _loadings(X, self.components)
         projected = X @ self.components.T + self.bias
-        return {"linear": projected, "logistic": expit(projected)}[self.kind]
+        return expit(projected) if self.kind == "logistic" else projected
 
 
 @dataclass
@@ -139,27 +136,25 @@ class Classifier:
         svm = WorkingSetSVC(C=C, gamma="auto", class_weight="balanced" if is_weighted else None)
         svm.fit(scaler.transform(X), y)
         sign = -1 if len(svm.classes_) == 2 else 1  # scikit-learn's flip for two classes
-        solution = (
-            svm.support_vectors_,
-            svm.n_support_,
-            sign * svm.dual_coef_,
-            sign * svm.intercept_,
+        return cls(
+            classes=svm.classes_,
+            mean=scaler.mean_,
+            spread=scaler.scale_,
+            vectors=svm.support_vectors_,
+            n_vectors=svm.n_support_,
+            coefficients=sign * svm.dual_coef_,
+            intercepts=sign * svm.intercept_,
         )
-        return cls(svm.classes_, scaler.mean_, scaler.scale_, *solution)
 
     def predict(self, X: Array) -> Array:
         if len(self.classes) == 1:
             return np.repeat(self.classes, len(X))
-        vectors, borders = self.vectors.astype(float), np.cumsum(self.n_vectors)[:-1]
-        coefficients = np.split(self.coefficients, borders, axis=1)
-        first, second = np.array(list(combinations(range(len(self.classes)), 2))).T
+        solution = self.vectors, self.n_vectors, self.coefficients.T, self.intercepts
+        margins = RBFMargins(*solution, np.zeros(len(self.mean)), gamma=1 / len(self.mean))
+        first, second = np.triu_indices(len(self.classes), 1)
 
         def winners(rows: Array) -> Array:
-            kernel = rbf_kernel((rows - self.mean) / self.spread, vectors, gamma=1 / len(self.mean))
-            by_class = zip(np.split(kernel, borders, axis=1), coefficients, strict=True)
-            shares = np.stack([values @ weights.T for values, weights in by_class], axis=1)
-            margins = shares[:, first, second - 1] + shares[:, second, first] + self.intercepts
-            votes = np.where(margins > 0, first, second)
-            return np.array([np.bincount(row).argmax() for row in votes])
+            votes = np.where(margins((rows - self.mean) / self.spread) > 0, first, second)
+            return mode(votes, axis=1).mode
 
         return self.classes[map_rows(winners, X, chunk_rows=min(256, 2**21 // len(first) + 1))]

@@ -22,7 +22,7 @@ LABELS = {
 }
 _SHORT_NAMES = {"learning_rate": "rate", "n_components": "components"}
 _PHRASES = {"centered True": "centred", "centered False": "not centred"}
-_OVERLAP = 1 / (folds.N_FOLDS - 1)
+_OVERLAP = 1 / (folds.N_FOLDS - 1)  # test rows over training rows, for Nadeau and Bengio's t
 _ROUNDING = 1e-9
 
 
@@ -75,40 +75,38 @@ def _beats_guessing(runs: DataFrame, gain: Array, n_tries: int) -> bool:
     return _is_sure(gain, n_tries) and bool(gain.mean() > t_quantile(np.inf, n_tries) * error)
 
 
+def _estimate(name: str, by_fold: Array) -> dict[str, float]:
+    return {
+        name: round(by_fold.mean(), 9) + 0,  # adding zero makes -0.0 into 0.0
+        f"{name}_ci95": round(half_width(by_fold, overlap=_OVERLAP), 9),
+    }
+
+
 def ranking(runs: DataFrame, labels: dict[str, str]) -> DataFrame:
     """Best first. Among equals, the method that was entered first."""
     methods = dict(list(runs.groupby("method", sort=False)))
-    measures = {
-        measure: {name: _by_fold(own, measure != "accuracy") for name, own in methods.items()}
-        for measure in ("accuracy", "balanced_accuracy")
-    }
     is_uneven = folds.is_uneven(_lists(methods["raw"], "rows_per_class").sum(axis=0))
-    ranked_by = "balanced_accuracy" if is_uneven else "accuracy"
-    scores, n_rbms = measures[ranked_by], runs["method"][runs["is_rbm"]].nunique()
+    scores = {name: _by_fold(own, is_balanced=is_uneven) for name, own in methods.items()}
     order = sorted(methods, key=lambda name: -round(scores[name].mean(), 9))
-    rows = []
-    for name in order:
+    n_rbms = runs["method"][runs["is_rbm"]].nunique()
+
+    def row(name: str) -> dict[str, object]:
         own, behind = methods[name], scores[order[0]] - scores[name]
-        row = {"method": name, "label": LABELS.get(name) or labels.get(name, name)}
-        for column, values in (
-            *((m, measures[m][name]) for m in measures),
-            ("behind_best", behind),
-        ):
-            row[column] = round(values.mean(), 9) + 0
-            row[f"{column}_ci95"] = round(half_width(values, overlap=_OVERLAP), 9)
-        rows.append(
-            row
-            | {
-                "ties_with_best": not _is_sure(behind, 1),
-                "beats_majority": _beats_guessing(
-                    own, scores[name] - scores["majority"], len(methods) - 1
-                ),
-                "beats_raw": _is_sure(scores[name] - scores["raw"], n_rbms),
-                "is_rbm": bool(own["is_rbm"].iloc[0]),
-                "ranked_by": ranked_by,
-                "hoyer": own["hoyer"].mean(),
-                "features": int(own["features"].mode()[0]),
-                "settings": _commonest_settings(own),
-            }
-        )
-    return DataFrame(rows)
+        over_guessing = scores[name] - scores["majority"]
+        return {
+            "method": name,
+            "label": LABELS.get(name) or labels.get(name, name),
+            **_estimate("accuracy", _by_fold(own, is_balanced=False)),
+            **_estimate("balanced_accuracy", _by_fold(own, is_balanced=True)),
+            **_estimate("behind_best", behind),
+            "ties_with_best": not _is_sure(behind, 1),
+            "beats_majority": _beats_guessing(own, over_guessing, len(methods) - 1),
+            "beats_raw": _is_sure(scores[name] - scores["raw"], n_rbms),
+            "is_rbm": bool(own["is_rbm"].iloc[0]),
+            "ranked_by": "balanced_accuracy" if is_uneven else "accuracy",
+            "hoyer": own["hoyer"].mean(),
+            "features": int(own["features"].mode()[0]),
+            "settings": _commonest_settings(own),
+        }
+
+    return DataFrame(map(row, order))

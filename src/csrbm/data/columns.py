@@ -5,7 +5,7 @@ the index's name says of what, for messages.
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -30,7 +30,7 @@ LEFT_OUT = {
     "empty": "empty",
 }
 _MAX_CATEGORIES, _FEW, _MAX_STEPS, _MAX_STRAY_WORDS = 100, 10, 20, 5
-_SAMPLE = 100
+_SAMPLE = 100  # so many values show what a column is
 _ZERO_PADDED = re.compile(r"\s*0\d+\s*")
 _DATE = re.compile(
     r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/. ](\d\d?|[A-Z][a-z]+)[-/. ]\d{2,4}"
@@ -174,7 +174,7 @@ def names_a_person(name: str) -> bool:
 
 
 def decimal_mark(cells: pd.DataFrame, options: Options, separator: str, usual: str = "") -> str:
-    """ "point" or "comma": what most of the table's numbers need. 1,234 suits both."""
+    """The mark that most numbers need. If all suit both, as 1,234 does, `usual` decides."""
     if options.decimal:
         return options.decimal
     votes, doubt = {"point": 0, "comma": 0}, None
@@ -192,10 +192,10 @@ def decimal_mark(cells: pd.DataFrame, options: Options, separator: str, usual: s
             votes["point"] += (is_point & ~is_comma).sum()
             votes["comma"] += (is_comma & ~is_point).sum()
             # Points between thousands go with semicolons. Elsewhere 1.234 is a fraction.
-            is_open = is_point & is_comma & (point != comma)
-            is_open &= texts.str.contains(",").to_numpy(bool) | (separator == ";")
-            if is_open.any() and doubt is None:
-                cell = texts[is_open.argmax()]
+            is_ambiguous = is_point & is_comma & (point != comma)
+            is_ambiguous &= texts.str.contains(",").to_numpy(bool) | (separator == ";")
+            if is_ambiguous.any() and doubt is None:
+                cell = texts[is_ambiguous.argmax()]
                 doubt = f"{_place(column, column.map(spelling.tidy).to_numpy() == cell)}: {cell!r}"
     if any(votes.values()):
         return max(votes, key=votes.__getitem__)
@@ -235,14 +235,14 @@ def _as_numbers(cells: pd.Series, decimal: str, options: Options) -> Column | No
     values, is_word, unit = _numbers(cells, decimal, None)
     known, name = values[np.isfinite(values)], str(cells.name)
     n_numbers, has_gaps = len(np.unique(known)), bool(np.isnan(values).any())
-    column = Column(name, "number", has_gaps, n_numbers == 1, [], decimal, unit)
+    column = Column(
+        name, "number", has_gaps, is_tick_box=n_numbers == 1, decimal=decimal, unit=unit
+    )
     if is_word.any():
         words, n_rows = cells[is_word].astype(str).value_counts(), len(known) + is_word.sum()
         # A scale, such as 0, 1, 2 and 3+.
         is_scale = is_word.sum() > 1 and n_numbers + len(words) <= min(_MAX_STEPS, n_rows / 3)
-        n_alike = len(known) + sum(
-            n for word, n in words.items() if spelling.is_like_a_number(word)
-        )
+        n_alike = len(known) + words[words.index.map(spelling.is_like_a_number)].sum()
         are_stray = len(words) < n_numbers and len(words) <= _MAX_STRAY_WORDS
         if not _is_numeric(cells) and (is_scale or not (are_stray or n_alike > 0.9 * n_rows)):
             return None
@@ -302,7 +302,7 @@ def _describe(
             return Column(name, "identifier")
         if types.is_datetime64_any_dtype(cells):
             return Column(name, "date")
-    if not (is_declared := is_declared or isinstance(cells.dtype, pd.CategoricalDtype)):
+    if not is_declared and not isinstance(cells.dtype, pd.CategoricalDtype):
         if column := _as_numbers(cells, decimal, options):
             return column
         codes, texts = _distinct(cells)
@@ -336,14 +336,14 @@ def describe(
     options: Options,
     separator: str = ",",
     must_ask: bool = True,
-    set_aside: Sequence[Column] = (),
+    set_aside: Mapping[str, Column] | None = None,
 ) -> list[Column]:
-    """One for each column. Those in `set_aside` are settled already."""
+    """One for each column. Those in `set_aside` are not examined."""
     ignored, declared = (
         {find(name, cells.columns, options.names.of(option)) for name in getattr(options, option)}
         for option in ("ignore", "categorical")
     )
-    found = {name: Column(name, "ignored") for name in ignored} | {c.name: c for c in set_aside}
+    found = {name: Column(name, "ignored") for name in ignored} | dict(set_aside or {})
     decimal = decimal_mark(cells.drop(columns=[*found, *declared]), options, separator)
     for name, column in cells.items():
         if name not in found:
@@ -353,3 +353,9 @@ def describe(
                 else _strictly_numbers(column, decimal)
             )
     return [found[name] for name in cells]
+
+
+def used(found: list[Column], complaint: str) -> list[Column]:
+    if not any(column.is_used for column in found):
+        raise DataError(complaint + "".join(f" {c.name!r} is {c.treatment}." for c in found[:8]))
+    return [column for column in found if column.is_used]

@@ -29,34 +29,30 @@ _MANY_VALUES, _ROWS_PER_SUBJECT = 10, 3
 
 
 def _inputs(column: Column, cells: pd.Series) -> Iterator[tuple[str, Array]]:
+    """The name and the values of each input that a column becomes."""
     values = column.read(cells)
-    if column.kind == "number":
-        is_gap = values.isna().to_numpy()
-        if not column.is_tick_box:
-            yield column.name, values.to_numpy()
-    else:
-        codes, is_gap = values.cat.codes.to_numpy(), column.is_gap(cells)
-        if column.is_tick_box:
-            is_gap = codes < 0  # a new row's "no" is no tick
-        elif len(column.categories) == 2 and not column.has_gaps:
+    is_missing = values.isna().to_numpy()
+    if column.kind == "number" and not column.is_tick_box:
+        yield column.name, values.to_numpy()
+    elif not column.is_tick_box:
+        codes, is_missing = values.cat.codes.to_numpy(), column.is_gap(cells)
+        if len(column.categories) == 2 and not column.has_gaps:
             yield f"{column.name} = {column.categories[1]}", np.where(codes < 0, np.nan, codes)
         else:
-            yield from (
-                (f"{column.name} = {c}", codes == i) for i, c in enumerate(column.categories)
-            )
+            for code, category in enumerate(column.categories):
+                yield f"{column.name} = {category}", codes == code
     if column.has_gaps:
-        yield f"{column.name} is missing", is_gap
+        yield f"{column.name} is missing", is_missing
 
 
 def _encoded(used: list[Column], cells: pd.DataFrame, source: object) -> tuple[list[str], Array]:
-    widths = (len(c.categories) + c.has_gaps if len(c.categories) > 2 else 1 for c in used)
-    check_size((len(cells), sum(widths)), source)
-    names, values = zip(*(x for c in used for x in _inputs(c, cells[c.name])), strict=True)
+    names = [name for c in used for name, _ in _inputs(c, cells[c.name].iloc[:0])]
     check_size((len(cells), len(names)), source)
-    return list(names), np.stack(values, axis=1, dtype=np.float64)
+    inputs = [values for c in used for _, values in _inputs(c, cells[c.name])]
+    return names, np.stack(inputs, axis=1, dtype=np.float64)
 
 
-def _alike(column: Column) -> list[str]:
+def _lookalike_classes(column: Column) -> list[str]:
     spellings: dict[str, list[str]] = {}
     for category in column.categories:
         spellings.setdefault(spelling.word_key(category), []).append(category)
@@ -96,7 +92,7 @@ def labelled(labels: pd.Series, options: Options) -> tuple[RawData, Array]:
     classes = labels[is_kept].iloc[firsts].astype(object).infer_objects().to_numpy()
     if any(isinstance(value, str) for value in classes):
         classes = np.array(column.categories, object)[present]
-    doubts = _alike(column)
+    doubts = _lookalike_classes(column)
     return RawData(np.empty(0), classes[codes], left_out=left_out, doubts=doubts), is_kept
 
 
@@ -107,15 +103,15 @@ def _keys(cells: pd.Series) -> pd.Series:
     return column.read(cells).cat.rename_categories(keys).astype(object)
 
 
-def _mirrors(cells: pd.Series, labels: Array) -> bool:
-    """Whether its values and the classes pair off."""
+def _is_one_to_one(cells: pd.Series, labels: Array) -> bool:
+    """Whether each value has one class, and each class one value."""
     codes, classes = pd.factorize(cells)[0], pd.factorize(labels)[0]
     return len(set(codes)) == len(set(classes)) == len(set(zip(codes, classes, strict=True)))
 
 
 def _is_copy(cells: pd.Series, labels: pd.Series) -> bool:
-    """Of the labels: under their name in any coding, or else as it is."""
-    if cells.nunique() > 2 * labels.nunique() or not _mirrors(_keys(cells), _keys(labels)):
+    """Whether it equals the labels, or has their name and is a recoding of them."""
+    if cells.nunique() > 2 * labels.nunique() or not _is_one_to_one(_keys(cells), _keys(labels)):
         return False
     return cells.name == labels.name or _keys(cells).equals(_keys(labels))
 
@@ -148,21 +144,20 @@ def _fixes_the_label(values: pd.Series, labels: Array) -> bool:
     codes, distinct = pd.factorize(values)
     if not _MANY_VALUES < len(distinct) <= len(values) / _ROWS_PER_SUBJECT:
         return False
-    label_of = np.empty(len(distinct) + 1, labels.dtype)
-    label_of[codes] = labels
-    return bool((label_of[codes] == labels)[codes >= 0].all())
+    return bool(pd.Series(labels[codes >= 0]).groupby(codes[codes >= 0]).nunique().max() == 1)
 
 
 def _names_subjects(column: Column, cells: pd.Series, labels: Array) -> bool:
-    """Under any name: words or serial numbers, each on a block of rows that share a label."""
+    """Whether it is like rat = 1, 1, 1, 2, 2, 2, ..., where each rat has a single label."""
     if column.kind == "number" and column.places != 0:
         return False
     values = column.read(cells)
-    if not _fixes_the_label(values, labels) or (values != values.shift()).sum() > values.nunique():
+    n_blocks = (values != values.shift()).sum()
+    if not _fixes_the_label(values, labels) or n_blocks > values.nunique():
         return False
     if column.kind == "category" or column.name.lower().endswith("id"):
         return True
-    return column.places == 0 and 0 <= values.min() <= 1 and values.max() <= 1.1 * values.nunique()
+    return 0 <= values.min() <= 1 and values.max() <= 1.1 * values.nunique()
 
 
 def _doubts(column: Column, cells: pd.Series, labels: Array, options: Options) -> Iterator[str]:
@@ -170,7 +165,7 @@ def _doubts(column: Column, cells: pd.Series, labels: Array, options: Options) -
     if column.kind == "number" and column.places != 0:
         return
     values = column.read(cells)
-    if values.nunique() <= _MANY_VALUES and _mirrors(values, labels):
+    if values.nunique() <= _MANY_VALUES and _is_one_to_one(values, labels):
         yield (
             f"{column.name!r} alone gives every row's label. If it is the label in other words, "
             f"name it in {options.names.of('ignore')}."
@@ -210,22 +205,19 @@ def read(
         raise DataError(f"{source} has no row with a label")
     cells, labels = cells[is_kept], labels[is_kept]
     copies = [label] if label else [name for name in layout if _is_copy(cells[name], labels)]
-    settled = {name: Column(name, "label") for name in copies}
+    set_aside = {name: Column(name, "label") for name in copies}
     if options.groups:
         name = columns.find(options.groups, layout, options.names.of("groups"))
-        settled.setdefault(name, Column(name, "identifier"))
+        set_aside.setdefault(name, Column(name, "identifier"))
     # NA is a category of its own whether it is a value or a gap, so there is no need to ask.
-    found = columns.describe(cells, options, separator, False, list(settled.values()))
+    found = columns.describe(cells, options, separator, must_ask=False, set_aside=set_aside)
     found = [column for column in found if column.name != label]
     declared = {columns.find(name, layout, "") for name in options.categorical}
     for i, column in enumerate(found):
-        is_open = column.is_used and column.name not in declared and options.groups is not False
-        if is_open and _names_subjects(column, cells[column.name], data.labels):
+        may_group = column.is_used and column.name not in declared and options.groups is not False
+        if may_group and _names_subjects(column, cells[column.name], data.labels):
             found[i] = Column(column.name, "identifier")
-    used = [column for column in found if column.is_used]
-    if not used:
-        reasons = "".join(f" {c.name!r} was {c.treatment}." for c in found[:8])
-        raise DataError(f"{source} has no column to learn from besides the label.{reasons}")
+    used = columns.used(found, f"{source} has no column to learn from besides the label.")
     data.feature_names, data.values = _encoded(used, cells, source)
     data.notes = [
         Note(c.name, c.treatment, int(c.is_gap(cells[c.name]).sum()) if c.has_gaps else 0)

@@ -1,6 +1,9 @@
 """Rows that must stay on one side of every split: one subject's, and equal ones."""
 
 import hashlib
+import operator
+from collections.abc import Iterator
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -28,28 +31,29 @@ def _joined(first: Array, second: Array) -> Array:
 
 
 def _can_be_split(codes: Array, y: Array) -> bool:
-    """Into five folds, with two classes left to learn from beside any two of those."""
+    """Into five folds, with two classes left to learn from when two folds are held out."""
     per_class = np.bincount(np.unique(np.stack([y, codes]), axis=1)[0])
     return codes.max() + 1 >= _MIN_GROUPS and (per_class >= _MIN_PER_CLASS).sum() >= 2
 
 
+def _counts_of_values(rows: Array) -> Iterator[int]:
+    """For each variable. Neighbouring 0/1 columns that are never 1 together are one variable."""
+    category = np.zeros(len(rows), int)  # which of those columns has the row's 1, or 0 for none
+    for number, column in enumerate(rows.T, start=1):
+        if not np.isin(column, (0, 1)).all():
+            yield len(np.unique(category)) * len(np.unique(column))
+            category[:] = 0
+        elif category[column == 1].any():
+            yield len(np.unique(category))
+            category = np.where(column == 1, number, 0)
+        else:
+            category[column == 1] = number
+    yield len(np.unique(category))
+
+
 def _must_repeat(rows: Array) -> bool:
     """Whether the columns' values allow fewer different rows than there are."""
-    possible, run, is_taken = 1, 0, np.zeros(len(rows), bool)
-    for column in rows.T:
-        values = np.unique(column)
-        is_flag = np.isin(values, (0, 1)).all()
-        # Neighbouring 0/1 columns that are never 1 together are one column of categories.
-        if not is_flag or (is_taken & (column == 1)).any():
-            possible *= max(run + (not is_taken.all()), 1)
-            run, is_taken = 0, np.zeros(len(rows), bool)
-        if is_flag:
-            run, is_taken = run + bool(column.any()), is_taken | (column == 1)
-        else:
-            possible *= len(values)
-        if possible >= len(rows):
-            return False
-    return possible * (run + (not is_taken.all())) < len(rows)
+    return all(n < len(rows) for n in accumulate(_counts_of_values(rows), operator.mul))
 
 
 def _equal_rows(rows: Array) -> Array:
@@ -63,7 +67,8 @@ def find(data: RawData, names: OptionNames) -> Groups:
     if data.identifiers is None:
         return Groups(codes, "No rows were grouped, as asked.")
     used, sentences = [], []
-    # Identifiers that cross, as patients and visits do, would join all rows. The finer one counts.
+    # Patients and visit numbers together would link all rows. So a person's identifier goes first,
+    # then the one with most values, and one that would leave too few groups is passed over.
     for found in sorted(data.identifiers, key=lambda i: (not i.is_certain, -len(set(i.codes)))):
         if (n_values := len(set(found.codes))) == len(codes):
             continue
