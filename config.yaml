@@ -3,7 +3,7 @@
 
 # Results go to results/<run>/.
 run: full
-# The name of another run. A job that it has done with the same settings, code and data is copied.
+# The name of another run. A new run starts as a copy of it, and computes only what differs.
 reuse: null
 
 # What the target `all` builds, and what the report shows.

@@ -1,4 +1,4 @@
-"""Print a pyproject.toml's dependencies, each pinned to its lower bound."""
+"""Print a pyproject.toml's dependencies and the study's, each pinned to its lower bound."""
 
 import re
 import sys
@@ -15,4 +15,5 @@ def lowest(requirement: str) -> str:
 
 if __name__ == "__main__":
     project = tomllib.loads(Path(sys.argv[1]).read_text("utf-8"))["project"]
-    print("\n".join(map(lowest, project["dependencies"])))
+    study = project.get("optional-dependencies", {}).get("study", [])
+    print("\n".join(map(lowest, [*project["dependencies"], *study])))

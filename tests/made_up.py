@@ -9,6 +9,14 @@ from csrbm.study.shared.methods import CONTROLS, PAPER_METHODS
 NOISE = np.array([-2, -1, 0, 1, 2])
 GOOD, BAD = 0.02 + NOISE / 1e4, -0.02 + NOISE / 1e4
 SPARSENESS = ["hoyer", "live_hoyer", "hoyer_fine_tuned", "live_hoyer_fine_tuned"]
+FILES = {
+    "sweep": ["claim_runs", "reading_runs", "control_runs"],
+    "deep": ["deep"],
+    "epochs": ["epochs", "reading_epochs"],
+    "inhibition": ["inhibition_runs", "reading_inhibition"],
+    "stand_ins": ["stand_in_runs"],
+    "deep_stand_ins": ["deep_stand_in_runs"],
+}
 
 
 def tables(leads):
@@ -51,5 +59,10 @@ def shift(frame, where, column, amount):
 
 def both_trials(matched, tuned):
     comparison = {"filter_units": 16, "readings": [], "further_readings": ["other"]}
-    evidence = tuned | {f"matched_{role}": frame for role, frame in matched.items()}
-    return Context({"is_mnist": True}, {}, {"comparison": comparison}), evidence
+    sources = {
+        prefix + name: trial[role]
+        for prefix, trial in (("matched_", matched), ("", tuned))
+        for role, names in FILES.items()
+        for name in names
+    }
+    return Context({"is_mnist": True}, {"comparison": comparison}), sources

@@ -13,7 +13,9 @@ from pathlib import Path
 import yaml
 from snakemake.utils import update_config
 
+from csrbm.study.runner import dependencies
 from csrbm.study.runner.config import load_config
+from csrbm.study.runner.job import Job
 
 ROOT = Path(__file__).parents[1]
 DIGITS = ["--configfile", "workflow/presets/digits.yaml"]
@@ -24,6 +26,13 @@ def config(overlay):
     merged = yaml.safe_load((ROOT / "config.yaml").read_bytes())
     update_config(merged, yaml.safe_load(overlay))
     return load_config(merged)
+
+
+def collecting_job(folder, name, digest=None):
+    """It gathers rows.json into <name>.csv."""
+    step = f"shared.collect:collect@{digest or dependencies.digest('shared.collect')}"
+    files = ["rows.json"], [f"{name}.csv"], {"table": f"{name}.csv"}
+    return Job(*files, {"step": step}, f"{name}.log", folder, folder, {}, {}, 60, {})
 
 
 class Project:

@@ -4,3 +4,8 @@ rerun-incomplete: true
 nolock: true
 # The optimising scheduler starts a solver for each job, and gains nothing on one-thread jobs.
 scheduler: greedy
+# A rule's `run` block only hands its job to another process, so it needs none of its own.
+force-use-threads: true
+# Snakemake's own rate, over a longer span. Each finished job leaves a timer that wakes the scheduler
+# once a span, and at the default of a second a few hundred of them take much of a core.
+max-jobs-per-timespan: 3000/30s

@@ -14,7 +14,8 @@ from packaging.utils import canonicalize_name
 from projects import ROOT
 
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
-RANGES = {need.name: need.specifier for need in map(Requirement, PROJECT["dependencies"])}
+NEEDS = PROJECT["dependencies"] + PROJECT["optional-dependencies"]["study"]
+RANGES = {need.name: need.specifier for need in map(Requirement, NEEDS)}
 
 
 def test_every_library_that_the_package_imports_is_declared():
@@ -27,12 +28,17 @@ def test_every_library_that_the_package_imports_is_declared():
     assert {canonicalize_name(owners[module][0]) for module in modules} <= set(RANGES)
 
 
-@pytest.mark.parametrize(
-    "name",
-    ["llvmlite", "numba", "scikit-learn", "snakemake", "snakemake-executor-plugin-slurm"],
-)
+@pytest.mark.parametrize("name", ["llvmlite", "numba", "scikit-learn"])
 def test_a_library_whose_private_names_are_used_has_an_upper_bound(name):
     assert "999" not in RANGES[name]
+
+
+def test_the_library_needs_no_snakemake_and_the_study_names_its_extra():
+    assert not [need for need in PROJECT["dependencies"] if "snakemake" in need]
+    code = "import sys; sys.modules.update(snakemake=None, pydantic=None, yaml=None)\n"
+    code += "from csrbm import *; from csrbm.cli import main; main(['reproduce'])"
+    result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert "pip install 'csrbm[study]'" in result.stderr and "Traceback" not in result.stderr
 
 
 def test_the_pins_lie_within_the_ranges():

@@ -1,120 +1,134 @@
 # The evidence for the verdicts. A baseline that chose lambda = 0 gets a sparse stand-in.
 
-from csrbm.study.runner.plan import as_json
-from csrbm.study.shared.methods import SPARSE_BASELINES
-
-
-# Find the lambda at which a baseline is as accurate as the rule, on validation rows.
-rule choose_stand_in:
-    input:
-        data=rules.prepare_data.output.data,
-        budget=lambda w: rules.choose_budget.output.budget if w.trial else [],
-        tried=rules.tune.output.choice,
-        rules_choice=lambda w: plan.if_tuned(
-            rules.tune.output.choice, "competitive", trial=w.trial, units=w.units
-        ),
-    output:
-        choice=f"{RUN}/{{trial}}stand_ins/{{method}}/h{{units}}/choice.json",
-    log:
-        f"{RUN}/logs/{{trial}}choose_stand_in/{{method}}/h{{units}}.log",
-    resources:
-        **plan.resources(lambda w: plan.trials[w.trial].fitting_and_scoring(w.units, 3)),
-    params:
-        step=plan.step("experiments.claims.steps:choose_stand_in"),
-        key=lambda w: as_json(dict(method=w.method, hidden_units=int(w.units))),
-        method=lambda w: as_json(cfg.methods[w.method].spec),
-        competitive=lambda w: as_json(cfg.methods["competitive"].spec),
-        seeds=lambda w: as_json(cfg.tuning_seeds_at(w.units)),
-        training=lambda w: as_json(plan.trials[w.trial].training),
-        svm=as_json(cfg.svm),
-    shell:
-        "{plan.job} {params.step:q} --log {log:q} --data {input.data:q} --budget {input.budget:q}"
-        " --tried {input.tried:q} --rules-choice {input.rules_choice:q} --choice {output.choice:q}"
-        " --key {params.key:q} --method {params.method:q} --rule {params.competitive:q}"
-        " --seeds {params.seeds:q} --training {params.training:q} --svm {params.svm:q}"
-
-
-# Train the stand-in once for each replicate, and measure its sparseness.
-rule measure_stand_in:
-    input:
-        data=rules.prepare_data.output.data,
-        budget=lambda w: rules.choose_budget.output.budget if w.trial else [],
-        choice=rules.choose_stand_in.output.choice,
-    output:
-        scores=f"{RUN}/{{trial}}stand_ins/{{method}}/h{{units}}/scores.json",
-    log:
-        f"{RUN}/logs/{{trial}}measure_stand_in/{{method}}/h{{units}}.log",
-    resources:
-        **plan.resources(
-            lambda w: plan.trials[w.trial].fitting(w.units, len(cfg.seeds_at(w.units)))
-        ),
-    params:
-        step=plan.step("experiments.claims.steps:measure_stand_in"),
-        key=lambda w: as_json(dict(method=w.method, hidden_units=int(w.units))),
-        method=lambda w: as_json(cfg.methods[w.method].spec),
-        seeds=lambda w: as_json(cfg.seeds_at(w.units)),
-        training=lambda w: as_json(plan.trials[w.trial].training),
-    shell:
-        "{plan.job} {params.step:q} --log {log:q} --data {input.data:q} --budget {input.budget:q}"
-        " --choice {input.choice:q} --scores {output.scores:q} --key {params.key:q}"
-        " --method {params.method:q} --seeds {params.seeds:q} --training {params.training:q}"
-
-
-# Pretrain and fine-tune a DBM under the stand-in, and measure its sparseness.
-rule measure_deep_stand_in:
-    input:
-        data=rules.prepare_data.output.data,
-        budget=lambda w: rules.choose_budget.output.budget if w.trial else [],
-        choice=lambda w: rules.choose_stand_in.output.choice.format(
-            units=cfg.deep.hidden_layer_sizes[0], **w
-        ),
-    output:
-        scores=f"{RUN}/{{trial}}stand_ins/{{method}}/dbm/seed{{seed}}.json",
-    log:
-        f"{RUN}/logs/{{trial}}measure_deep_stand_in/{{method}}/seed{{seed}}.log",
-    resources:
-        **plan.resources(lambda w: cfg.deep.whole_work(plan.trials[w.trial])),
-    params:
-        step=plan.step("experiments.claims.steps:measure_deep_stand_in"),
-        key=lambda w: as_json(dict(model="dbm", method=w.method, seed=int(w.seed))),
-        method=lambda w: as_json(cfg.methods[w.method].spec),
-        training=lambda w: as_json(plan.trials[w.trial].training),
-        recipe=as_json(cfg.deep.recipes["standard"]),
-        architecture=as_json(cfg.deep.architecture("dbm")),
-    shell:
-        "{plan.job} {params.step:q} --log {log:q} --data {input.data:q} --budget {input.budget:q}"
-        " --choice {input.choice:q} --scores {output.scores:q} --key {params.key:q}"
-        " --method {params.method:q} --training {params.training:q} --recipe {params.recipe:q}"
-        " --architecture {params.architecture:q}"
-
-
 JUDGED_SIZES = sorted({*plan.two_sizes, *cfg.sweep.hidden_units})
-TUNED_BASELINES = [name for name in SPARSE_BASELINES if cfg.methods[name].tune]
+EVIDENCE = ["deep", "stand_in_runs", "deep_stand_in_runs"]
 
-for trial in plan.trials:
-    plan.add_per_seed_table(
-        f"{trial}claim_runs",
-        plan.each_replicate(rules.score.output.scores, trial, plan.judged_methods, JUDGED_SIZES),
-    )
-    plan.add_per_seed_table(
-        f"{trial}stand_in_runs",
-        expand(
-            rules.measure_stand_in.output.scores,
-            trial=trial,
-            method=TUNED_BASELINES,
-            units=JUDGED_SIZES,
-        ),
-    )
-    plan.add_per_seed_table(
-        f"{trial}deep_stand_in_runs",
-        *[
-            expand(
-                rules.measure_deep_stand_in.output.scores,
-                trial=trial,
-                method=arm.method,
-                seed=arm.seeds(cfg),
-            )
-            for arm in cfg.deep.arms
-            if arm.is_papers and arm.method in TUNED_BASELINES
+
+rule choose_stand_in:
+    """Find the lambda at which a baseline is as accurate as the rule, on validation rows."""
+    input:
+        data="data.npz",
+        budget=budget_if_matched,
+        tried="{prefix}tuning/{method}/h{units}.json",
+        rules_choice=expand("{{prefix}}tuning/{m}/h{{units}}.json", m=with_lambda(["competitive"])),
+    output:
+        choice="{prefix}stand_ins/{method}/h{units}/choice.json",
+    log:
+        "logs/{prefix}choose_stand_in/{method}/h{units}.log",
+    resources:
+        **plan.resources(lambda w: trials[w.prefix].fitting_and_scoring(w.units, 3)),
+    params:
+        step=step("experiments.claims.steps:choose_stand_in"),
+        key=row_key,
+        method=method_settings,
+        training=trial_training,
+        svm=SVM,
+        competitive=cfg.methods["competitive"].spec,
+        seeds=lambda w: cfg.tuning_seeds_at(w.units),
+    run:
+        run_step(input, output, params, log)
+
+
+rule measure_stand_in:
+    """Train the stand-in once for each replicate, and measure its sparseness."""
+    input:
+        data="data.npz",
+        budget=budget_if_matched,
+        choice="{prefix}stand_ins/{method}/h{units}/choice.json",
+    output:
+        scores="{prefix}stand_ins/{method}/h{units}/scores.json",
+    log:
+        "logs/{prefix}measure_stand_in/{method}/h{units}.log",
+    resources:
+        **plan.resources(lambda w: trials[w.prefix].fitting(w.units, len(cfg.seeds_at(w.units)))),
+    params:
+        step=step("experiments.claims.steps:measure_stand_in"),
+        key=row_key,
+        method=method_settings,
+        training=trial_training,
+        seeds=lambda w: cfg.seeds_at(w.units),
+    run:
+        run_step(input, output, params, log)
+
+
+rule measure_deep_stand_in:
+    """Pretrain and fine-tune a DBM under the stand-in, and measure its sparseness."""
+    input:
+        data="data.npz",
+        budget=budget_if_matched,
+        choice=f"{{prefix}}stand_ins/{{method}}/h{FIRST_LAYER}/choice.json",
+    output:
+        scores="{prefix}stand_ins/{method}/dbm/seed{seed}.json",
+    log:
+        "logs/{prefix}measure_deep_stand_in/{method}/seed{seed}.log",
+    resources:
+        **plan.resources(lambda w: cfg.deep.whole_work(trials[w.prefix])),
+    params:
+        step=step("experiments.claims.steps:measure_deep_stand_in"),
+        key=lambda w: row_key(w) | {"model": "dbm"},
+        method=method_settings,
+        training=trial_training,
+        recipe=cfg.deep.recipes["standard"].model_dump(),
+        architecture=cfg.deep.architecture("dbm"),
+    run:
+        run_step(input, output, params, log)
+
+
+use rule collect_sweep as collect_claim_runs with:
+    input:
+        replicates("{prefix}scores", plan.judged_methods, JUDGED_SIZES),
+    output:
+        table="tables/{prefix}claim_runs.csv",
+    log:
+        "logs/tables/{prefix}claim_runs.log",
+
+
+use rule collect_sweep as collect_stand_in_runs with:
+    input:
+        [
+            f"{{prefix}}stand_ins/{method}/h{units}/scores.json"
+            for method in with_lambda(SPARSE_BASELINES)
+            for units in JUDGED_SIZES
         ],
-    )
+    output:
+        table="tables/{prefix}stand_in_runs.csv",
+    log:
+        "logs/tables/{prefix}stand_in_runs.log",
+
+
+use rule collect_sweep as collect_deep_stand_in_runs with:
+    input:
+        [
+            f"{{prefix}}stand_ins/{arm.method}/dbm/seed{seed}.json"
+            for arm in cfg.deep.arms
+            if arm.is_papers and arm.method in with_lambda(SPARSE_BASELINES)
+            for seed in arm.seeds(cfg)
+        ],
+    output:
+        table="tables/{prefix}deep_stand_in_runs.csv",
+    log:
+        "logs/tables/{prefix}deep_stand_in_runs.log",
+
+
+rule claims:
+    """The verdict on each of the paper's claims, in both trials, and the answer in words."""
+    input:
+        "provenance/data.json",
+        expand(
+            "tables/{prefix}{name}.csv",
+            prefix=trials,
+            name=["claim_runs", "epochs", "inhibition_runs"],
+        ),
+        expand("tables/{prefix}{name}.csv", prefix=trials, name=EVIDENCE),
+        "tables/cause.csv",
+        "tables/budget_runs.csv",
+    output:
+        tables("claims", "verdicts", "findings", "summary", "effects"),
+        figures("effects"),
+    log:
+        "logs/tables/claims.log",
+    localrule: True
+    params:
+        **presented_by("claims"),
+    run:
+        run_step(input, output, params, log)

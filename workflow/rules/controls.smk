@@ -1,10 +1,24 @@
-from csrbm.study.shared.methods import CONTROLS, PAPER_METHODS
+use rule collect_sweep as collect_control_runs with:
+    input:
+        replicates("{prefix}scores", [*PAPER_METHODS, *CONTROLS], plan.two_sizes),
+    output:
+        table="tables/{prefix}control_runs.csv",
+    log:
+        "logs/tables/{prefix}control_runs.log",
 
-# The paper's methods beside the two controls that take the competition out.
-for trial in plan.trials:
-    plan.add_per_seed_table(
-        f"{trial}control_runs",
-        plan.each_replicate(
-            rules.score.output.scores, trial, [*PAPER_METHODS, *CONTROLS], plan.two_sizes
-        ),
-    )
+
+rule controls:
+    """The rule compared with two controls that take the competition out."""
+    input:
+        "provenance/data.json",
+        "tables/matched_control_runs.csv",
+        "tables/control_runs.csv",
+    output:
+        tables("cause", "controls"),
+    log:
+        "logs/tables/controls.log",
+    localrule: True
+    params:
+        **presented_by("controls"),
+    run:
+        run_step(input, output, params, log)

@@ -1,4 +1,4 @@
-from csrbm.study.runner.plan import as_json
+FIRST_LAYER = cfg.deep.hidden_layer_sizes[0]
 
 
 wildcard_constraints:
@@ -6,70 +6,98 @@ wildcard_constraints:
     recipe=r"[^/]+",
 
 
-# Pretrain one deep model, without labels. It takes the value tuned at its first layer's size.
 rule pretrain:
+    """Pretrain one deep model, without labels. It takes the lambda of its first layer's size."""
     input:
-        data=rules.prepare_data.output.data,
-        budget=lambda w: rules.choose_budget.output.budget if w.trial else [],
-        choice=lambda w: plan.if_tuned(
-            rules.tune.output.choice, units=cfg.deep.hidden_layer_sizes[0], **w
+        data="data.npz",
+        budget=budget_if_matched,
+        choice=if_tuned(f"{{prefix}}tuning/{{method}}/h{FIRST_LAYER}.json"),
+    output:
+        model="{prefix}deep/{model}/{method}/seed{seed}.stack.npz",
+    log:
+        "logs/{prefix}pretrain/{model}/{method}/seed{seed}.log",
+    resources:
+        **plan.resources(lambda w: cfg.deep.pretraining_work(w.model, trials[w.prefix])),
+    params:
+        step=step("experiments.deep.pretraining:pretrain"),
+        key=row_key,
+        method=method_settings,
+        training=trial_training,
+        architecture=lambda w: cfg.deep.architecture(w.model),
+    run:
+        run_step(input, output, params, log)
+
+
+rule fine_tune:
+    """Fine-tune one deep model by backpropagation, and score it."""
+    input:
+        data="data.npz",
+        stack=lambda w: (
+            []
+            if w.model == "unpretrained"
+            else "{prefix}deep/{model}/{method}/seed{seed}.stack.npz"
         ),
     output:
-        model=f"{RUN}/{{trial}}deep/{{model}}/{{method}}/seed{{seed}}.stack.npz",
+        model="{prefix}deep/{model}/{method}/seed{seed}/{recipe}.classifier.npz",
+        scores="{prefix}deep/{model}/{method}/seed{seed}/{recipe}.json",
     log:
-        f"{RUN}/logs/{{trial}}pretrain/{{model}}/{{method}}/seed{{seed}}.log",
-    resources:
-        **plan.resources(lambda w: cfg.deep.pretraining_work(w.model, plan.trials[w.trial])),
-    params:
-        step=plan.step("experiments.deep.pretraining:pretrain"),
-        key=lambda w: as_json(dict(model=w.model, seed=int(w.seed))),
-        method=lambda w: as_json(cfg.methods[w.method].spec),
-        training=lambda w: as_json(plan.trials[w.trial].training),
-        architecture=lambda w: as_json(cfg.deep.architecture(w.model)),
-    shell:
-        "{plan.job} {params.step:q} --log {log:q} --data {input.data:q} --budget {input.budget:q}"
-        " --choice {input.choice:q} --model {output.model:q} --key {params.key:q}"
-        " --method {params.method:q} --training {params.training:q}"
-        " --architecture {params.architecture:q}"
-
-
-# Fine-tune one deep model by backpropagation, and score it.
-rule fine_tune:
-    input:
-        data=rules.prepare_data.output.data,
-        stack=lambda w: [] if w.model == "unpretrained" else rules.pretrain.output.model.format(**w),
-    output:
-        model=f"{RUN}/{{trial}}deep/{{model}}/{{method}}/seed{{seed}}/{{recipe}}.classifier.npz",
-        scores=f"{RUN}/{{trial}}deep/{{model}}/{{method}}/seed{{seed}}/{{recipe}}.json",
-    log:
-        f"{RUN}/logs/{{trial}}fine_tune/{{model}}/{{method}}/seed{{seed}}/{{recipe}}.log",
+        "logs/{prefix}fine_tune/{model}/{method}/seed{seed}/{recipe}.log",
     resources:
         **plan.resources(lambda w: cfg.deep.fine_tuning_work(w.recipe)),
     params:
-        step=plan.step("experiments.deep.fine_tuning:fine_tune"),
-        key=lambda w: as_json(
-            dict(model=w.model, method=w.method, seed=int(w.seed), recipe=w.recipe)
-        ),
-        recipe=lambda w: as_json(cfg.deep.recipes[w.recipe]),
-        architecture=lambda w: as_json(cfg.deep.architecture(w.model)),
-    shell:
-        "{plan.job} {params.step:q} --log {log:q} --data {input.data:q} --stack {input.stack:q}"
-        " --model {output.model:q} --scores {output.scores:q} --key {params.key:q}"
-        " --recipe {params.recipe:q} --architecture {params.architecture:q}"
+        step=step("experiments.deep.fine_tuning:fine_tune"),
+        key=row_key,
+        recipe=lambda w: cfg.deep.recipes[w.recipe].model_dump(),
+        architecture=lambda w: cfg.deep.architecture(w.model),
+    run:
+        run_step(input, output, params, log)
 
 
-for trial in plan.trials:
-    plan.add_per_seed_table(
-        f"{trial}deep",
-        *[
-            expand(
-                rules.fine_tune.output.scores,
-                trial=trial,
-                model=arm.model,
-                method=arm.method,
-                recipe=arm.recipe,
-                seed=arm.seeds(cfg),
-            )
-            for arm in cfg.deep.arms_of(plan.trials[trial])
+use rule collect_sweep as collect_deep with:
+    input:
+        lambda w: [
+            f"{w.prefix}deep/{arm.model}/{arm.method}/seed{seed}/{arm.recipe}.json"
+            for arm in cfg.deep.arms_of(trials[w.prefix])
+            for seed in arm.seeds(cfg)
         ],
-    )
+    output:
+        table="tables/{prefix}deep.csv",
+    log:
+        "logs/tables/{prefix}deep.log",
+
+
+for prefix in trials:
+
+    rule:
+        """Table 1: the deep models' accuracy."""
+        name:
+            f"{prefix}table1"
+        input:
+            "provenance/data.json",
+            f"tables/{prefix}deep.csv",
+        output:
+            tables(f"{prefix}table1"),
+        log:
+            f"logs/tables/{prefix}table1.log",
+        localrule: True
+        params:
+            **presented_by("deep"),
+        run:
+            run_step(input, output, params, log)
+
+    rule:
+        """Table 2: the deep models' sparseness."""
+        name:
+            f"{prefix}table2"
+        input:
+            "provenance/data.json",
+            f"tables/{prefix}deep.csv",
+        output:
+            tables(f"{prefix}table2"),
+        log:
+            f"logs/tables/{prefix}table2.log",
+        localrule: True
+        params:
+            **presented_by("deep"),
+        run:
+            run_step(input, output, params, log)

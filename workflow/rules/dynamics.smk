@@ -1,51 +1,68 @@
-from csrbm.study.runner.plan import as_json
-
-
-# Train under the rule, and measure its inhibition and the model's fit at 20 points on the way.
 rule follow_inhibition:
+    """Train under the rule, and measure its inhibition and the model's fit at 20 points."""
     input:
-        data=rules.prepare_data.output.data,
-        budget=lambda w: rules.choose_budget.output.budget if w.trial else [],
-        choice=lambda w: plan.if_tuned(rules.tune.output.choice, **w),
+        data="data.npz",
+        budget=budget_if_matched,
+        choice=if_tuned("{prefix}tuning/{method}/h{units}.json"),
     output:
-        scores=f"{RUN}/{{trial}}inhibition/{{method}}/h{{units}}/seed{{seed}}.json",
+        scores="{prefix}inhibition/{method}/h{units}/seed{seed}.json",
     log:
-        f"{RUN}/logs/{{trial}}follow_inhibition/{{method}}/h{{units}}/seed{{seed}}.log",
+        "logs/{prefix}follow_inhibition/{method}/h{units}/seed{seed}.log",
     resources:
-        **plan.resources(lambda w: plan.trials[w.trial].fitting(w.units)),
+        **plan.resources(lambda w: trials[w.prefix].fitting(w.units)),
     params:
-        step=plan.step("experiments.dynamics.steps:follow_inhibition"),
-        key=lambda w: as_json(dict(method=w.method, hidden_units=int(w.units), seed=int(w.seed))),
-        method=lambda w: as_json(cfg.methods[w.method].spec),
-        training=lambda w: as_json(plan.trials[w.trial].training),
-    shell:
-        "{plan.job} {params.step:q} --log {log:q} --data {input.data:q} --budget {input.budget:q}"
-        " --choice {input.choice:q} --scores {output.scores:q} --key {params.key:q}"
-        " --method {params.method:q} --training {params.training:q}"
+        step=step("experiments.dynamics.steps:follow_inhibition"),
+        key=row_key,
+        method=method_settings,
+        training=trial_training,
+    run:
+        run_step(input, output, params, log)
 
 
-for trial in plan.trials:
-    for table, pattern, names in (
-        ("epochs", rules.train.output.history, plan.compared_methods),
-        ("inhibition_runs", rules.follow_inhibition.output.scores, ["competitive"]),
-    ):
-        plan.add_per_seed_table(
-            f"{trial}{table}",
-            plan.each_replicate(pattern, trial, names, [cfg.comparison.hidden_units]),
-        )
+use rule collect_sweep as collect_inhibition_runs with:
+    input:
+        replicates("{prefix}inhibition", ["competitive"], [cfg.comparison.hidden_units]),
+    output:
+        table="tables/{prefix}inhibition_runs.csv",
+    log:
+        "logs/tables/{prefix}inhibition_runs.log",
+
+
+use rule collect_sweep as collect_epochs with:
+    input:
+        replicates("{prefix}histories", plan.compared_methods, [cfg.comparison.hidden_units]),
+    output:
+        table="tables/{prefix}epochs.csv",
+    log:
+        "logs/tables/{prefix}epochs.log",
 
 
 # Timings differ from run to run, so they stay out of tables/.
-rule collect_seconds:
+use rule collect_sweep as collect_epoch_seconds with:
     input:
-        scores=plan.per_seed_tables["epochs"],
+        replicates("histories", plan.compared_methods, [cfg.comparison.hidden_units]),
     output:
-        table=f"{RUN}/timings/epoch_seconds.csv",
+        table="timings/epoch_seconds.csv",
     log:
-        f"{RUN}/logs/tables/epoch_seconds.log",
+        "logs/tables/epoch_seconds.log",
+    params:
+        step=step("experiments.dynamics.steps:collect_seconds"),
+        config_digest=plan.config_digest,
+
+
+rule dynamics:
+    """Error, sparseness, inhibition and cost, epoch by epoch."""
+    input:
+        "provenance/data.json",
+        "tables/epochs.csv",
+        "timings/epoch_seconds.csv",
+    output:
+        tables("dynamics"),
+        figures("dynamics"),
+    log:
+        "logs/tables/dynamics.log",
     localrule: True
     params:
-        step=plan.step("experiments.dynamics.steps:collect_seconds"),
-    shell:
-        "{plan.job} {params.step:q} --log {log:q} --scores {input.scores:q}"
-        " --table {output.table:q}"
+        **presented_by("dynamics"),
+    run:
+        run_step(input, output, params, log)

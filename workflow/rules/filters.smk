@@ -1,34 +1,50 @@
-from csrbm.study.runner.plan import as_json
-
-
-# Take the filters out of the first seed's models.
 rule collect_filters:
+    """Take the filters out of the first seed's models."""
     input:
-        summary=rules.prepare_data.output.summary,
-        models=lambda w: expand(
-            rules.train.output.model,
-            trial=w.trial,
-            method=cfg.sweep.methods,
-            units=cfg.comparison.filter_units,
-            seed=plan.seeds[0],
-        ),
+        summary="provenance/data.json",
+        models=[
+            f"{{prefix}}models/{method}/h{cfg.comparison.filter_units}/seed{plan.seeds[0]}.npz"
+            for method in cfg.sweep.methods
+        ],
     output:
-        pictures=f"{RUN}/tables/{{trial}}filter_pictures.json",
+        pictures="tables/{prefix}filter_pictures.json",
     log:
-        f"{RUN}/logs/tables/{{trial}}filter_pictures.log",
+        "logs/tables/{prefix}filter_pictures.log",
     localrule: True
     params:
-        step=plan.step("experiments.filters.steps:extract"),
-        names=as_json(cfg.sweep.methods),
-    shell:
-        "{plan.job} {params.step:q} --log {log:q} --summary {input.summary:q}"
-        " --models {input.models:q} --pictures {output.pictures:q} --names {params.names:q}"
+        step=step("experiments.filters.steps:extract"),
+        names=cfg.sweep.methods,
+        config_digest=plan.config_digest,
+    run:
+        run_step(input, output, params, log)
 
 
-for trial in plan.trials:
-    plan.add_per_seed_table(
-        f"{trial}filter_runs",
-        plan.each_replicate(
-            rules.score.output.scores, trial, plan.compared_methods, [cfg.comparison.filter_units]
-        ),
-    )
+use rule collect_sweep as collect_filter_runs with:
+    input:
+        replicates("{prefix}scores", plan.compared_methods, [cfg.comparison.filter_units]),
+    output:
+        table="tables/{prefix}filter_runs.csv",
+    log:
+        "logs/tables/{prefix}filter_runs.log",
+
+
+for prefix in trials:
+
+    rule:
+        """Figure 3: the filters of small models."""
+        name:
+            f"{prefix}fig3"
+        input:
+            "provenance/data.json",
+            f"tables/{prefix}filter_runs.csv",
+            f"tables/{prefix}filter_pictures.json",
+        output:
+            tables(f"{prefix}fig3"),
+            figures(f"{prefix}fig3"),
+        log:
+            f"logs/tables/{prefix}fig3.log",
+        localrule: True
+        params:
+            **presented_by("filters"),
+        run:
+            run_step(input, output, params, log)

@@ -1,26 +1,41 @@
-from csrbm.study.runner.plan import as_json
-from csrbm.study.shared.work import Work
-
-
-# The exact test likelihood of a centred and a plain RBM.
 rule measure_likelihood:
+    """Find the exact test likelihood of a centred and a plain RBM."""
     input:
-        data=rules.prepare_data.output.data,
+        data="data.npz",
     output:
-        scores=f"{RUN}/likelihood/seed{{seed}}.json",
+        scores="likelihood/seed{seed}.json",
     log:
-        f"{RUN}/logs/measure_likelihood/seed{{seed}}.log",
+        "logs/measure_likelihood/seed{seed}.log",
     resources:
         **plan.resources(lambda w: Work(3 * cfg.likelihood.epochs, cfg.likelihood.hidden_units)),
     params:
-        step=plan.step("experiments.likelihood.steps:measure"),
-        settings=as_json(cfg.likelihood),
-    shell:
-        "{plan.job} {params.step:q} --log {log:q} --data {input.data:q}"
-        " --scores {output.scores:q} --settings {params.settings:q} --seed {wildcards.seed}"
+        step=step("experiments.likelihood.steps:measure"),
+        seed=lambda w: int(w.seed),
+        settings=cfg.likelihood.model_dump(),
+    run:
+        run_step(input, output, params, log)
 
 
-plan.add_per_seed_table(
-    "likelihood_runs",
-    expand(rules.measure_likelihood.output.scores, seed=cfg.first_seeds(cfg.replicates.checks)),
-)
+use rule collect_sweep as collect_likelihood_runs with:
+    input:
+        expand("likelihood/seed{seed}.json", seed=cfg.first_seeds(cfg.replicates.checks)),
+    output:
+        table="tables/likelihood_runs.csv",
+    log:
+        "logs/tables/likelihood_runs.log",
+
+
+rule likelihood:
+    """Exact test likelihoods, compared with published ones."""
+    input:
+        "provenance/data.json",
+        "tables/likelihood_runs.csv",
+    output:
+        tables("likelihood"),
+    log:
+        "logs/tables/likelihood.log",
+    localrule: True
+    params:
+        **presented_by("likelihood"),
+    run:
+        run_step(input, output, params, log)

@@ -1,38 +1,45 @@
-from csrbm.study.runner.plan import as_json
-from csrbm.study.shared.trials import MATCHED
-from csrbm.study.shared.published import PLAIN_BAD_FILTERS
-
-
-# Choose the matched trial's number of updates, from the plain RBM's filters alone.
 rule choose_budget:
+    """Choose the matched trial's number of updates, from the plain RBM's filters alone."""
     input:
-        data=rules.prepare_data.output.data,
+        data="data.npz",
     output:
-        budget=f"{RUN}/matched_budget.json",
+        budget="matched_budget.json",
     log:
-        f"{RUN}/logs/choose_budget/plain.log",
+        "logs/choose_budget/plain.log",
     resources:
         **plan.resources(
-            lambda w: plan.trials[MATCHED].fitting(
-                cfg.comparison.filter_units, cfg.matched.n_seeds
-            )
+            lambda w: trials[MATCHED].fitting(cfg.comparison.filter_units, cfg.matched.n_seeds)
         ),
     params:
-        step=plan.step("experiments.matched.steps:choose_budget"),
+        step=step("experiments.matched.steps:choose_budget"),
         hidden_units=cfg.comparison.filter_units,
-        method=lambda w: as_json(cfg.methods["plain"].spec),
-        training=as_json(plan.trials[MATCHED].training),
-        search=as_json(
-            dict(
-                goal=PLAIN_BAD_FILTERS,
-                budgets=sorted(cfg.matched.budgets),
-                seeds=[cfg.tuning_seed + i for i in range(cfg.matched.n_seeds)],
-            )
-        ),
-    shell:
-        "{plan.job} {params.step:q} --log {log:q} --data {input.data:q}"
-        " --budget {output.budget:q} --hidden-units {params.hidden_units:q}"
-        " --method {params.method:q} --training {params.training:q} --search {params.search:q}"
+        method=cfg.methods["plain"].spec,
+        training=trials[MATCHED].training,
+        search=cfg.matched.search(cfg),
+    run:
+        run_step(input, output, params, log)
 
 
-plan.add_per_seed_table("budget_runs", rules.choose_budget.output)
+use rule collect_sweep as collect_budget_runs with:
+    input:
+        "matched_budget.json",
+    output:
+        table="tables/budget_runs.csv",
+    log:
+        "logs/tables/budget_runs.log",
+
+
+rule matched_budget:
+    """How the matched trial's number of updates was chosen."""
+    input:
+        "provenance/data.json",
+        "tables/budget_runs.csv",
+    output:
+        tables("matched_budget"),
+    log:
+        "logs/tables/matched_budget.log",
+    localrule: True
+    params:
+        **presented_by("matched"),
+    run:
+        run_step(input, output, params, log)

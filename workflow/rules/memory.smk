@@ -1,28 +1,63 @@
-from csrbm.study.runner.plan import as_json
-from csrbm.study.shared.work import Work
-
 MEMORY_SEEDS = cfg.first_seeds(cfg.replicates.checks)
 
 
-# Store ten letters, damage them, and recall them.
 rule measure_recall:
+    """Store ten letters, damage them, and recall them."""
     output:
-        scores=f"{RUN}/scores/memory.json",
-        pictures=f"{RUN}/pictures/memory.json",
+        scores="scores/memory.json",
+        pictures="pictures/memory.json",
     log:
-        f"{RUN}/logs/measure_recall/letters.log",
+        "logs/measure_recall/letters.log",
     resources:
         **plan.resources(
             lambda w: Work(len(MEMORY_SEEDS) * cfg.memory.epochs / 30, cfg.memory.hidden_units)
         ),
     params:
-        step=plan.step("experiments.memory.steps:measure"),
-        seeds=as_json(MEMORY_SEEDS),
-        settings=as_json(cfg.memory),
-    shell:
-        "{plan.job} {params.step:q} --log {log:q} --scores {output.scores:q}"
-        " --pictures {output.pictures:q} --seeds {params.seeds:q} --settings {params.settings:q}"
+        step=step("experiments.memory.steps:measure"),
+        seeds=MEMORY_SEEDS,
+        settings=cfg.memory.model_dump(),
+    run:
+        run_step(input, output, params, log)
 
 
-plan.add_per_seed_table("memory_runs", [rules.measure_recall.output.scores])
-plan.add_pictures("memory_pictures", rules.measure_recall.output.pictures)
+use rule collect_sweep as collect_memory_runs with:
+    input:
+        "scores/memory.json",
+    output:
+        table="tables/memory_runs.csv",
+    log:
+        "logs/tables/memory_runs.log",
+
+
+rule copy_pictures:
+    """Put pictures among the tables, so that figures can be redrawn from that folder alone."""
+    input:
+        source="pictures/{name}.json",
+    output:
+        table="tables/{name,memory|sample}_pictures.json",
+    log:
+        "logs/tables/{name}_pictures.log",
+    localrule: True
+    params:
+        step=step("shared.collect:copy"),
+        config_digest=plan.config_digest,
+    run:
+        run_step(input, output, params, log)
+
+
+rule memory:
+    """An RBM as an associative memory."""
+    input:
+        "provenance/data.json",
+        "tables/memory_runs.csv",
+        "tables/memory_pictures.json",
+    output:
+        tables("memory"),
+        figures("memory"),
+    log:
+        "logs/tables/memory.log",
+    localrule: True
+    params:
+        **presented_by("memory"),
+    run:
+        run_step(input, output, params, log)

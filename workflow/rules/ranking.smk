@@ -1,69 +1,86 @@
 from csrbm.comparison.folds import N_FOLDS
-from csrbm.study.runner.plan import as_json
-from csrbm.study.shared.work import Work
 
-ENTRANTS = cfg.ranking.entrants(cfg)
+RANKED = cfg.ranking.entrants(cfg)
 
 
-# Read the rows, and leave imputing and scaling to each fold.
 rule gather_rows:
+    """Read the rows, and leave imputing and scaling to each fold."""
     input:
-        summary=rules.prepare_data.output.summary,
+        "provenance/data.json",
     output:
-        rows=f"{RUN}/ranking/rows.npz",
-        about=f"{RUN}/ranking/about.json",
+        rows="ranking/rows.npz",
+        about="ranking/about.json",
     log:
-        f"{RUN}/logs/gather_rows.log",
+        "logs/gather_rows.log",
     localrule: True
     params:
-        step=plan.step("experiments.ranking.steps:gather"),
-        settings=lambda w: as_json(cfg.data.model_dump(exclude={"dir", "mirrors"})),
-    shell:
-        "{plan.job} {params.step:q} --log {log:q} --rows {output.rows:q} --about {output.about:q}"
-        " --settings {params.settings:q} --location {plan.data_location:q}"
+        step=step("experiments.ranking.steps:gather"),
+        settings=lambda w: plan.settings["data"],
+    run:
+        run_step(input, output, params, log)
 
 
-# Choose one method's settings within one fold, and score it there.
 rule race:
+    """Choose one method's settings within one fold, and score it there."""
     input:
-        rows=rules.gather_rows.output.rows,
+        rows="ranking/rows.npz",
     output:
-        scores=f"{RUN}/ranking/{{method}}/fold{{fold}}.json",
-        filters=f"{RUN}/ranking/{{method}}/fold{{fold}}.filters.json",
+        scores="ranking/{method}/fold{fold}.json",
+        filters="ranking/{method}/fold{fold}.filters.json",
     log:
-        f"{RUN}/logs/race/{{method}}/fold{{fold}}.log",
+        "logs/race/{method}/fold{fold}.log",
     wildcard_constraints:
         fold=r"\d+",
     resources:
         **plan.resources(lambda w: Work(100, None, 3, holds_features=True)),
     params:
-        step=plan.step("experiments.ranking.steps:run_fold"),
-        key=lambda w: as_json(dict(method=w.method, fold=int(w.fold))),
-        method=lambda w: as_json(cfg.ranking.method(cfg, w.method)),
-        settings=as_json(cfg.ranking.model_dump(include={"hidden_units", "updates", "seed"})),
-    shell:
-        "{plan.job} {params.step:q} --log {log:q} --rows {input.rows:q} --scores {output.scores:q}"
-        " --filters {output.filters:q} --key {params.key:q} --method {params.method:q}"
-        " --settings {params.settings:q}"
+        step=step("experiments.ranking.steps:run_fold"),
+        key=row_key,
+        method=lambda w: cfg.ranking.method(cfg, w.method),
+        settings=cfg.ranking.model_dump(include={"hidden_units", "updates", "seed"}),
+    run:
+        run_step(input, output, params, log)
 
 
-# Put the first fold's filters beside the facts about the data.
 rule collect_ranking_facts:
+    """Add the first fold's filters to the facts about the data."""
     input:
-        about=rules.gather_rows.output.about,
-        filters=expand(rules.race.output.filters, method=ENTRANTS, fold=0),
+        about="ranking/about.json",
+        filters=expand("ranking/{method}/fold0.filters.json", method=RANKED),
     output:
-        facts=f"{RUN}/tables/ranking_facts.json",
+        facts="tables/ranking_facts.json",
     log:
-        f"{RUN}/logs/tables/ranking_facts.log",
+        "logs/tables/ranking_facts.log",
     localrule: True
     params:
-        step=plan.step("experiments.ranking.steps:add_filters"),
-    shell:
-        "{plan.job} {params.step:q} --log {log:q} --about {input.about:q}"
-        " --filters {input.filters:q} --facts {output.facts:q}"
+        step=step("experiments.ranking.steps:add_filters"),
+        config_digest=plan.config_digest,
+    run:
+        run_step(input, output, params, log)
 
 
-plan.add_per_seed_table(
-    "ranking_runs", expand(rules.race.output.scores, method=ENTRANTS, fold=range(N_FOLDS))
-)
+use rule collect_sweep as collect_ranking_runs with:
+    input:
+        expand("ranking/{method}/fold{fold}.json", method=RANKED, fold=range(N_FOLDS)),
+    output:
+        table="tables/ranking_runs.csv",
+    log:
+        "logs/tables/ranking_runs.log",
+
+
+rule ranking:
+    """Which method suits the data, as `csrbm compare` finds it."""
+    input:
+        "provenance/data.json",
+        "tables/ranking_runs.csv",
+        "tables/ranking_facts.json",
+    output:
+        tables("ranking", "ranking_remarks", "ranking_recall", "ranking_data", "ranking_columns"),
+        figures("ranking", "ranking_filters"),
+    log:
+        "logs/tables/ranking.log",
+    localrule: True
+    params:
+        **presented_by("ranking"),
+    run:
+        run_step(input, output, params, log)

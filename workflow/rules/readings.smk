@@ -1,17 +1,55 @@
 # The claims' evidence again, with every reading. Further readings run at two sizes only.
 
-for trial in plan.trials:
-    plan.add_per_seed_table(
-        f"{trial}reading_runs",
-        plan.per_seed_tables[f"{trial}claim_runs"],
-        plan.each_replicate(rules.score.output.scores, trial, plan.readings, plan.two_sizes),
-    )
-    for table, judged, pattern in (
-        ("reading_epochs", "epochs", rules.train.output.history),
-        ("reading_inhibition", "inhibition_runs", rules.follow_inhibition.output.scores),
-    ):
-        plan.add_per_seed_table(
-            f"{trial}{table}",
-            plan.per_seed_tables[f"{trial}{judged}"],
-            plan.each_replicate(pattern, trial, plan.readings, [cfg.comparison.hidden_units]),
-        )
+
+use rule collect_sweep as collect_reading_runs with:
+    input:
+        replicates("{prefix}scores", plan.judged_methods, JUDGED_SIZES),
+        replicates("{prefix}scores", plan.readings, plan.two_sizes),
+    output:
+        table="tables/{prefix}reading_runs.csv",
+    log:
+        "logs/tables/{prefix}reading_runs.log",
+
+
+use rule collect_sweep as collect_reading_epochs with:
+    input:
+        replicates(
+            "{prefix}histories",
+            plan.compared_methods + plan.readings,
+            [cfg.comparison.hidden_units],
+        ),
+    output:
+        table="tables/{prefix}reading_epochs.csv",
+    log:
+        "logs/tables/{prefix}reading_epochs.log",
+
+
+use rule collect_sweep as collect_reading_inhibition with:
+    input:
+        replicates("{prefix}inhibition", plan.readings, [cfg.comparison.hidden_units]),
+    output:
+        table="tables/{prefix}reading_inhibition.csv",
+    log:
+        "logs/tables/{prefix}reading_inhibition.log",
+
+
+rule readings:
+    """Every verdict under each reading of the rule."""
+    input:
+        "provenance/data.json",
+        expand(
+            "tables/{prefix}reading_{name}.csv",
+            prefix=trials,
+            name=["runs", "epochs", "inhibition"],
+        ),
+        expand("tables/{prefix}{name}.csv", prefix=trials, name=EVIDENCE),
+    output:
+        tables("readings"),
+        figures("matched_readings", "readings"),
+    log:
+        "logs/tables/readings.log",
+    localrule: True
+    params:
+        **presented_by("readings"),
+    run:
+        run_step(input, output, params, log)

@@ -1,92 +1,90 @@
 # The targets that use the committed results of a full run: `redraw` and `verify`.
 
-import os
-
-from csrbm.study.experiments import registry
-from csrbm.study.runner.plan import as_json
-
-REFERENCE = os.path.relpath(f"{HOME}/results/reference")
+REFERENCE = HOME / "results/reference"
+# The experiment behind each of its figures.
 REFERENCE_FIGURES = {
-    name: figure.source_files(REFERENCE)
-    for name, figure in registry.figures().items()
-    if all(map(os.path.exists, figure.source_files(REFERENCE)))
+    "effects": "claims",
+    "fig2": "sweep",
+    "fig3": "filters",
+    "matched_fig2": "sweep",
+    "matched_fig3": "filters",
+    "dynamics": "dynamics",
+    "memory": "memory",
+    "samples": "samples",
 }
 # The tuned trial's sweep is always compared. Each of these joins it if its target is in the run.
-FURTHER_TABLES = {
-    "table1": "deep",
-    "matched_fig2": "matched_sweep",
-    "matched_table1": "matched_deep",
-}
-VERIFIED_TABLES = ["sweep"] + [
-    table
-    for target, table in FURTHER_TABLES.items()
-    if target in cfg.targets and os.path.exists(f"{REFERENCE}/tables/{table}.csv")
-]
+FURTHER_TABLES = dict(table1="deep", matched_fig2="matched_sweep", matched_table1="matched_deep")
+VERIFIED = ["sweep"] + [table for name, table in FURTHER_TABLES.items() if name in cfg.targets]
 
 
-use rule draw as draw_reference with:
+rule draw_reference:
+    """Draw one of the reference's figures from its committed tables."""
     input:
-        summary=f"{REFERENCE}/provenance/data.json",
-        sources=lambda w: REFERENCE_FIGURES[w.figure],
+        REFERENCE / "provenance/data.json",
+        REFERENCE / "timings/epoch_seconds.csv",
+        [*REFERENCE.glob("tables/*.csv"), *REFERENCE.glob("tables/*.json")],
     output:
-        png=f"{RUN}/redrawn/{{figure}}.png",
-        pdf=f"{RUN}/redrawn/{{figure}}.pdf",
+        multiext("redrawn/{figure}", ".png", ".pdf"),
     log:
-        f"{RUN}/logs/redrawn/{{figure}}.log",
+        "logs/tables/redrawn_{figure}.log",
+    localrule: True
+    params:
+        step=step("report.files:present", "**/present.py"),
+        experiment=lambda w: REFERENCE_FIGURES[w.figure],
+        config_digest=plan.config_digest,
+    run:
+        run_step(input, output, params, log)
 
 
-# The reference's figures, from its committed tables, with no training.
 rule redraw:
+    """The reference's figures, with no training."""
     input:
-        expand(rules.draw_reference.output.png, figure=REFERENCE_FIGURES),
+        expand("redrawn/{figure}.png", figure=REFERENCE_FIGURES),
 
 
-# Comes first, so that a run which cannot be compared fails before it trains.
 rule check_same_data:
+    """Fail before training, if this run cannot be compared with the reference."""
     input:
-        summary=rules.prepare_data.output.summary,
-        reference=rules.draw_reference.input.summary,
+        summary="provenance/data.json",
+        reference=REFERENCE / "provenance/data.json",
     output:
-        done=touch(f"{RUN}/logs/same_data.done"),
+        done="logs/same_data.done",
     log:
-        f"{RUN}/logs/same_data.log",
-    priority: 1
+        "logs/same_data.log",
+    priority: 2
     localrule: True
     params:
-        step=plan.step("report.verify:check_same_data"),
-    shell:
-        "{plan.job} {params.step:q} --log {log:q} --summary {input.summary:q}"
-        " --reference {input.reference:q}"
+        step=step("report.verify:check_same_data"),
+    run:
+        run_step(input, output, params, log)
 
 
-# Compare this run's per-seed tables with the reference's.
 rule compare_with_reference:
+    """Compare this run's per-seed tables with the reference's."""
     input:
-        same_data=rules.check_same_data.output.done,
-        tables=expand(rules.collect.output.table, table=VERIFIED_TABLES),
-        references=[f"{REFERENCE}/tables/{name}.csv" for name in VERIFIED_TABLES],
+        same_data="logs/same_data.done",
+        tables=expand("tables/{name}.csv", name=VERIFIED),
+        references=[REFERENCE / f"tables/{name}.csv" for name in VERIFIED],
     output:
-        csv=f"{RUN}/tables/verify.csv",
-        readable=multiext(f"{RUN}/tables/verify", ".md", ".tex"),
-        verdict=f"{RUN}/tables/verify.txt",
+        csv="tables/verify.csv",
+        readable=multiext("tables/verify", ".md", ".tex"),
+        verdict="tables/verify.txt",
     log:
-        f"{RUN}/logs/tables/verify.log",
+        "logs/tables/verify.log",
     localrule: True
     params:
-        step=plan.step("report.verify:verify"),
-        labels=lambda w: as_json(cfg.labels),
-    shell:
-        "{plan.job} {params.step:q} --log {log:q} --tables {input.tables:q}"
-        " --references {input.references:q} --csv {output.csv:q} --verdict {output.verdict:q}"
-        " --labels {params.labels:q}"
+        step=step("report.verify:verify"),
+        config_digest=plan.config_digest,
+    run:
+        run_step(input, output, params, log)
 
 
-# Say whether this run agrees with the reference within seed noise.
 rule verify:
+    """Whether this run agrees with the reference, within seed noise."""
     input:
-        verdict=rules.compare_with_reference.output.verdict,
+        "tables/verify.txt",
     log:
-        f"{RUN}/logs/verify.log",
+        "logs/verify.log",
     localrule: True
     shell:
-        "tee {log:q} <{input.verdict:q}"
+        "tee {log:q} <{input:q}"

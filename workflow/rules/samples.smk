@@ -1,31 +1,33 @@
-from csrbm.study.runner.plan import as_json
-from csrbm.study.shared.work import Work
-
-
-# Generate rows from an RBM and from the jointly trained DBM.
 rule draw_samples:
+    """Generate rows from an RBM and from the jointly trained DBM."""
     input:
-        data=rules.prepare_data.output.data,
-        stack=expand(
-            rules.pretrain.output.model,
-            trial="",
-            model="joint_dbm",
-            method="plain",
-            seed=plan.seeds[0],
-        ),
+        data="data.npz",
+        stack=f"deep/joint_dbm/plain/seed{plan.seeds[0]}.stack.npz",
     output:
-        pictures=f"{RUN}/pictures/samples.json",
+        pictures="pictures/sample.json",
     log:
-        f"{RUN}/logs/draw_samples/samples.log",
+        "logs/draw_samples/samples.log",
     resources:
         **plan.resources(lambda w: Work(2 * cfg.samples.epochs, cfg.samples.hidden_units)),
     params:
-        step=plan.step("experiments.samples.steps:draw_samples"),
+        step=step("experiments.samples.steps:draw_samples"),
         seed=plan.seeds[0],
-        settings=as_json(cfg.samples),
-    shell:
-        "{plan.job} {params.step:q} --log {log:q} --data {input.data:q} --stack {input.stack:q}"
-        " --pictures {output.pictures:q} --seed {params.seed:q} --settings {params.settings:q}"
+        settings=cfg.samples.model_dump(),
+    run:
+        run_step(input, output, params, log)
 
 
-plan.add_pictures("sample_pictures", rules.draw_samples.output.pictures)
+rule samples:
+    """Generated pictures, next to training rows."""
+    input:
+        "provenance/data.json",
+        "tables/sample_pictures.json",
+    output:
+        figures("samples"),
+    log:
+        "logs/tables/samples.log",
+    localrule: True
+    params:
+        **presented_by("samples"),
+    run:
+        run_step(input, output, params, log)

@@ -1,79 +1,96 @@
-from csrbm.study.runner.plan import as_json
-
 MAP = cfg.setups
+MAP_CELLS = dict(setup=MAP.names, units=sorted(MAP.hidden_units))
 
 
 wildcard_constraints:
     setup=r"[^/]+",
 
 
-# Choose a baseline's lambda for each cell of one set-up and size, on validation rows.
 rule tune_cells:
+    """Choose a baseline's lambda for each cell of one set-up and size, on validation rows."""
     input:
-        data=rules.prepare_data.output.data,
+        data="data.npz",
     output:
-        choice=f"{RUN}/setups/{{setup}}/{{method}}/h{{units}}/choice.json",
+        choice="setups/{setup}/{method}/h{units}/choice.json",
     log:
-        f"{RUN}/logs/tune_cells/{{setup}}/{{method}}/h{{units}}.log",
+        "logs/tune_cells/{setup}/{method}/h{units}.log",
     resources:
         **plan.resources(
             lambda w: MAP.work(cfg, w.setup, w.units, MAP.n_tuning_fits(cfg, w.method, w.units))
         ),
     params:
-        step=plan.step("experiments.setups.steps:tune_cells"),
-        key=lambda w: as_json(dict(setup=w.setup, method=w.method, hidden_units=int(w.units))),
-        search=lambda w: as_json(MAP.search(cfg, w.method, w.units, MAP.updates)),
-        method=lambda w: as_json(cfg.methods[w.method].spec),
-        training=lambda w: as_json(MAP.definitions[w.setup].training(cfg)),
-        svm=lambda w: as_json(MAP.scoring(cfg, w.setup)),
-    shell:
-        "{plan.job} {params.step:q} --log {log:q} --data {input.data:q}"
-        " --choice {output.choice:q} --key {params.key:q} --search {params.search:q}"
-        " --method {params.method:q} --training {params.training:q} --svm {params.svm:q}"
+        step=step("experiments.setups.steps:tune_cells"),
+        key=row_key,
+        method=method_settings,
+        training=lambda w: MAP.definitions[w.setup].training(cfg),
+        svm=lambda w: MAP.scoring(cfg, w.setup),
+        search=lambda w: MAP.search(cfg, w.method, w.units, MAP.updates),
+    run:
+        run_step(input, output, params, log)
 
 
-# Train one method under one set-up, and score it as it passes each number of updates.
 rule score_cells:
+    """Train one method under one set-up, and score it as it passes each number of updates."""
     input:
-        data=rules.prepare_data.output.data,
-        choice=lambda w: plan.if_tuned(rules.tune_cells.output.choice, **w),
+        data="data.npz",
+        choice=if_tuned("setups/{setup}/{method}/h{units}/choice.json"),
     output:
-        scores=f"{RUN}/setups/{{setup}}/{{method}}/h{{units}}/seed{{seed}}.json",
+        scores="setups/{setup}/{method}/h{units}/seed{seed}.json",
     log:
-        f"{RUN}/logs/score_cells/{{setup}}/{{method}}/h{{units}}/seed{{seed}}.log",
+        "logs/score_cells/{setup}/{method}/h{units}/seed{seed}.log",
     resources:
         **plan.resources(lambda w: MAP.work(cfg, w.setup, w.units, 2)),
     params:
-        step=plan.step("experiments.setups.steps:score_cells"),
-        key=lambda w: as_json(
-            dict(setup=w.setup, method=w.method, hidden_units=int(w.units), seed=int(w.seed))
+        step=step("experiments.setups.steps:score_cells"),
+        key=row_key,
+        method=method_settings,
+        training=lambda w: MAP.definitions[w.setup].training(cfg),
+        svm=lambda w: MAP.scoring(cfg, w.setup),
+        updates=sorted(MAP.updates),
+    run:
+        run_step(input, output, params, log)
+
+
+use rule collect_sweep as collect_setup_runs with:
+    input:
+        expand(
+            "setups/{setup}/{method}/h{units}/seed{seed}.json",
+            **MAP_CELLS,
+            method=MAP.methods,
+            seed=sorted(MAP.seeds or plan.seeds),
         ),
-        updates=as_json(sorted(MAP.updates)),
-        method=lambda w: as_json(cfg.methods[w.method].spec),
-        training=lambda w: as_json(MAP.definitions[w.setup].training(cfg)),
-        svm=lambda w: as_json(MAP.scoring(cfg, w.setup)),
-    shell:
-        "{plan.job} {params.step:q} --log {log:q} --data {input.data:q} --choice {input.choice:q}"
-        " --scores {output.scores:q} --key {params.key:q} --updates {params.updates:q}"
-        " --method {params.method:q} --training {params.training:q} --svm {params.svm:q}"
+    output:
+        table="tables/setup_runs.csv",
+    log:
+        "logs/tables/setup_runs.log",
 
 
-plan.add_per_seed_table(
-    "setup_runs",
-    expand(
-        rules.score_cells.output.scores,
-        setup=MAP.names,
-        units=sorted(MAP.hidden_units),
-        method=MAP.methods,
-        seed=sorted(MAP.seeds or plan.seeds),
-    ),
-)
-plan.add_per_seed_table(
-    "setup_tuning",
-    *[
-        plan.if_tuned(rules.tune_cells.output.choice, method, setup=setup, units=units)
-        for setup in MAP.names
-        for units in sorted(MAP.hidden_units)
-        for method in MAP.methods
-    ],
-)
+use rule collect_sweep as collect_setup_tuning with:
+    input:
+        expand(
+            "setups/{setup}/{method}/h{units}/choice.json",
+            **MAP_CELLS,
+            method=with_lambda(MAP.methods),
+        ),
+    output:
+        table="tables/setup_tuning.csv",
+    log:
+        "logs/tables/setup_tuning.log",
+
+
+rule setups:
+    """The map of where the rule helps, over set-ups, sizes and lengths of training."""
+    input:
+        "provenance/data.json",
+        "tables/setup_runs.csv",
+        "tables/setup_tuning.csv",
+    output:
+        tables("setups", "setup_leads"),
+        figures("setups"),
+    log:
+        "logs/tables/setups.log",
+    localrule: True
+    params:
+        **presented_by("setups"),
+    run:
+        run_step(input, output, params, log)

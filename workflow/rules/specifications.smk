@@ -1,136 +1,140 @@
-from csrbm.study.experiments.specifications.settings import OWN_DATA
-from csrbm.study.runner.plan import as_json
-
 SPECS = cfg.specifications
 CELLS = SPECS.cells(cfg)
-ROWS = {name: f"{RUN}/specifications/{cell['data']}.npz" for name, cell in CELLS.items()}
 
 
 wildcard_constraints:
     cell=r"[^/]+",
 
 
-# The run's own data, without its test rows.
-use rule prepare_data as prepare_validation_rows with:
+rule prepare_validation_rows:
+    """Prepare the run's own data, without its test rows."""
     output:
-        data=f"{RUN}/specifications/{OWN_DATA}.npz",
-        summary=f"{RUN}/specifications/{OWN_DATA}.json",
+        data="specifications/data.npz",
+        summary="specifications/data.json",
     log:
-        f"{RUN}/logs/prepare_validation_rows/{OWN_DATA}.log",
+        "logs/validation_rows.log",
+    localrule: True
     params:
-        step=plan.step("shared.prepare:prepare"),
-        settings=lambda w: as_json(SPECS.data(cfg)),
-        content=lambda w: plan.own_data_digests(),
+        step=step("shared.prepare:prepare"),
+        settings=SPECS.data(cfg),
+        content=plan.digests["data"],
+    run:
+        run_step(input, output, params, log)
 
 
-# A further data set, from the cache or its usual mirrors.
 rule prepare_further_rows:
+    """Prepare a further data set, without its test rows."""
     output:
-        data=f"{RUN}/specifications/{{name}}.npz",
-        summary=f"{RUN}/specifications/{{name}}.json",
+        data="specifications/{name}.npz",
+        summary="specifications/{name}.json",
     log:
-        f"{RUN}/logs/prepare_further_rows/{{name}}.log",
+        "logs/validation_rows_of_{name}.log",
     wildcard_constraints:
         name="mnist|fashion-mnist|digits",
     localrule: True
     params:
-        step=plan.step("shared.prepare:prepare"),
-        settings=lambda w: as_json(
-            SPECS.data(cfg, name=w.name, path=None, scale=None, image_shape=None)
-        ),
-        location=as_json(dict(folder=None, mirrors=None)),
-    shell:
-        "{plan.job} {params.step:q} --log {log:q} --data {output.data:q}"
-        " --summary {output.summary:q} --settings {params.settings:q} --location {params.location:q}"
+        step=step("shared.prepare:prepare_further"),
+        settings=lambda w: SPECS.data(cfg, name=w.name, path=None, scale=None, image_shape=None),
+    run:
+        run_step(input, output, params, log)
 
 
-# Choose a method's lambda for each length of training, under one combination of choices.
 rule tune_specification:
+    """Choose a method's lambda for each length of training, under one combination of choices."""
     input:
-        data=lambda w: ROWS[w.cell],
+        data=lambda w: f"specifications/{CELLS[w.cell]['data']}.npz",
     output:
-        choice=f"{RUN}/specifications/{{cell}}/{{method}}/choice.json",
+        choice="specifications/{cell}/{method}/choice.json",
     log:
-        f"{RUN}/logs/tune_specification/{{cell}}/{{method}}.log",
+        "logs/tune_specification/{cell}/{method}.log",
     resources:
-        **plan.resources(
-            lambda w: SPECS.work(
-                CELLS[w.cell],
-                cfg.setups.n_tuning_fits(cfg, w.method, CELLS[w.cell]["hidden_units"]),
-            )
-        ),
+        **plan.resources(lambda w: SPECS.tuning_work(cfg, CELLS[w.cell], w.method)),
     params:
-        step=plan.step("experiments.setups.steps:tune_cells"),
-        key=lambda w: as_json(SPECS.key(cfg, CELLS[w.cell]) | dict(method=w.method)),
-        search=lambda w: as_json(
-            cfg.setups.search(
-                cfg, w.method, CELLS[w.cell]["hidden_units"], SPECS.lengths(CELLS[w.cell])
-            )
-        ),
-        method=lambda w: as_json(cfg.methods[w.method].spec),
-        training=lambda w: as_json(SPECS.training(cfg, CELLS[w.cell])),
-        svm=as_json(SPECS.scoring(cfg)),
-    shell:
-        "{plan.job} {params.step:q} --log {log:q} --data {input.data:q}"
-        " --choice {output.choice:q} --key {params.key:q} --search {params.search:q}"
-        " --method {params.method:q} --training {params.training:q} --svm {params.svm:q}"
+        step=step("experiments.setups.steps:tune_cells"),
+        key=lambda w: SPECS.key(cfg, CELLS[w.cell]) | {"method": w.method},
+        method=method_settings,
+        training=lambda w: SPECS.training(cfg, CELLS[w.cell]),
+        svm=SPECS.scoring(cfg),
+        search=lambda w: SPECS.search(cfg, CELLS[w.cell], w.method),
+    run:
+        run_step(input, output, params, log)
 
 
-# Train one method on every seed, and score it as it passes each length.
 rule score_specification:
+    """Train one method on every seed, and score it as it passes each length."""
     input:
-        data=lambda w: ROWS[w.cell],
-        choice=lambda w: plan.if_tuned(rules.tune_specification.output.choice, **w),
+        data=lambda w: f"specifications/{CELLS[w.cell]['data']}.npz",
+        choice=if_tuned("specifications/{cell}/{method}/choice.json"),
     output:
-        scores=f"{RUN}/specifications/{{cell}}/{{method}}/scores.json",
+        scores="specifications/{cell}/{method}/scores.json",
     log:
-        f"{RUN}/logs/score_specification/{{cell}}/{{method}}.log",
+        "logs/score_specification/{cell}/{method}.log",
     resources:
         **plan.resources(lambda w: SPECS.work(CELLS[w.cell], 2 * len(SPECS.seeds(cfg)))),
     params:
-        step=plan.step("experiments.specifications.steps:score"),
-        key=lambda w: as_json(SPECS.key(cfg, CELLS[w.cell]) | dict(method=w.method)),
-        runs=lambda w: as_json(dict(seeds=SPECS.seeds(cfg), updates=SPECS.lengths(CELLS[w.cell]))),
-        method=lambda w: as_json(cfg.methods[w.method].spec),
-        training=lambda w: as_json(SPECS.training(cfg, CELLS[w.cell])),
-        svm=as_json(SPECS.scoring(cfg)),
-    shell:
-        "{plan.job} {params.step:q} --log {log:q} --data {input.data:q} --choice {input.choice:q}"
-        " --scores {output.scores:q} --key {params.key:q} --runs {params.runs:q}"
-        " --method {params.method:q} --training {params.training:q} --svm {params.svm:q}"
+        step=step("experiments.specifications.steps:score"),
+        key=lambda w: SPECS.key(cfg, CELLS[w.cell]) | {"method": w.method},
+        method=method_settings,
+        training=lambda w: SPECS.training(cfg, CELLS[w.cell]),
+        svm=SPECS.scoring(cfg),
+        runs=lambda w: dict(seeds=SPECS.seeds(cfg), updates=SPECS.lengths(CELLS[w.cell])),
+    run:
+        run_step(input, output, params, log)
 
 
-# Try one combination's winners again, on fresh seeds.
 rule confirm_specification:
+    """Try one combination's winners again, on fresh seeds."""
     input:
-        data=lambda w: ROWS[w.cell],
-        screened=lambda w: expand(
-            rules.score_specification.output.scores, cell=w.cell, method=SPECS.methods
-        ),
+        data=lambda w: f"specifications/{CELLS[w.cell]['data']}.npz",
+        screened=expand("specifications/{{cell}}/{method}/scores.json", method=SPECS.methods),
     output:
-        scores=f"{RUN}/specifications/{{cell}}/fresh.json",
+        scores="specifications/{cell}/fresh.json",
     log:
-        f"{RUN}/logs/confirm_specification/{{cell}}.log",
+        "logs/confirm_specification/{cell}.log",
     resources:
         **plan.resources(lambda w: SPECS.work(CELLS[w.cell], 4 * SPECS.fresh_replicates)),
     params:
-        step=plan.step("experiments.specifications.steps:confirm"),
-        key=lambda w: as_json(SPECS.key(cfg, CELLS[w.cell])),
-        specs=lambda w: as_json({name: cfg.methods[name].spec for name in SPECS.methods}),
-        seeds=as_json(SPECS.fresh_seeds(cfg)),
-        training=lambda w: as_json(SPECS.training(cfg, CELLS[w.cell])),
-        svm=as_json(SPECS.scoring(cfg)),
-    shell:
-        "{plan.job} {params.step:q} --log {log:q} --data {input.data:q}"
-        " --screened {input.screened:q} --scores {output.scores:q} --key {params.key:q}"
-        " --specs {params.specs:q} --seeds {params.seeds:q} --training {params.training:q}"
-        " --svm {params.svm:q}"
+        step=step("experiments.specifications.steps:confirm"),
+        key=lambda w: SPECS.key(cfg, CELLS[w.cell]),
+        specs={name: cfg.methods[name].spec for name in SPECS.methods},
+        training=lambda w: SPECS.training(cfg, CELLS[w.cell]),
+        svm=SPECS.scoring(cfg),
+        seeds=SPECS.fresh_seeds(cfg),
+    run:
+        run_step(input, output, params, log)
 
 
-plan.add_per_seed_table(
-    "specification_runs",
-    expand(rules.score_specification.output.scores, cell=CELLS, method=SPECS.methods),
-)
-plan.add_per_seed_table(
-    "specification_fresh_runs", expand(rules.confirm_specification.output.scores, cell=CELLS)
-)
+use rule collect_sweep as collect_specification_runs with:
+    input:
+        expand("specifications/{cell}/{method}/scores.json", cell=CELLS, method=SPECS.methods),
+    output:
+        table="tables/specification_runs.csv",
+    log:
+        "logs/tables/specification_runs.log",
+
+
+use rule collect_sweep as collect_specification_fresh_runs with:
+    input:
+        expand("specifications/{cell}/fresh.json", cell=CELLS),
+    output:
+        table="tables/specification_fresh_runs.csv",
+    log:
+        "logs/tables/specification_fresh_runs.log",
+
+
+rule specifications:
+    """Every reading under the choices that the paper leaves open."""
+    input:
+        "provenance/data.json",
+        "tables/specification_runs.csv",
+        "tables/specification_fresh_runs.csv",
+    output:
+        tables("specification_leads", "specifications", "specification_winners"),
+        figures("specifications"),
+    log:
+        "logs/tables/specifications.log",
+    localrule: True
+    params:
+        **presented_by("specifications"),
+    run:
+        run_step(input, output, params, log)

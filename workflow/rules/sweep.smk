@@ -1,43 +1,77 @@
-from csrbm.study.runner.plan import as_json
-from csrbm.study.shared.methods import CONTROLS
-from csrbm.study.shared.work import Work
+# Figure 2: prepare_data, then tune, train and score in models.smk, then the rules here.
+
+SWEEP = cfg.sweep
 
 
-# Score the raw input with the SVMs, as a reference.
 rule score_pixels:
+    """Score the raw input with the SVMs, as a reference."""
     input:
-        data=rules.prepare_data.output.data,
+        data="data.npz",
     output:
-        scores=f"{RUN}/scores/pixels.json",
+        scores="scores/pixels.json",
     log:
-        f"{RUN}/logs/score_pixels/pixels.log",
+        "logs/score_pixels/pixels.log",
     resources:
         **plan.resources(lambda w: Work(1, None, len(cfg.svm.kernels), holds_features=True)),
     params:
-        step=plan.step("shared.scoring:score_pixels"),
-        svm=as_json(cfg.svm),
-    shell:
-        "{plan.job} {params.step:q} --log {log:q} --data {input.data:q}"
-        " --scores {output.scores:q} --svm {params.svm:q}"
+        step=step("shared.scoring:score_pixels"),
+        svm=SVM,
+    run:
+        run_step(input, output, params, log)
 
 
-plan.add_per_seed_table("pixels", rules.score_pixels.output)
-for trial in plan.trials:
-    plan.add_per_seed_table(
-        f"{trial}sweep",
-        plan.each_replicate(
-            rules.score.output.scores, trial, cfg.sweep.methods, cfg.sweep.hidden_units
-        ),
-    )
-    tuned = [(m, units) for m in cfg.sweep.methods for units in sorted(cfg.sweep.hidden_units)]
-    if {"claims", "controls"} & set(cfg.targets):
-        tuned += [(method, units) for method in CONTROLS for units in plan.two_sizes]
-    if "baselines" in cfg.targets and not trial:
-        tuned += [(method, cfg.comparison.hidden_units) for method in cfg.comparison.baselines]
-    plan.add_per_seed_table(
-        f"{trial}tuning",
-        *[
-            plan.if_tuned(rules.tune.output.choice, method, trial=trial, units=units)
-            for method, units in tuned
-        ],
-    )
+rule collect_sweep:
+    """Gather jobs' rows into one table."""
+    input:
+        replicates("{prefix}scores", SWEEP.methods, SWEEP.hidden_units),
+    output:
+        table="tables/{prefix}sweep.csv",
+    log:
+        "logs/tables/{prefix}sweep.log",
+    localrule: True
+    params:
+        step=step("shared.collect:collect"),
+        config_digest=plan.config_digest,
+    run:
+        run_step(input, output, params, log)
+
+
+use rule collect_sweep as collect_pixels with:
+    input:
+        "scores/pixels.json",
+    output:
+        table="tables/pixels.csv",
+    log:
+        "logs/tables/pixels.log",
+
+
+use rule collect_sweep as collect_tuning with:
+    input:
+        lambda w: [f"{w.prefix}tuning/{m}/h{units}.json" for m, units in plan.tuned(w.prefix)],
+    output:
+        table="tables/{prefix}tuning.csv",
+    log:
+        "logs/tables/{prefix}tuning.log",
+
+
+for prefix in trials:
+
+    rule:
+        """Figure 2: accuracy against hidden units, and the chosen lambdas."""
+        name:
+            f"{prefix}fig2"
+        input:
+            "provenance/data.json",
+            f"tables/{prefix}sweep.csv",
+            f"tables/{prefix}tuning.csv",
+            "tables/pixels.csv",
+        output:
+            tables(f"{prefix}fig2", f"{prefix}lambdas"),
+            figures(f"{prefix}fig2"),
+        log:
+            f"logs/tables/{prefix}fig2.log",
+        localrule: True
+        params:
+            **presented_by("sweep"),
+        run:
+            run_step(input, output, params, log)

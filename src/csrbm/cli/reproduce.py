@@ -5,6 +5,7 @@ import os
 import shutil
 import sys
 import textwrap
+from importlib.util import find_spec
 from itertools import takewhile
 from pathlib import Path
 from typing import Any
@@ -15,8 +16,6 @@ _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries the workflow inside the package; a checkout has it at its root.
 PIPELINE = _PACKAGE / "pipeline" if (_PACKAGE / "pipeline").is_dir() else _PACKAGE.parents[1]
 _PRESETS = PIPELINE / "workflow" / "presets"
-_FILE_FLAGS = ("--configfile", "--configfiles")
-_ENTRY_FLAGS = ("--config", "-C")
 _SIZING_FLAGS = ("-c", "-j", "--cores", "--jobs", "--profile")
 _OTHER_TARGETS = {
     "all": "The default: the config's `targets`, and the report",
@@ -31,23 +30,6 @@ _EXAMPLES = f"""examples (targets come before any flag that takes a list):
 Every key of the config is explained in {PIPELINE / "config.yaml"}"""
 
 
-def _take(words: list[str], flags: tuple[str, ...]) -> list[str]:
-    """Remove these flags and their values from `words`, and return the values.
-
-    Snakemake would keep only the values of the last such flag.
-    """
-    values, kept, is_taking = [], [], False
-    for word in words:
-        if word.startswith("-"):
-            is_taking = word in flags
-        if not is_taking:
-            kept.append(word)
-        elif word not in flags:
-            values.append(word)
-    words[:] = kept
-    return values
-
-
 def _has_profile(name: str) -> bool:
     """In one of the places where Snakemake's manual says that it looks."""
     places = Path.cwd(), user_config_path("snakemake"), site_config_path("snakemake")
@@ -60,10 +42,11 @@ def snakemake_arguments(preset: str | None, words: list[str]) -> list[str]:
 
     given: list[str] = []
     for word in words:
-        is_joined = word.partition("=")[0] in (*_FILE_FLAGS, *_ENTRY_FLAGS, "--profile")
-        given += word.split("=", 1) if is_joined else [word]
+        given += word.split("=", 1) if word.startswith(("--profile=", "--report=")) else [word]
     # Snakemake reads both before the Snakefile can, and meets a mistake with a traceback.
-    files, entries = _take(given, _FILE_FLAGS), _take(given, _ENTRY_FLAGS)
+    # It would also keep only the values of the last such flag.
+    files = config_files.take(given, config_files.FILE_FLAGS)
+    entries = config_files.take(given, config_files.ENTRY_FLAGS)
     for path in files:
         config_files.read_file(path)
     for entry in entries:
@@ -75,6 +58,8 @@ def snakemake_arguments(preset: str | None, words: list[str]) -> list[str]:
         is_shipped = given[place - 1] == "--profile" and word in ("slurm", "profiles/slurm")
         if is_shipped and not _has_profile(word):
             given[place] = str(PIPELINE / "profiles" / "slurm")
+        if given[place - 1] == "--report" and not word.startswith("-"):
+            given[place] = str(Path(word).absolute())  # or it would start from the run's folder
     added = [
         *(["--configfile", *files] if files else []),
         *(["--config", *entries] if entries else []),
@@ -85,7 +70,16 @@ def snakemake_arguments(preset: str | None, words: list[str]) -> list[str]:
     return [*added, *given]
 
 
+def _require_extra() -> None:
+    if not (find_spec("snakemake") and find_spec("pydantic")):
+        sys.exit(
+            "csrbm: the study needs Snakemake. Add it with: pip install 'csrbm[study]' "
+            "(in a clone: pip install '.[study]')"
+        )
+
+
 def _run(preset: str | None, words: list[str]) -> None:
+    _require_extra()
     if shutil.which("which") is None:
         raise OSError(
             "Snakemake's SLURM plugin needs the program `which`, even for a local run. Install it "
@@ -113,6 +107,7 @@ class _Help(argparse.Action):
     """Listing the targets imports the study, so it waits until someone asks."""
 
     def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> None:
+        _require_extra()
         from csrbm.study.experiments import registry
 
         presets = {path.stem: _first_sentence(path) for path in sorted(_PRESETS.glob("*.yaml"))}

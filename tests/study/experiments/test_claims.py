@@ -220,7 +220,7 @@ def test_the_papers_numbers_stay_with_mnist():
 def test_competition_is_the_cause_only_of_a_gain_that_both_controls_lack(as_good, expected):
     runs = tables(GOOD)["sweep"].eval("accuracy = accuracy - 0.1")
     shift(runs, f"method == '{as_good}' and hidden_units == 16", "accuracy", 0.02)
-    found = cause(None, matched_runs=runs, runs=tables(BAD)["sweep"])
+    found = cause(None, matched_control_runs=runs, control_runs=tables(BAD)["sweep"])
     found = found.groupby(["setup", "hidden_units"])["verdict"].agg(overall)
     assert found.tolist() == [expected, "supported", "untested", "untested"]
 

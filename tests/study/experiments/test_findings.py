@@ -21,9 +21,9 @@ def through_csv(frame):
 
 
 def judged(matched, tuned, overlay="{}", is_mnist=True):
-    context = Context({"is_mnist": is_mnist}, {}, config(overlay).model_dump())
+    context = Context({"is_mnist": is_mnist}, config(overlay).model_dump())
     claims = present.parts(context, **both_trials(matched, tuned)[1])
-    causes = cause(context, matched_runs=matched["sweep"], runs=tuned["sweep"])
+    causes = cause(context, matched_control_runs=matched["sweep"], control_runs=tuned["sweep"])
     return context, through_csv(claims), through_csv(causes)
 
 

@@ -39,7 +39,7 @@ def test_other_test_rows_alter_no_model_and_no_choice(tmp_path, digits, rng):
             "deep/dbm/squared_error/seed0/standard.classifier.npz",
         ]
         root = tmp_path / "results" / run
-        project.run(*(f"results/{run}/{f}" for f in files), *TINY, project.write("c.yaml", overlay))
+        project.run(*files, *TINY, project.write("c.yaml", overlay))
         outcome = {}
         for path in root.glob("[dms]*/**/*.npz"):
             with np.load(path) as arrays:

@@ -115,10 +115,8 @@ def test_a_quoted_win_is_confirmed_and_stands_beside_the_best_plain_rbm_of_its_s
 @pytest.mark.parametrize("run", [REFERENCE, REFERENCE / "fashion"], ids=["mnist", "fashion"])
 def test_the_verdicts_follow_from_the_per_seed_tables(run):
     config = yaml.safe_load((run / "provenance/config.yaml").read_bytes())
-    evidence = {
-        role: read_csv(run / "tables" / name) for role, name in claims.evidence_files().items()
-    }
-    judged = claims.parts(Context({"is_mnist": run == REFERENCE}, {}, config), **evidence)
+    evidence = {path.stem: read_csv(path) for path in run.glob("tables/*.csv")}
+    judged = claims.parts(Context({"is_mnist": run == REFERENCE}, config), **evidence)
     published = read_csv(run / "tables/claims.csv")
     assert judged["verdict"].tolist() == published["verdict"].tolist()
     expected = pytest.approx(published["measured"].tolist(), abs=1e-6, nan_ok=True)

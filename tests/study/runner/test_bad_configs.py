@@ -76,7 +76,7 @@ def test_snakemake_itself_refuses_a_repeated_key(tmp_path):
 )
 def test_a_run_keeps_its_name_as_typed(tmp_path, name, words):
     (tmp_path / "mine.yaml").write_text("run: 010" if words else f"run: {name}")
-    result = reproduce(tmp_path, f"results/{name}/data.npz", *TINY, "mine.yaml", *words)
+    result = reproduce(tmp_path, "data.npz", *TINY, "mine.yaml", *words)
     assert (tmp_path / "results" / name / "data.npz").exists(), result.stderr
 
 

@@ -37,9 +37,9 @@ def contents(folder, *patterns):
 
 
 def test_a_copied_folder_reruns_nothing(project):
-    with (project.results / "receipts.jsonl").open("a") as file:
-        file.write('{"stamp": "cut short by a ki')
     assert "Nothing to be done" in project.run(*TINY)
+    project.results.rename(project.results.with_name("renamed"))
+    assert "Nothing to be done" in project.run(*TINY, "--config", "run=renamed")
 
 
 @pytest.mark.parametrize(
@@ -51,36 +51,44 @@ def test_a_copied_folder_reruns_what_changed(project, change, expected):
     assert (jobs["prepare_data"], jobs["tune"], jobs["train"]) == expected
 
 
-def test_a_damaged_file_is_made_again_and_a_deleted_model_only_when_needed(project):
+def test_a_deleted_model_is_made_again_only_when_needed(project):
     (project.results / "models/squared_error/h8/seed0.npz").unlink()
-    (project.results / "models/competitive/h8/seed0.npz").write_bytes(b"half a copy")
-    jobs = project.planned(*TINY)
-    assert (jobs["train"], jobs["score"], jobs["pretrain"]) == (1, 1, 0)
+    assert not project.planned(*TINY)
+    assert project.planned(*TINY, "--config", "svm={kernels: [rbf]}")["train"] == 1
 
 
-def test_files_without_receipts_prove_nothing(project):
-    (project.results / "receipts.jsonl").unlink()
-    assert project.planned(*TINY)["prepare_data"] == 1
+@pytest.mark.parametrize("lost", [".snakemake", ".snakemake/metadata"])
+def test_a_folder_without_snakemakes_records_is_refused_and_left_whole(project, lost):
+    """So is one of release 0.3.0, which kept none there."""
+    shutil.rmtree(project.results / lost)
+    before = contents(project.results, "**/*.[a-z]??")
+    output = project.run(*TINY, *EPOCHS, fails=True)
+    assert "but not the records" in output and "Traceback" not in output
+    assert contents(project.results, "**/*.[a-z]??") == before
 
 
-def test_one_target_under_new_settings_leaves_nothing_from_the_old(project):
-    root, everything = project.results, ("report.html", "tables/*", "figures/*", "deep/**/*.npz")
+def test_one_target_under_new_settings_leaves_no_table_or_figure_of_the_old(project):
+    root, everything = project.results, ("report.html", "tables/*", "figures/*")
     (root / "tables/my notes.md").write_text("mine")
     before = contents(root, *everything)
     output = project.run("fig2", *TINY, *EPOCHS)
 
-    assert "results/tiny/superseded: report.html and" in output.splitlines()[-2]
+    assert output.splitlines()[-2].endswith("of an earlier config to results/tiny/superseded")
     assert yaml.safe_load((root / "provenance/config.yaml").read_bytes())["training"]["epochs"] == 6
     left = {path.stem for path in contents(root, *everything)}
     assert left == {"fig2", "lambdas", "pixels", "sweep", "tuning", "my notes"}
     moved = contents(root / "superseded", *everything)
     assert moved.items() <= before.items()
-    assert {path.stem for path in before.keys() - moved.keys()} == {"pixels", "my notes"}
+    assert {path.stem for path in before.keys() - moved.keys()} == {"my notes"}
+    jobs = project.planned(*TINY, *EPOCHS)
+    assert (jobs["train"], jobs["pretrain"], jobs["fine_tune"]) == (0, 1, 1)
 
-    # Back under the old settings, it all returns with no job.
-    assert "rule " not in project.run(*TINY).replace("rule all", "")
-    assert contents(root, *everything) == before
-    assert not project.planned(*TINY)
+
+def test_a_score_of_a_replaced_model_is_stale_whatever_dates_a_copy_gives_them(project):
+    model = "models/competitive/h8/seed0.npz"
+    project.run(model, *TINY, *EPOCHS)
+    os.utime(project.results / model, (1e8, 1e8))
+    assert project.planned("scores/competitive/h8/seed0.json", *TINY, *EPOCHS) == {"score": 1}
 
 
 def test_a_run_that_fails_leaves_no_old_result_beside_its_config(project):
@@ -91,30 +99,88 @@ def test_a_run_that_fails_leaves_no_old_result_beside_its_config(project):
 
 def test_a_variant_copies_what_it_shares_with_the_run_that_it_names(project):
     variant = *TINY, "--config", "run=variant", "targets=[fig2]", "seeds=[0, 1]"
-    old = contents(project.results, "**/*.*")
+    old = contents(project.results, "**/?*.*")
+    assert project.planned(*variant, "reuse=tiny")["train"] == 2
     assert project.planned(*variant, "reuse=tiny", "--forceall")["train"] == 4
     output = project.run(*variant, "reuse=tiny")
     assert (output.count("rule train:"), output.count("rule tune:")) == (2, 0)
-    assert contents(project.results, "**/*.*") == old
+    assert contents(project.results, "**/?*.*") == old
 
     root = project.folder / "results/variant"
-    (run,) = json.loads((root / "provenance/runs.json").read_text())
-    assert run["jobs_copied_from"]["results/tiny"] >= 6
+    runs = json.loads((root / "provenance/runs.json").read_text())
+    assert [run["run"] for run in runs] == ["tiny", "variant"]
+    assert not (root / "tables/table1.csv").exists()
     assert pd.read_csv(root / "timings/compute.csv", index_col="rule")["jobs"]["train"] == 4
     shutil.rmtree(project.results)
     assert not project.planned(*variant, "reuse=tiny")
-    project.run("results/alone/tables/sweep.csv", *variant, "run=alone")
+    project.run("tables/sweep.csv", *variant, "run=alone")
     assert contents(root, "tables/sweep.csv") == contents(
         root.with_name("alone"), "tables/sweep.csv"
     )
 
 
-def test_nothing_is_copied_from_a_run_under_other_libraries(project):
-    path = project.results / "receipts.jsonl"
-    path.write_text(path.read_text().replace('"packages": "', '"packages": "other'))
-    assert project.planned(*TINY, "--config", "run=new", "reuse=tiny")["train"] == 2
-
-
 def test_a_misspelt_run_to_reuse_is_named(project):
     output = project.run(*TINY, "--config", "run=new", "reuse=tinny", fails=True)
     assert "results/tinny holds no" in output and "Traceback" not in output
+
+
+@pytest.mark.parametrize("flag", ["--touch", "-t", "--drop-metadata"])
+def test_flags_that_would_pass_old_results_for_current_are_refused(project, flag):
+    assert "pass for current" in project.run(*TINY, *EPOCHS, flag, fails=True)
+    assert project.planned(*TINY, *EPOCHS)["train"] == 2
+
+
+def test_forcing_one_allowed_rule_redraws_and_moves_nothing(project):
+    before = contents(project.results, "models/**/*.npz", "tables/*", "figures/*", "report.html")
+    output = project.run("fig2", *TINY, "--allowed-rules", "fig2", "--force")
+    assert "1 of 1 steps" in output and not (project.results / "superseded").exists()
+    assert {name: (project.results / name).read_bytes() for name in before} == before
+
+
+def test_rerun_triggers_and_the_reason_for_a_forced_job_are_snakemakes_own(project):
+    assert not project.planned(*TINY, *EPOCHS, "--rerun-triggers", "mtime")
+    output = project.run(*TINY, "--forcerun", "pretrain", "--dry-run")
+    assert "reason: Forced execution" in output and "Params have changed" not in output
+
+
+def test_another_directory_gets_its_own_results_folder(project):
+    project.run("data.npz", *TINY, "--directory", "elsewhere")
+    assert (project.folder / "elsewhere/results/tiny/data.npz").exists()
+
+
+def test_every_rule_is_described(project):
+    lines = project.run("--list-rules").splitlines()
+    assert "fig2 (Figure 2: accuracy against hidden units, and the chosen lambdas.)" in lines
+    assert [line for line in lines if " " not in line] == []
+
+
+def test_a_users_rule_can_write_a_directory(project):
+    (project.folder / "mine.smk").write_text(
+        'include: "Snakefile"\n'
+        "rule mine:\n"
+        '    input: "tables/sweep.csv"\n'
+        '    output: directory("mine")\n'
+        '    shell: "mkdir {output} && cp {input} {output}"\n'
+    )
+    words = "mine", "--snakefile", "mine.smk", *TINY
+    project.run(*words)
+    assert (project.results / "mine/sweep.csv").exists() and not project.planned(*words)
+
+
+def test_as_a_module_it_stays_in_its_hosts_folder_and_both_become_current(project):
+    (project.folder / "host.smk").write_text(
+        'configfile: "config.yaml"\n'
+        "module study:\n"
+        '    snakefile: "Snakefile"\n'
+        "    config: config\n"
+        '    prefix: "study"\n'
+        "use rule * from study as study_*\n"
+        "rule mine:\n"
+        '    input: "study/report.html"\n'
+        '    output: "mine.html"\n'
+        '    shell: "cp {input} {output}"\n'
+    )
+    words = "mine", "--snakefile", "host.smk", *TINY
+    project.run(*words)
+    assert "Figure 2" in (project.folder / "mine.html").read_text("utf-8")
+    assert not project.planned(*words)

@@ -3,14 +3,15 @@
 import json
 import os
 import signal
-import subprocess
-import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pandas as pd
 import pytest
 from filelock import FileLock
-from projects import TINY, Project, wait_until
+from projects import TINY, Project, collecting_job, wait_until
+
+from csrbm.study.runner import job
 
 
 @pytest.fixture(scope="module")
@@ -34,13 +35,13 @@ def slow_run(project, run):
 
 def test_killing_only_snakemake_leaves_no_job_that_spoils_the_next_run(project):
     words, checkpoint = slow_run(project, "orphan")
-    words.insert(0, "results/orphan/models/slow/h8/seed0.npz")
+    words.insert(0, "models/slow/h8/seed0.npz")
     with project.dawdling():
         process = project.start(*words)
         wait_until(checkpoint.exists, process)
         process.kill()
         process.communicate()  # returns once nothing holds its output open
-    assert checkpoint.exists() and not (project.folder / words[0]).exists()
+    assert checkpoint.exists() and not (project.folder / "results/orphan" / words[0]).exists()
     project.run(*words)
     assert "Resuming" in checkpoint.parent.with_suffix(".log").read_text()
 
@@ -48,25 +49,15 @@ def test_killing_only_snakemake_leaves_no_job_that_spoils_the_next_run(project):
 def test_a_job_waits_for_an_earlier_one_on_the_same_files(tmp_path):
     """As on a cluster, where a killed run's jobs live on."""
     (tmp_path / "rows.json").write_text('[{"seed": 0}]')
-    words = [
-        "shared.collect:collect",
-        "--log",
-        "job.log",
-        "--scores",
-        "rows.json",
-        "--table",
-        "t.csv",
-    ]
-    command = [sys.executable, "-m", "csrbm.study.runner.job", *words]
-    with FileLock(tmp_path / "job.lock"):
-        waiting = subprocess.Popen(command, cwd=tmp_path)
-        # The same work under another log shows how long the job would have taken.
-        for _ in range(2):
-            subprocess.run(
-                [*command, "--log", "free.log", "--table", "u.csv"], cwd=tmp_path, check=True
-            )
-        assert waiting.poll() is None and not (tmp_path / "t.csv").exists()
-    assert waiting.wait() == 0 and (tmp_path / "t.csv").exists()
+    with ThreadPoolExecutor(1) as pool:
+        with FileLock(tmp_path / "held.lock"):
+            waiting = pool.submit(job.run, collecting_job(tmp_path, "held"))
+            # The same work under another log shows how long the job would have taken.
+            for _ in range(5):
+                job.run(collecting_job(tmp_path, "free"))
+            assert not waiting.done() and not (tmp_path / "held.csv").exists()
+        waiting.result()
+    assert (tmp_path / "held.csv").exists()
 
 
 def test_every_part_of_a_killed_run_and_of_its_jobs_is_timed(project):

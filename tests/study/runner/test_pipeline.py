@@ -10,8 +10,6 @@ from projects import DIGITS, Project
 
 from csrbm.study.experiments import registry
 
-REDRAWING = {"draw", "write_report", "all"}
-
 
 @pytest.fixture(scope="module")
 def project(digits_run, tmp_path_factory):
@@ -26,7 +24,7 @@ def project(digits_run, tmp_path_factory):
 def test_the_report_is_whole_and_keeps_mnists_numbers_out(project):
     page = (project.results / "report.html").read_text("utf-8")
     # The ranking is for users' own data, and no part of the study.
-    figures = [name for name in registry.figures() if not name.startswith("ranking")]
+    figures = [f for name, t in registry.targets().items() if name != "ranking" for f in t.figures]
     assert page.count('src="data:image/png') == page.count("src=") == len(figures)
     # A figure or table of the paper has one section for both trials.
     sections = set(registry.targets()) - {"ranking"}
@@ -56,7 +54,7 @@ def test_another_copy_of_the_same_code_reruns_nothing(project, tmp_path):
 
 def test_one_experiments_plotting_code_only_redoes_its_own_table_and_figure(project):
     with project.edited("src/csrbm/study/experiments/memory/present.py"):
-        assert project.planned(*DIGITS) == dict.fromkeys([*REDRAWING, "summarise"], 1)
+        assert project.planned(*DIGITS) == dict.fromkeys(["memory", "write_report", "all"], 1)
 
 
 def test_the_learning_rule_retrains_and_the_svm_only_rescores(project):
@@ -64,14 +62,14 @@ def test_the_learning_rule_retrains_and_the_svm_only_rescores(project):
     with project.edited("src/csrbm/core/training/trainer.py"):
         assert project.planned(*DIGITS)["train"] == n_models
     with project.edited("src/csrbm/core/svm/dual.py"):
-        jobs = project.planned("results/digits/scores/plain/h16/seed0.json", *DIGITS)
+        jobs = project.planned("scores/plain/h16/seed0.json", *DIGITS)
         assert jobs == {"score": 1}
 
 
 def test_one_more_seed_or_size_trains_only_the_new_models(project):
     more = ["seeds=[7, 0]", "sweep={hidden_units: [9, 16, 32]}"]
-    jobs = project.planned("results/digits/tables/sweep.csv", *DIGITS, "--config", *more)
-    assert jobs == {"tune": 2, "train": 4 * 4, "score": 4 * 4, "collect": 1}
+    jobs = project.planned("tables/sweep.csv", *DIGITS, "--config", *more)
+    assert jobs == {"tune": 2, "train": 4 * 4, "score": 4 * 4, "collect_sweep": 1}
 
 
 def test_two_settings_that_swap_their_values_rerun(project):
@@ -89,4 +87,4 @@ def test_a_deleted_figure_is_redrawn_and_nothing_else(project):
 
 def test_snakemakes_own_report(project):
     project.run(*DIGITS, "--report", "own.html")
-    assert "fig2.png" in (project.folder / "own.html").read_text("utf-8")
+    assert "fig2.png" in (project.results / "own.html").read_text("utf-8")

@@ -19,17 +19,21 @@ def project(tmp_path_factory):
 def test_tables_do_not_depend_on_the_cores(project):
     tables = []
     for cores in (1, 2):
-        paths = [f"results/on{cores}/tables/{name}.csv" for name in ("sweep", "deep")]
+        paths = ["tables/sweep.csv", "tables/deep.csv"]
         project.run(*paths, *TINY, "--config", f"run=on{cores}", cores=cores)
-        tables.append([(project.folder / path).read_bytes() for path in paths])
+        tables.append(
+            [(project.folder / f"results/on{cores}/{path}").read_bytes() for path in paths]
+        )
     assert tables[0] == tables[1]
 
 
 def test_a_killed_run_carries_on_to_the_same_bits(project):
+    model = "models/slow/h8/seed0.npz"
+
     def words(run):
         overlay = {"training": {"epochs": 60}, "checkpoint_seconds": 0.1, "run": run}
         name = project.write(f"{run}.yaml", overlay | {"methods": project.slow_method()})
-        return [f"results/{run}/models/slow/h8/seed0.npz", *TINY, name]
+        return [model, *TINY, name]
 
     stem = project.folder / "results/killed/logs/train/slow/h8/seed0"
     checkpoint, saved = stem.with_suffix(".checkpoints") / "model.npz", b""
@@ -41,7 +45,7 @@ def test_a_killed_run_carries_on_to_the_same_bits(project):
             )
             os.killpg(process.pid, ending)
             process.communicate()
-        assert not (project.folder / words("killed")[0]).exists()
+        assert not (project.folder / "results/killed" / model).exists()
         saved = checkpoint.read_bytes()
 
     for run in ("killed", "whole"):
@@ -49,7 +53,9 @@ def test_a_killed_run_carries_on_to_the_same_bits(project):
     log = stem.with_suffix(".log").read_text()
     # It repeats the first epoch and the last saved one, as a check, and none between.
     assert "Resuming" in log and "'epoch': 2," not in log and not checkpoint.exists()
-    killed, whole = (np.load(project.folder / words(run)[0]) for run in ("killed", "whole"))
+    killed, whole = (
+        np.load(project.folder / "results" / run / model) for run in ("killed", "whole")
+    )
     with killed, whole:
         assert {k: v.tobytes() for k, v in killed.items()} == {
             k: v.tobytes() for k, v in whole.items()
@@ -62,14 +68,14 @@ def test_a_baseline_at_lambda_zero_is_the_plain_model_trained_and_scored_once(pr
         "methods": {"squared_error": {"grid": [0]}},
         "sweep": {"methods": ["plain", "squared_error"]},
     }
-    root, table = project.folder / "results/once", "results/once/tables/sweep.csv"
+    root, table = project.folder / "results/once", "tables/sweep.csv"
     words = table, *TINY, project.write("once.yaml", overlay)
     for forcing in ([], ["--forcerun", "score"]):
         project.run(*words, *forcing)
         for rule in ("train", "score"):
             logs = [path.read_text() for path in root.glob(f"logs/{rule}/*/h8/seed0.log")]
             assert sorted("has had this call" in log for log in logs) == [False, True]
-    rows = pd.read_csv(project.folder / table).set_index(["method", "kernel"])["accuracy"]
+    rows = pd.read_csv(root / table).set_index(["method", "kernel"])["accuracy"]
     assert rows["plain"].equals(rows["squared_error"])
 
 

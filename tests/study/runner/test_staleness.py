@@ -1,15 +1,15 @@
 """No result outlives what it was made from, and nothing is made twice."""
 
 import os
-import subprocess
 import sys
 from importlib import import_module
 
 import numpy as np
 import pandas as pd
 import pytest
-from projects import TINY, Project
+from projects import TINY, Project, collecting_job
 
+from csrbm.study.runner import job
 from csrbm.study.shared.source_code import rule_digest, rule_digests, source_digest
 
 
@@ -24,7 +24,7 @@ def test_users_data_is_known_by_its_content_and_not_its_date(project, rng):
     np.savez(path, X=X, y=y)
     assert path.stat().st_size > 1.5e6  # Snakemake compares no checksums of such files
     overlay = {"run": "mine", "data": {"path": path.name, "scale": "none"}}
-    words = ["results/mine/data.npz", *TINY, project.write("mine.yaml", overlay)]
+    words = ["data.npz", *TINY, project.write("mine.yaml", overlay)]
     project.run(*words)
     path.write_bytes(path.read_bytes())
     outcomes = [project.planned(*words)]
@@ -54,7 +54,7 @@ def test_what_the_config_drops_leaves_the_current_results(project):
 def test_a_step_that_imports_a_public_name_depends_on_its_code(tmp_path):
     project = Project(tmp_path, copy_sources=True)
     (step,) = (project.folder / "src/csrbm/study").rglob("prepare.py")
-    words = ["results/scan/data.npz", *TINY, "--config", "run=scan"]
+    words = ["data.npz", *TINY, "--config", "run=scan"]
     with project.edited(step, b"\n\ndef unused():\n    from csrbm import WorkingSetSVC\n"):
         project.run(*words)
         with project.edited("src/csrbm/core/svm/dual.py"):
@@ -84,9 +84,19 @@ def test_the_scan_sees_every_form_of_import(source, expected):
 
 
 def test_a_job_refuses_code_that_changed_after_it_was_planned(tmp_path):
-    command = [sys.executable, "-m", "csrbm.study.runner.job", "shared.collect:collect@0123"]
-    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-    assert result.returncode and "has changed since this run began" in result.stderr
+    with pytest.raises(ValueError, match="has changed since this run began"):
+        job.run(collecting_job(tmp_path, "t", digest="0123"))
+
+
+@pytest.mark.parametrize(("version", "matters"), [("{}.{}.99", False), ("{}.99.0", True)])
+def test_a_new_minor_version_of_numpy_is_a_change(project, tmp_path, monkeypatch, version, matters):
+    words = "data.npz", *TINY, "--config", "run=versions"
+    project.run(*words)
+    version = version.format(*np.__version__.split("."))
+    (tmp_path / "numpy-9.dist-info").mkdir()
+    (tmp_path / "numpy-9.dist-info/METADATA").write_text(f"Name: numpy\nVersion: {version}\n")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    assert bool(project.planned(*words)) == matters
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from importlib import import_module
 from importlib.util import find_spec
 
 from csrbm.study.experiments import EXPERIMENTS
-from csrbm.study.shared.artefacts import Artefact, Table, Target
+from csrbm.study.shared.artefacts import Target
 from csrbm.study.shared.schema import Section
 
 _PACKAGE = "csrbm.study.experiments"
@@ -22,11 +22,3 @@ def targets() -> dict[str, Target]:
     """Every `present.TARGETS`, in the report's order."""
     modules = [import_module(f"{_PACKAGE}.{name}.present") for name in EXPERIMENTS]
     return {target.name: target for module in modules for target in module.TARGETS}
-
-
-def tables() -> dict[str, Table]:
-    return {table.name: table for target in targets().values() for table in target.tables}
-
-
-def figures() -> dict[str, Artefact]:
-    return {figure.name: figure for target in targets().values() for figure in target.figures}

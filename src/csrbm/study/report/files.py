@@ -1,6 +1,8 @@
-"""Steps: write one of the tables or figures that an experiment declares."""
+"""Step: write a target's tables and figures."""
 
+from collections.abc import Callable
 from importlib import import_module
+from inspect import getfullargspec
 from pathlib import Path
 from typing import Any
 
@@ -10,40 +12,44 @@ from csrbm.atomic import atomic_write
 from csrbm.plots import style
 from csrbm.reporting.tables import write_table
 from csrbm.study.shared import records
-from csrbm.study.shared.artefacts import Artefact, Context
+from csrbm.study.shared.artefacts import Context, method_labels
 from csrbm.study.shared.collect import read_csv
+from csrbm.study.shared.records import Spec
 from csrbm.study.shared.trials import MATCHED
 
 
-def _declared(module: str, kind: str, name: str) -> Any:
-    """Not through the registry, which would make each file depend on every experiment's code."""
-    targets = import_module(f"csrbm.study.{module}").TARGETS
-    return next(item for target in targets for item in getattr(target, kind) if item.name == name)
+def _read(path: Path) -> Any:
+    return read_csv(path) if path.suffix == ".csv" else records.read(path)
 
 
-def _make(artefact: Artefact, sources: list[Path], summary: Path, context: dict[str, Any]) -> Any:
-    contents = {
-        name: read_csv(path) if path.suffix == ".csv" else records.read(path)
-        for name, path in zip(artefact.sources, sources, strict=True)
-    }
-    trial = "matched" if artefact.name.startswith(MATCHED) else "tuned"
-    return artefact.make(Context(records.read(summary), **context, trial=trial), **contents)
+def _make(make: Callable[..., Any], name: str, sources: dict[str, Any], config: Spec) -> Any:
+    """Call it with the sources that its arguments name. `matched_x` gets the matched trial's."""
+    context = Context(sources["data"], config)
+    if name.startswith(MATCHED):
+        context.trial = "matched"
+        matched = {key: found for key, found in sources.items() if key.startswith(MATCHED)}
+        sources = sources | {key.removeprefix(MATCHED): found for key, found in matched.items()}
+    arguments = getfullargspec(make)
+    wanted = sources if arguments.varkw else arguments.args[1:]
+    return make(context, **{key: sources[key] for key in wanted})
 
 
-def tabulate(
-    sources: list[Path], summary: Path, csv: Path, module: str, context: dict[str, Any]
-) -> None:
-    table = _declared(module, "tables", csv.stem)
-    frame = _make(table, sources, summary, context)
-    write_table(frame, table.cells(frame, context["labels"]), csv)
-
-
-def draw(
-    sources: list[Path], summary: Path, png: Path, pdf: Path, module: str, context: dict[str, Any]
-) -> None:
-    with matplotlib.rc_context(style.RC):
-        figure = _make(_declared(module, "figures", png.stem), sources, summary, context)
-        with atomic_write(png) as file:
-            figure.savefig(file, format="png")
-        with atomic_write(pdf) as file:
-            figure.savefig(file, format="pdf", metadata={"CreationDate": None})
+def present(inputs: list[Path], outputs: list[Path], experiment: str, config: Spec) -> None:
+    """Make those of the experiment's tables and figures that are among the outputs."""
+    sources = {path.stem: _read(path) for path in inputs}
+    paths = {path.name: path for path in outputs}
+    # Not through the registry, which would make each file depend on every experiment's code.
+    for target in import_module(f"csrbm.study.experiments.{experiment}.present").TARGETS:
+        for table in target.tables:
+            if csv := paths.get(f"{table.name}.csv"):
+                frame = _make(table.make, table.name, sources, config)
+                write_table(frame, table.cells(frame, method_labels(config)), csv)
+                sources[table.name] = _read(csv)
+        for name, draw in target.figures.items():
+            if png := paths.get(f"{name}.png"):
+                with matplotlib.rc_context(style.RC):
+                    figure = _make(draw, name, sources, config)
+                    with atomic_write(png) as file:
+                        figure.savefig(file, format="png")
+                    with atomic_write(png.with_suffix(".pdf")) as file:
+                        figure.savefig(file, format="pdf", metadata={"CreationDate": None})

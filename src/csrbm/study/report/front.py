@@ -11,6 +11,7 @@ from csrbm.reporting.typeset import cells
 from csrbm.study.experiments.setups import present as setups
 from csrbm.study.experiments.specifications import present as specifications
 from csrbm.study.shared import published
+from csrbm.study.shared.artefacts import method_labels
 from csrbm.study.shared.collect import read_csv
 
 # The further runs that stand on the page: each one's heading, table and figure.
@@ -26,7 +27,7 @@ def _config(run: Path) -> dict[str, Any]:
 
 
 def labels(run: Path) -> dict[str, str]:
-    return {name: spec["label"] or name for name, spec in _config(run)["methods"].items()}
+    return method_labels(_config(run))
 
 
 def answer(run: Path, table: str = "findings") -> list[str]:

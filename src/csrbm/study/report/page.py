@@ -14,18 +14,35 @@ from csrbm.study.experiments import EXPERIMENTS, registry
 from csrbm.study.shared import published, records
 from csrbm.study.shared.artefacts import Context, Target
 from csrbm.study.shared.collect import read_csv
+from csrbm.study.shared.records import Row, Spec
 from csrbm.study.shared.trials import MATCHED, PREFIXES
 
 
-def _cost_by_rule(time_records: dict[str, list[str]]) -> pd.DataFrame:
-    rows = []
-    for rule, names in sorted(time_records.items()):
-        paths = list(filter(Path.exists, map(Path, names)))
-        attempts = pd.DataFrame([a for path in paths for a in records.read(path)["attempts"]])
-        if paths:
-            minutes, peak = attempts["seconds"].sum() / 60, attempts["peak_gigabytes"].max()
-            rows.append([rule, len(paths), len(attempts), minutes, peak])
-    return pd.DataFrame(rows, columns=["rule", "jobs", "attempts", "minutes", "peak_gigabytes"])
+def _costly_jobs(root: Path) -> dict[Path, Row]:
+    """The records of those behind the report, and not of whatever an earlier config left."""
+    jobs = records.of_jobs(root)
+    makers = {file: log for log, job in jobs.items() for file in job.get("outputs", ())}
+    found, waiting = set(), {Path(f"report{records.JOB_RECORD}")}
+    while waiting:
+        found.add(log := waiting.pop())
+        waiting |= {makers[file] for file in jobs[log]["inputs"] if file in makers} - found
+    # A costly rule logs to a folder of its own name.
+    return {log: jobs[log] for log in found if len(log.parts) > 1 and log.parts[0] != "tables"}
+
+
+def _cost_by_rule(root: Path) -> pd.DataFrame:
+    rows = [
+        {"rule": log.parts[0].removeprefix(MATCHED), "job": log} | attempt
+        for log, job in _costly_jobs(root).items()
+        for attempt in job["attempts"]
+    ]
+    attempts = pd.DataFrame(rows, columns=["rule", "job", "seconds", "peak_gigabytes"])
+    return attempts.groupby("rule", as_index=False).agg(
+        jobs=("job", "nunique"),
+        attempts=("job", "size"),
+        minutes=("seconds", lambda seconds: seconds.sum() / 60),
+        peak_gigabytes=("peak_gigabytes", "max"),
+    )
 
 
 def _contents(targets: list[Target]) -> dict[str, str]:
@@ -37,25 +54,26 @@ def _contents(targets: list[Target]) -> dict[str, str]:
     return contents
 
 
-def write(summary: Path, page: Path, timings: Path, context: dict[str, Any]) -> None:
-    root, known = page.parent, Context(records.read(summary), **context)
+def write(summary: Path, page: Path, timings: Path, config: Spec) -> None:
+    root, known = page.parent, Context(records.read(summary), config)
     targets = [t for name, t in registry.targets().items() if name in known.config["targets"]]
     tables = [table for target in targets for table in target.tables]
     frames = {table.name: read_csv(root / "tables" / f"{table.name}.csv") for table in tables}
-    compute = _cost_by_rule(records.read(root / "logs" / "jobs.json"))
+    compute = _cost_by_rule(root)
     write_csv(timings, compute)
 
     cells = {table.name: table.cells(frames[table.name], known.labels) for table in tables}
     pictures = {
-        f.name: (root / "figures" / f"{f.name}.png").read_bytes()
-        for t in targets
-        for f in t.figures
+        name: (root / "figures" / f"{name}.png").read_bytes()
+        for target in targets
+        for name in target.figures
     }
+    runs = root / "provenance/runs.json"
     variables: dict[str, Any] = {
         "config": known.config,
         "labels": known.labels,
         "data": known.data,
-        "runs": records.read(root / "provenance" / "runs.json"),
+        "runs": records.read(runs) if runs.exists() else [],  # a module records none
         "experiments": EXPERIMENTS,
         "trials": PREFIXES.values(),
         "titles": {target.name: target.title for target in targets},

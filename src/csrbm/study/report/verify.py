@@ -10,7 +10,9 @@ from csrbm.core.intervals import t_quantile
 from csrbm.reporting.tables import write_table
 from csrbm.reporting.typeset import Column, cells
 from csrbm.study.shared import records
+from csrbm.study.shared.artefacts import method_labels
 from csrbm.study.shared.collect import read_csv
+from csrbm.study.shared.records import Spec
 from csrbm.study.shared.trials import MATCHED
 
 _KEYS = ["setup", "model", "method", "choice", "hidden_units", "kernel", "measure"]
@@ -54,18 +56,19 @@ def compare(yours: Tables, reference: Tables) -> pd.DataFrame:
     return table.reset_index().sort_values("agrees", kind="stable")
 
 
-def check_same_data(summary: Path, reference: Path) -> None:
+def check_same_data(summary: Path, reference: Path, done: Path) -> None:
     if records.read(summary)["prepared_sha256"] != records.read(reference)["prepared_sha256"]:
         raise ValueError("verify needs the reference's rows: all of MNIST, split as in config.yaml")
+    done.touch()
 
 
 def verify(
-    tables: list[Path], references: list[Path], csv: Path, verdict: Path, labels: dict[str, str]
+    tables: list[Path], references: list[Path], csv: Path, verdict: Path, config: Spec
 ) -> None:
     yours, theirs = ({path.stem: read_csv(path) for path in side} for side in (tables, references))
     table = compare(yours, theirs)
     columns = dict.fromkeys(("yours", "reference", "allowed"), Column(digits=4))
-    write_table(table, cells(table, labels, columns), csv)
+    write_table(table, cells(table, method_labels(config), columns), csv)
     lines = [f"{table['agrees'].sum()} of {len(table)} results agree with the reference."]
     for row in table[~table["agrees"]].itertuples():
         name = " ".join(filter(None, (getattr(row, key) for key in _KEYS)))

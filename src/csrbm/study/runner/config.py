@@ -60,10 +60,6 @@ class _SharedConfig(Section):
                 raise ValueError(f"{key}: {name!r} has no option to tune")
             self.methods[name].check_values(values)
 
-    @property
-    def labels(self) -> dict[str, str]:
-        return {name: method.label or name for name, method in self.methods.items()}
-
 
 _OWN_SECTIONS: dict[str, Any] = registry.sections()
 Config: Any = create_model("Config", __base__=_SharedConfig, **_OWN_SECTIONS)

@@ -3,18 +3,37 @@
 This imports no numerical library, so that the command line can check files before Snakemake starts.
 """
 
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import yaml
 
+FILE_FLAGS = ("--configfile", "--configfiles")
+ENTRY_FLAGS = ("--config", "-C")
 # Keys whose values are names, even where they look like numbers or dates.
 _TEXT_KEYS = {"run", "reuse", "path", "dir", "label_column", "label"}
 
 
 class ConfigError(ValueError):
     """The message names each bad key."""
+
+
+def take(words: list[str], flags: tuple[str, ...]) -> list[str]:
+    """Remove these flags and their values from a command line, and return the values."""
+    values, kept, is_taking = [], [], False
+    for word in words:
+        if word.startswith("-"):
+            flag, _, joined_value = word.partition("=")
+            is_taking = flag in flags
+            if is_taking and joined_value:
+                values.append(joined_value)
+                is_taking = False
+            elif not is_taking:
+                kept.append(word)
+        else:
+            (values if is_taking else kept).append(word)
+    words[:] = kept
+    return values
 
 
 def _compose(text: str, source: object) -> yaml.Node | None:
@@ -81,8 +100,10 @@ def _typed_names(node: yaml.Node, place: tuple[str, ...] = ()) -> dict[tuple[str
     return names
 
 
-def restore_names(config: dict[str, Any], sources: Iterable[yaml.MappingNode]) -> None:
+def restore_names(config: dict[str, Any], defaults: str, command_line: list[str]) -> None:
     """Undo YAML's reading of `run: 010` as 8. Later sources override earlier ones."""
+    files, entries = take(command_line, FILE_FLAGS), take(command_line, ENTRY_FLAGS)
+    sources = [*map(read_file, [defaults, *files]), *map(read_entry, entries)]
     names = {place: text for node in sources for place, text in _typed_names(node).items()}
     for (*sections, key), text in names.items():
         holder: Any = config

@@ -1,14 +1,19 @@
 """A digest of the code that a step runs. Snakemake does not see imports, so rules track this."""
 
-import hashlib
 from collections.abc import Iterable
 from functools import cache
+from importlib import metadata
 from pathlib import Path
 
 import csrbm
+from csrbm.study.shared import records
 from csrbm.study.shared.source_code import names_used
 
 _SOURCES = Path(csrbm.__file__).parents[1]
+# A new minor version of one of these can change a result.
+_LIBRARIES = {
+    name: metadata.version(name).split(".")[:2] for name in ("numpy", "numba", "scikit-learn")
+}
 
 
 def _file_of(module: str) -> Path | None:
@@ -55,4 +60,4 @@ def digest(*names: str) -> str:
     patterns = [name if "/" in name else f"study/{name.replace('.', '/')}.py" for name in names]
     files = with_imports(f for pattern in patterns for f in _SOURCES.glob(f"csrbm/{pattern}"))
     contents = sorted((file.relative_to(_SOURCES).as_posix(), _content(file)) for file in files)
-    return hashlib.sha256(repr(contents).encode()).hexdigest()[:16]
+    return records.digest([contents, _LIBRARIES])

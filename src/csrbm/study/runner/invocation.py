@@ -1,40 +1,32 @@
 """One call of Snakemake: reading its config, and what happens before and after its jobs."""
 
 import atexit
-import hashlib
 import json
+import os
+import re
 import shutil
 import sys
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-from snakemake.exceptions import WorkflowError
 from snakemake.logging import logger
 
-from csrbm.atomic import write_text
 from csrbm.study.experiments import registry
-from csrbm.study.runner import config_files, currency, progress, server, slurm, timing
+from csrbm.study.runner import config_files, folder, server, slurm
 from csrbm.study.runner.config import load_config
 from csrbm.study.runner.plan import Plan
+from csrbm.study.runner.progress import Progress
 from csrbm.study.runner.provenance import Recorder
 from csrbm.study.shared import prepare, records, source_code
 from csrbm.study.shared.collect import read_csv
 from csrbm.study.shared.schema import Section
 
-# The one key of the config file that a submitter writes for the cluster's nodes.
-FROZEN = "frozen_by_submitter"
-
-
-def _jobs_behind(dag: Any, rule: str) -> set[Any]:
-    """The rule's jobs and all that they need, whether finished or not."""
-    found, waiting = set(), {job for job in dag.jobs if job.name == rule}
-    while waiting:
-        found.add(job := waiting.pop())
-        waiting |= dag.dependencies[job].keys() - found
-    return found
+# A cluster's node reads the config files again when its job starts, perhaps after an edit. So the
+# submitter passes on its own config in this variable.
+_SUBMITTED = "CSRBM_SUBMITTED"
 
 
 @contextmanager
@@ -46,163 +38,121 @@ def _without_traceback() -> Iterator[None]:
         sys.exit(2)
 
 
-def checked_file(path: str) -> str:
+def _was_given(*flags: str, letters: str = "") -> bool:
+    """Whether the command line has one of these flags, or a short one, alone or as in -np."""
+    for word in sys.argv[1:]:
+        is_long = len(word) > 4 and any(flag.startswith(word.partition("=")[0]) for flag in flags)
+        if is_long or (letters and re.match(f"-[npkFf]*[{letters}]", word)):
+            return True
+    return False
+
+
+def checked_file(path: Path) -> str:
     """For the `configfile` directive, which would meet a bad file with a traceback."""
     with _without_traceback():
         config_files.read_file(path)
-    return path
+    return str(path)
 
 
 class Invocation:
-    def __init__(self, workflow: Any, config: dict[str, Any], home: Path) -> None:
-        self.workflow, self.home = workflow, home
-        frozen = config.get(FROZEN)
+    def __init__(self, config: dict[str, Any], home: Path) -> None:
+        self.submitted = json.loads(os.environ.get(_SUBMITTED, "{}"))
         with _without_traceback():
-            if frozen:
-                source_code.rule_digests.update(frozen["rules"])
+            if self.submitted:
+                config = self.submitted["config"]
+                source_code.rule_digests.update(self.submitted["own_penalties"])
             else:
-                config_files.restore_names(config, self._config_sources())
-            checked = load_config(frozen["config"] if frozen else config)
-        self.plan = Plan(checked, frozen["digests"] if frozen else {})
-        self.root = Path(self.plan.root)
-        self.lock = FileLock(self.root / ".lock", timeout=0, thread_local=False)
-        if workflow.is_main_process:
-            currency.take_over(self._new_currency)
+                config_files.restore_names(config, f"{home}/config.yaml", sys.argv[1:])
+            self.plan = Plan(load_config(config), dict(self.submitted.get("digests", {})))
+        self.root = Path("results", self.plan.config.run)
+        self.latest = self.root.absolute() / "logs/latest_invocation.json"
+        self.progress = Progress()
+        logger.addHandler(self.progress)
 
-    def _new_currency(self, dag: Any) -> currency.Currency:
-        name = self.plan.config.reuse
-        reused = self.root.with_name(name) if name else None
-        self.currency = currency.Currency(dag, self.root, reused)
-        # Once a run has begun, it does not need the other to stay.
-        if reused and not (self.currency.elsewhere[-1].receipts or self.currency.own.receipts):
-            raise WorkflowError(f"reuse: {reused} holds no run's receipts")
-        return self.currency
+    def enter_folder(self) -> Path:
+        """Check the run's folder before Snakemake plans its jobs there, and change to it."""
+        with _without_traceback():
+            if not self.submitted:
+                self._check_folder()
+            elif records.read(self.latest) != records.digest(self.submitted):
+                raise ValueError("A later run has changed the config since this job was submitted.")
+            self.root.mkdir(parents=True, exist_ok=True)
+        os.chdir(self.root)  # --directory would switch off the `workdir` directive
+        return Path.cwd()
 
-    def _config_sources(self) -> list[Any]:
-        given = self.workflow.config_settings
-        files = [self.home / "config.yaml", *given.configfiles]
-        entries = map(config_files.read_entry, given.config_args or [])
-        return [*map(config_files.read_file, files), *entries]
+    def _check_folder(self) -> None:
+        if _was_given("--touch", "--drop-metadata", letters="t"):
+            raise ValueError("--touch and --drop-metadata would let old results pass for current.")
+        folder.require_snakemakes_records(self.root)
+        if self.plan.config.reuse:
+            folder.start_from(self.root.with_name(self.plan.config.reuse), self.root)
+        folder.restore_dates(self.root)
 
     def start(self) -> None:
-        try:
-            self.lock.acquire()
-        except Timeout:
-            sys.exit(f"Another run is writing to {self.root}. Wait for it, or set another `run`.")
-        atexit.register(self.lock.release)
-        dag, config = self.workflow.dag, self.plan.config.model_dump(mode="json")
-        waiting = list(dag.needrun_jobs())
-        with _without_traceback():
-            self._check_data({job.name for job in (*waiting, *self.currency.to_copy)})
-        steps = {job.params.get("step") for job in waiting if job.is_local} - {None}
-        self.plan.launcher = server.start(sorted(steps)) or self.plan.launcher
-        reported = _jobs_behind(dag, "write_report")
-        with _without_traceback():
-            copied = self._settle_folder(self._dropped_results() if reported else set())
-        self.currency.write_receipts()
-        asked = self.workflow.dag_settings
-        if asked.forceall or asked.forcerun or asked.forcetargets:  # to compute, and not to copy
-            shutil.rmtree(self.plan.store, ignore_errors=True)
-        self.recorder = Recorder(self.plan.root, config, copied)
-        (self.root / "logs").mkdir(exist_ok=True)
-        self._freeze(config)
-        self._drop_local_rate_limit()
-        slurm.retry_preempted_jobs()
-        if reported:
-            self._list_costly_jobs(reported)
-        self.failures = progress.show(self.workflow, logger)
+        plan = self.plan
+        with chdir(plan.working_folder), _without_traceback():
+            atexit.register(folder.lock(self.root).release)
+            self._check_data()
+            self.set_aside = folder.set_aside(self.root, plan.config_digest())
+        if _was_given("--forceall", "--forcerun", letters="FfR"):  # to compute, and not to copy
+            shutil.rmtree("store", ignore_errors=True)
+        config = plan.config.model_dump(mode="json")
+        self.recorder = Recorder(Path.cwd(), config)
+        submitted = {"config": config, "digests": plan.digests, "own_penalties": plan.own_penalties}
+        os.environ[_SUBMITTED] = json.dumps(submitted)
+        self.latest.parent.mkdir(exist_ok=True)
+        records.write(self.latest, records.digest(submitted))
+        modules = (word.partition(":")[0] for word in plan.digests if ":" in word)
+        presenters = (f"experiments.{name}.present" for name in registry.EXPERIMENTS)
+        server.preload(f"csrbm.study.{name}" for name in (*modules, *presenters))
+        self.requeueing = slurm.requeue_preempted_jobs(Path.cwd())
+        if not _was_given("--verbose", "--printshellcmds", "--quiet", letters="pq"):
+            self.progress.show_bar(logger)
 
-    def _settle_folder(self, dropped: set[str]) -> dict[str, int]:
-        """Before the new config is saved, so that nothing in the folder ever contradicts it."""
-        outdated = self.workflow.async_run(self.currency.outdated())
-        self.set_aside = set() if self.workflow.touch else dropped | outdated
-        self.copied = self.currency.settle(self.set_aside)
-        for line in self._moves(self.set_aside):
-            logger.warning(line)
-        return self.copied
-
-    def _moves(self, set_aside: set[str]) -> list[str]:
-        lines = [f"Took the results of {n:,} jobs from {place}" for place, n in self.copied.items()]
-        if set_aside:
-            first = min(set_aside, key=lambda file: (not file.endswith("report.html"), file))
-            others = f" and {len(set_aside) - 1:,} more files" if len(set_aside) > 1 else ""
-            lines.append(
-                f"Outdated, and moved to {self.currency.superseded.root}: "
-                f"{Path(first).relative_to(self.root)}{others}"
-            )
-        return lines
-
-    def _check_data(self, rules: set[str]) -> None:
+    def _check_data(self) -> None:
         """Some keys are wrong only for this data. Find out now, and not hours into the run."""
-        config = self.plan.config
-        if "prepare_data" in rules:
+        config, summary_file = self.plan.config, self.root / "provenance/data.json"
+        if "prepare_data" in self.progress.planned:
             row_shape = prepare.preview(config.data.model_dump())
-        elif Path(self.plan.summary).exists():
-            summary = records.read(Path(self.plan.summary))
+        elif summary_file.exists():
+            summary = records.read(summary_file)
             row_shape = tuple(summary["image_shape"] or [summary["n_features"]])
         else:
             return
         for _, section in config:
             if isinstance(section, Section):
-                section.check_data(rules, row_shape)
+                section.check_data(set(self.progress.planned), row_shape)
 
     def finish(self, outcome: str, snakemakes_logs: list[str]) -> None:
         self.recorder.finish(outcome)
-        lines = self._moves({file for file in self.set_aside if not Path(file).exists()})
+        self.requeueing.stop()
+        for thread in threading.enumerate():
+            if isinstance(thread, threading.Timer):  # see profiles/default/config.yaml
+                thread.cancel()
+        lines = []
+        if gone := [name for name in self.set_aside if not Path(name).exists()]:
+            lines.append(f"Moved {len(gone)} files of an earlier config to {self.root}/superseded")
         if outcome != "succeeded":
-            lines += self._causes(snakemakes_logs)
-        elif not self.workflow.output_settings.quiet:
+            lines += [f"Snakemake's log: {path}" for path in snakemakes_logs]
+            with chdir(self.plan.working_folder):
+                lines += [f"csrbm: {cause}" for cause in self.progress.causes(self.root)]
+        elif not _was_given("--quiet", letters="q"):
             lines += self._results()
         if lines:
             # At exit, so that it comes after Snakemake's own last words.
             atexit.register(print, *lines, sep="\n", file=sys.stderr)
 
-    def _causes(self, snakemakes_logs: list[str]) -> list[str]:
-        logs = [f"Snakemake's log: {path}" for path in snakemakes_logs]
-        return [*logs, *(f"csrbm: {cause}" for cause in self.failures.causes.values())]
-
     def _results(self) -> list[str]:
-        """Only of what this call asked for, and so brought up to date."""
-        made = {Path(name) for job in self.workflow.dag.jobs for name in job.output}
+        """Only of what this call brought up to date."""
+        has_report = "write_report" in self.progress.planned
+        made = self.plan.config.targets if has_report else self.progress.planned
         lines = [
-            table.headline(read_csv(path))
-            for table in registry.tables().values()
-            if table.headline and (path := self.root / "tables" / f"{table.name}.csv") in made
+            table.headline(read_csv(Path("tables", f"{table.name}.csv")))
+            for name, target in registry.targets().items()
+            for table in target.tables
+            if name in made and table.headline
         ]
-        page = self.root / "report.html"
-        return [*lines, f"Report: {page}" if page in made else f"Results: {self.root}"]
-
-    def _drop_local_rate_limit(self) -> None:
-        """Under one, each finished job leaves a timer that wakes the scheduler every second.
-
-        After a few hundred jobs they cost much of a core. The default limit only spares a cluster.
-        """
-        limiter = self.workflow.scheduler.job_rate_limiter
-        if self.workflow.local_exec and limiter and limiter.max_jobs / limiter.timespan >= 100:
-            self.workflow.scheduler.job_rate_limiter = None
-
-    def _freeze(self, config: dict[str, Any]) -> None:
-        """A node reads the config files again when its job starts, perhaps after an edit."""
-        frozen = {"config": config, "digests": self.plan.digests, "rules": self.plan.own_rules()}
-        text = json.dumps({FROZEN: frozen})
-        path = self.root / "logs" / f"config.{hashlib.sha256(text.encode()).hexdigest()[:16]}.json"
-        # A job that a killed run left in the queue then stops before it can overwrite anything.
-        for earlier in set(path.parent.glob("config.*.json")) - {path}:
-            earlier.unlink()
-        write_text(path, text)
-        self.workflow.config_settings.configfiles = [path.absolute()]
-
-    def _list_costly_jobs(self, jobs: set[Any]) -> None:
-        """The report counts these, and not whatever an earlier config left behind."""
-        logs: dict[str, list[str]] = {}
-        for job in jobs:
-            if "runtime" in job.rule.resources and job.log:
-                logs.setdefault(job.name, []).append(str(timing.record_of(Path(job.log[0]))))
-        records.write(self.root / "logs" / "jobs.json", logs)
-
-    def _dropped_results(self) -> set[str]:
-        """The tables and figures that the report no longer shows. Users' own files are none."""
-        shown = {name for job in self.workflow.dag.jobs for name in (*job.input, *job.output)}
-        folders = "tables", "figures", "timings"
-        files = {str(path) for folder in folders for path in self.root.glob(f"{folder}/*")}
-        return (files - shown) & self.currency.receipted
+        return [
+            *lines,
+            f"Report: {self.root}/report.html" if has_report else f"Results: {self.root}",
+        ]

@@ -1,114 +1,109 @@
-"""Run one step: python -m csrbm.study.runner.job STEP --log FILE --ARGUMENT VALUE ...
+"""One job: a call of a step, in a process of its own.
 
-A step is a plain function, named as `module:function` under csrbm.study. Each of its arguments has
-a flag, which takes paths, text or JSON according to its annotation. After the name, `Plan.step`
-lists any further code that the step uses, and then the digest of it all.
+A step is a plain function, named as `module:function` under csrbm.study. It gets the rule's input,
+output and params under their names, or all the files as `inputs` and `outputs`. It may also ask
+for `checkpoints`, the `store`, the data's `location` and the whole `config`.
 """
 
-import argparse
-import gc
-import hashlib
-import json
 import logging
-import sys
+import multiprocessing
+import os
+import threading
 from collections.abc import Callable
+from dataclasses import dataclass
 from importlib import import_module
+from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any, get_type_hints
 
 from filelock import FileLock
 
-from csrbm.study.runner import dependencies, timing
+from csrbm.study.runner import dependencies, job_records
+from csrbm.study.shared.records import Spec
 from csrbm.study.shared.source_code import source_digest
 
+FAILURE_MARK = "The step failed"
+_CHANGED = "the code of {} has changed since this run began. Start it again."
 _log = logging.getLogger("csrbm")
 
 
-def find_step(word: str) -> Callable[..., None]:
+@dataclass
+class Job:
+    inputs: list[str]
+    outputs: list[str]
+    named_files: dict[str, str | list[str]]
+    params: Spec  # among them `step`, as `Plan.step` writes it
+    log: str
+    # The rest is the same for all jobs of a run.
+    working_folder: Path  # where the user started it, and where their relative paths begin
+    root: Path  # from there to the folder in which the rules' paths begin
+    config: Spec
+    location: Spec
+    checkpoint_seconds: float
+    own_penalties: dict[str, str]  # the digest of each `module:Class`
+
+
+def _import_step(word: str) -> Callable[..., None]:
     names, _, digest = word.partition("@")
-    name, *further = names.split("+")
+    name, *further_code = names.split("+")
     module, function = name.split(":")
-    if digest and digest != dependencies.digest(module, *further):
-        sys.exit(f"csrbm: the code of {name} has changed since this run began. Start it again.")
-    for other in further:
-        if "/" not in other:  # now, while it is the code that the digest speaks of
-            import_module(f"csrbm.study.{other}")
+    if digest != dependencies.digest(module, *further_code):
+        raise ValueError(_CHANGED.format(name))
     return getattr(import_module(f"csrbm.study.{module}"), function)
 
 
-def _import_rule(word: str) -> None:
+def _import_penalty(name: str, digest: str) -> None:
     """Any step may open a model that was trained under a user's own penalty."""
-    name, _, digest = word.partition("@")
-    try:
-        import_module("csrbm.own_rules").find(name)
-    except ValueError as error:
-        sys.exit(f"csrbm: {error}")
+    import_module("csrbm.own_rules").find(name)
     if source_digest(name) != digest.partition(".")[0]:
-        sys.exit(f"csrbm: the code of {name} has changed since this run began. Start it again.")
+        raise ValueError(_CHANGED.format(name))
 
 
 def _code_digest(module: str) -> str:
     return dependencies.digest(module.removeprefix("csrbm.study."))
 
 
-def _parse(hints: dict[str, Any], words: list[str]) -> dict[str, Any]:
-    parser = argparse.ArgumentParser(allow_abbrev=False)
-    parser.add_argument("--log", type=Path, required=True)
-    for name in hints.keys() - {"return", "checkpoints", "store"}:
-        hint, flag = hints[name], f"--{name.replace('_', '-')}"
-        if hint in (Path, Path | None, list[Path]):
-            nargs = "*" if hint == list[Path] else "?"
-            parser.add_argument(flag, type=Path, nargs=nargs, required=True)
-        else:
-            parser.add_argument(flag, type=str if hint is str else json.loads, required=True)
-    return vars(parser.parse_args(words))
+def _arguments(job: Job, hints: dict[str, Any]) -> dict[str, Any]:
+    offered = job.params | {"config": job.config, "location": job.location}
+    for name, files in (job.named_files | {"inputs": job.inputs, "outputs": job.outputs}).items():
+        paths = [job.root / file for file in ([files] if isinstance(files, str) else files)]
+        # An optional input that is absent is an empty list to Snakemake, and None to a step.
+        offered[name] = paths if hints.get(name) == list[Path] else next(iter(paths), None)
+    if "checkpoints" in hints:
+        folder = (job.root / job.log).with_suffix(".checkpoints")
+        offered["checkpoints"] = hints["checkpoints"](folder, job.checkpoint_seconds)
+    if "store" in hints:
+        offered["store"] = hints["store"](job.root / "store", _code_digest)
+    return {name: offered[name] for name in hints if name != "return"}
 
 
-def _run_step(step: Callable[..., None], arguments: dict[str, Any], log: Path) -> None:
-    logging.basicConfig(filename=log, encoding="utf-8", format="%(asctime)s %(message)s")
+def run(job: Job) -> None:
+    step = _import_step(job.params["step"])
+    for name, digest in job.own_penalties.items():
+        _import_penalty(name, digest)
+    # A job that has outlived a killed run may still be at work on the same files.
+    with FileLock((job.root / job.log).with_suffix(".lock")), job_records.recorded(job):
+        step(**_arguments(job, get_type_hints(step)))
+
+
+def _end_with_snakemake() -> None:
+    if snakemake := multiprocessing.parent_process():
+        snakemake.join()
+        os._exit(1)
+
+
+def main(job: Job, answer: Connection) -> None:
+    """The new process starts here. It answers with the cause of its failure, or with None."""
+    threading.Thread(target=_end_with_snakemake, daemon=True).start()
+    os.chdir(job.working_folder)
+    log_format = "%(asctime)s %(message)s"
+    logging.basicConfig(filename=job.root / job.log, encoding="utf-8", format=log_format)
     _log.setLevel(logging.INFO)
     try:
-        step(**arguments)
-    except (ValueError, OSError) as error:  # bad input or a full disk: the cause, not a traceback
-        _log.exception("The step failed")
-        sys.exit(f"csrbm: {error}")
-    except Exception:
-        _log.exception("The step failed")
-        raise
-
-
-def main(words: list[str]) -> None:
-    parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
-    parser.add_argument("--checkpoint-seconds", type=float, default=60)
-    parser.add_argument("--store", type=Path, help="a folder; default: beside the log")
-    parser.add_argument("--rule", action="append", default=[], help="module:Class@digest")
-    parser.add_argument("step")
-    parser.add_argument("flags", nargs=argparse.REMAINDER)
-    command = parser.parse_args(words)
-    # Collecting among the imports' objects, now and at exit, would add a third to a small job.
-    gc.disable()
-    step = find_step(command.step)
-    for rule in command.rule:
-        _import_rule(rule)
-    gc.freeze()
-    gc.enable()
-
-    hints = get_type_hints(step)
-    arguments = _parse(hints, command.flags)
-    log, seconds = arguments.pop("log"), command.checkpoint_seconds
-    if "checkpoints" in hints:
-        arguments["checkpoints"] = hints["checkpoints"](log.with_suffix(".checkpoints"), seconds)
-    if "store" in hints:
-        arguments["store"] = hints["store"](command.store or log.with_name("store"), _code_digest)
-    stamp = hashlib.sha256(repr([command.step, command.flags]).encode()).hexdigest()
-    try:
-        # A job that has outlived a killed run may still be at work on the same files.
-        with FileLock(log.with_suffix(".lock")), timing.timed_job(log, stamp, seconds):
-            _run_step(step, arguments, log)
+        run(job)
+        answer.send(None)
     except KeyboardInterrupt:
-        sys.exit(130)
-    gc.freeze()
-
-
-if __name__ == "__main__":
-    main(sys.argv[1:])
+        answer.send("The job was interrupted.")
+    except Exception as error:
+        _log.exception(FAILURE_MARK)
+        answer.send(f"{type(error).__name__}: {error}")

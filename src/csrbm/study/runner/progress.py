@@ -1,4 +1,4 @@
-"""What a run shows: on a terminal one bar, and anywhere its outcome as the last lines."""
+"""What a run shows: on a terminal one bar, and anywhere the causes of its failures."""
 
 import logging
 from collections.abc import Iterable
@@ -8,96 +8,68 @@ from typing import Any
 from snakemake_interface_logger_plugins.common import LogEvent
 from tqdm import tqdm
 
-from csrbm.study.runner.timing import Clock
+from csrbm.study.runner.job import FAILURE_MARK
+from csrbm.study.runner.job_records import Clock
 
-_FORMAT = "{percentage:3.0f}% |{bar}| {elapsed} so far, about {remaining} left, {desc}"
-_FAILURE_MARK = "The step failed"
-_SECONDS_OF_ANY_JOB = 1
+_FORMAT = "{percentage:3.0f}% |{bar}| {elapsed} so far, about {remaining} left, {n}/{total} jobs"
 
 
-def cause_in(logs: Iterable[str]) -> str:
+def _cause_in(logs: Iterable[Path]) -> str:
     """The error that ends a job's log: what follows its traceback's last indented line."""
-    for log in filter(Path.is_file, map(Path, logs)):
-        _, mark, traceback = log.read_text("utf-8", "replace").rpartition(_FAILURE_MARK)
+    for log in filter(Path.is_file, logs):
+        _, mark, traceback = log.read_text("utf-8", "replace").rpartition(FAILURE_MARK)
         if mark:
             error = traceback.rpartition("\n    ")[2].partition("\n")[2].strip()
             return f"{error} (in {log})"
-    return "it was killed, or could not start. Any message of its own stands above."
+    return "it was killed, or could not start."
 
 
-class Failures(logging.Handler):
-    """The causes of the jobs that have failed, and have not since succeeded on a retry."""
+class Progress(logging.Handler):
+    """Follows the events in Snakemake's log."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.causes: dict[int, str] = {}
-
-    def emit(self, record: Any) -> None:
-        event = getattr(record, "event", None)
-        if event == LogEvent.JOB_ERROR:
-            self.causes[record.jobid] = f"{record.rule_name} failed: {cause_in(record.log)}"
-        elif event == LogEvent.JOB_FINISHED:
-            self.causes.pop(record.job_id, None)
-
-
-def _seconds(job: Any) -> float:
-    estimate = job.rule.resources.get("expected_seconds")
-    own = estimate.evaluate(job.wildcards, job.input).value if estimate.is_evaluable() else 0
-    return _SECONDS_OF_ANY_JOB + own
-
-
-class Bar(logging.Handler):
-    """Takes the place of Snakemake's output on a terminal. Jobs count by their expected time."""
-
-    def __init__(self, jobs: dict[int, Any], stream: Any) -> None:
-        super().__init__()
-        self.jobs = jobs
+        self.planned: dict[str, int] = {}  # how many jobs of each rule will run, and the "total"
         self.running: dict[int, str] = {}
-        self.finished: set[int] = set()
-        self.has_failure = False
-        self.bar = tqdm(
-            file=stream, bar_format=_FORMAT, smoothing=0, dynamic_ncols=True, delay=1e-9
-        )
-        self._weigh()
-        self.clock = Clock(lambda _: self.bar.refresh(), 1)
-
-    def _weigh(self) -> None:
-        self.weights = {number: _seconds(job) for number, job in self.jobs.items()}
-        self.bar.total = sum(self.weights.values())
+        self.failed: dict[int, Any] = {}  # and have not since succeeded on a retry
+        self.bar: Any = None
 
     def emit(self, record: Any) -> None:
         event = getattr(record, "event", None)
-        if event == LogEvent.JOB_INFO:
+        if event == LogEvent.RUN_INFO:
+            self.planned = record.stats
+        elif event == LogEvent.JOB_INFO:
             self.running[record.jobid] = record.rule_name
         elif event == LogEvent.JOB_ERROR:
             self.running.pop(record.jobid, None)
-            self.has_failure = True
+            self.failed[record.jobid] = record
         elif event == LogEvent.JOB_FINISHED:
-            self.finished.add(record.job_id)
-            if self.running.pop(record.job_id, None) == "prepare_data":  # its size is now known
-                self._weigh()
-        elif record.levelno >= logging.WARNING and not self.has_failure:
-            self.bar.write(record.getMessage(), self.bar.fp)
-        stages = ", ".join(sorted(set(self.running.values()))).replace("_", " ")
-        count = f"{len(self.finished)}/{len(self.jobs)} jobs"
-        self.bar.n = sum(weight for job, weight in self.weights.items() if job in self.finished)
-        self.bar.desc = f"{count}: {stages}" if stages else count
+            self.running.pop(record.job_id, None)
+            self.failed.pop(record.job_id, None)
+        if self.bar is not None:
+            stages = ", ".join(sorted(set(self.running.values()))).replace("_", " ")
+            self.bar.desc = stages and f": {stages}"
+            self.bar.n += event == LogEvent.JOB_FINISHED
+            if record.levelno >= logging.WARNING and not self.failed:
+                self.bar.write(record.getMessage(), self.bar.fp)
+
+    def causes(self, root: Path) -> list[str]:
+        return [
+            f"{job.rule_name} failed: {_cause_in(root / log for log in job.log)}"
+            for job in self.failed.values()
+        ]
+
+    def show_bar(self, logger: logging.Logger) -> None:
+        """In place of Snakemake's output, if that goes to a terminal. Its log file keeps it all."""
+        for handler in logger.handlers:
+            if isinstance(handler, logging.StreamHandler) and handler.stream.isatty():
+                handler.addFilter(lambda _: False)
+                total, bar_format = self.planned["total"], _FORMAT + "{desc}"
+                self.bar = tqdm(total=total, bar_format=bar_format, smoothing=0, dynamic_ncols=True)
+                self.clock = Clock(lambda _: self.bar.refresh(), interval=1)
 
     def close(self) -> None:
-        self.clock.stop()
-        self.bar.close()
+        if self.bar is not None:
+            self.clock.stop()
+            self.bar.close()
         super().close()
-
-
-def show(workflow: Any, logger: logging.Logger) -> Failures:
-    """Snakemake's log file keeps its full output. So does the terminal, if the user asks."""
-    settings, dag = workflow.output_settings, workflow.dag
-    is_chosen = settings.verbose or settings.printshellcmds or settings.quiet
-    for handler in list(logger.handlers):
-        stream: Any = getattr(handler, "stream", None)
-        if handler.name == "DefaultStreamHandler" and stream.isatty() and not is_chosen:
-            logger.removeHandler(handler)
-            logger.addHandler(Bar({dag.jobid(job): job for job in dag.needrun_jobs()}, stream))
-    failures = Failures()
-    logger.addHandler(failures)
-    return failures

@@ -14,14 +14,10 @@ from llvmlite.binding import get_host_cpu_name
 
 import csrbm
 from csrbm.atomic import write_text
-from csrbm.study.runner.timing import Clock
+from csrbm.study.runner.job_records import Clock
 from csrbm.study.shared import records
 
 _PACKAGES = "numpy numba scipy scikit-learn pandas matplotlib pillow snakemake"
-
-
-def package_versions() -> dict[str, str]:
-    return {name: metadata.version(name) for name in _PACKAGES.split()}
 
 
 def _commit() -> dict[str, Any]:
@@ -45,8 +41,8 @@ def _commit() -> dict[str, Any]:
 class Recorder:
     """Cached results can come from several invocations, so runs.json lists them all."""
 
-    def __init__(self, root: str, config: dict[str, Any], copied: dict[str, int]) -> None:
-        folder = Path(root, "provenance")
+    def __init__(self, root: Path, config: dict[str, Any]) -> None:
+        folder = root / "provenance"
         folder.mkdir(parents=True, exist_ok=True)
         write_text(folder / "config.yaml", yaml.safe_dump(config, sort_keys=False))
         self.path = folder / "runs.json"
@@ -54,17 +50,17 @@ class Recorder:
         self.runs.append(
             {
                 "started": datetime.now(UTC).isoformat(timespec="seconds"),
+                "run": config["run"],
                 "csrbm": csrbm.__version__,
                 **_commit(),
                 "python": platform.python_version(),
-                "packages": package_versions(),
+                "packages": {name: metadata.version(name) for name in _PACKAGES.split()},
                 "cpu": f"{platform.machine()} {get_host_cpu_name()}",
                 "cores": os.cpu_count(),
-                "jobs_copied_from": copied,
                 "outcome": "unfinished",  # which is what stays, after a kill
             }
         )
-        self.clock = Clock(self._note, config["checkpoint_seconds"])
+        self.clock = Clock(self._note, min(config["checkpoint_seconds"], 5))
 
     def _note(self, seconds: float) -> None:
         self.runs[-1]["wall_seconds"] = round(seconds, 1)

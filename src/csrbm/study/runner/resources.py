@@ -38,11 +38,11 @@ def mem_mb(work: Work, summary: Path, attempt: int) -> int:
 def runtime(work: Work, summary: Path, attempt: int) -> int:
     """In minutes."""
     return math.ceil(
-        _TIME_MARGIN * 2 ** (attempt - 1) * (_START_SECONDS + seconds(work, summary)) / 60
+        _TIME_MARGIN * 2 ** (attempt - 1) * (_START_SECONDS + _seconds(work, summary)) / 60
     )
 
 
-def seconds(work: Work, summary: Path) -> float:
+def _seconds(work: Work, summary: Path) -> float:
     rows, features = _shape(summary)
     units = features if work.units is None else work.units
     training = (

@@ -1,26 +1,22 @@
-"""The SLURM plugin waits for ever on a job that ends as PREEMPTED, and has no setting for that."""
+"""The SLURM plugin leaves a pre-empted job to SLURM, and waits for ever if SLURM cancels it."""
 
-from typing import Any
+import subprocess
+import time
+from pathlib import Path
 
-import snakemake_executor_plugin_slurm as plugin
+from csrbm.study.runner.job_records import Clock
 
 
-def retry_preempted_jobs() -> None:
-    """Have the plugin see such a job as failed, so that Snakemake submits it again.
+def requeue_preempted_jobs(root: Path) -> Clock:
+    """Until the clock is stopped. The plugin names each unfinished job's log after the job's id."""
+    started = time.time()
 
-    A job that SLURM itself requeues can show that state for a moment, so it must show it twice.
-    """
-    query, seen_before = plugin.query_job_status, set[str]()
+    def requeue(_: float) -> None:
+        logs = root.glob(".snakemake/slurm_logs/**/*.log")
+        if ours := {log.stem for log in logs if log.stat().st_mtime > started}:
+            query = ["squeue", "--me", "--noheader", "--states=PREEMPTED", "--format=%i"]
+            preempted = subprocess.run(query, capture_output=True, text=True).stdout.split()
+            for job in ours.intersection(preempted):
+                subprocess.run(["scontrol", "requeue", job])
 
-    async def query_job_status(*arguments: Any) -> tuple[dict[str, str] | None, Any]:
-        states, seconds = await query(*arguments)
-        for job, state in (states or {}).items():
-            if state != "PREEMPTED":
-                seen_before.discard(job)
-            elif job in seen_before:
-                states[job] = "FAILED"
-            else:
-                seen_before.add(job)
-        return states, seconds
-
-    plugin.query_job_status = query_job_status
+    return Clock(requeue, interval=30)

@@ -1,9 +1,8 @@
-"""How an experiment's `present.py` declares its tables and figures."""
+"""How an experiment's `present.py` describes its tables and figures."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from os.path import normpath
-from typing import Any, Self
+from typing import Any
 
 from pandas import DataFrame
 
@@ -13,14 +12,21 @@ from csrbm.study.shared.trials import MATCHED
 DATA_LABELS = {"mnist": "MNIST", "fashion-mnist": "Fashion-MNIST"}
 
 
+def method_labels(config: dict[str, Any]) -> dict[str, str]:
+    return {name: method["label"] or name for name, method in config.get("methods", {}).items()}
+
+
 @dataclass
 class Context:
     """What a table or a figure may know beside its sources."""
 
     data: dict[str, Any]  # as provenance/data.json
-    labels: dict[str, str] = field(default_factory=dict)  # of the methods
-    config: dict[str, Any] = field(default_factory=dict)  # the sections that it asked for
-    trial: str = "tuned"  # of an artefact that each trial has
+    config: dict[str, Any] = field(default_factory=dict)
+    trial: str = "tuned"  # of a table or figure that each trial has
+
+    @property
+    def labels(self) -> dict[str, str]:
+        return method_labels(self.config)
 
     @property
     def data_label(self) -> str:
@@ -32,32 +38,10 @@ class Context:
 
 
 @dataclass(frozen=True)
-class Artefact:
-    """`make(context, **sources)` returns the data frame or the Figure."""
-
+class Table:
     name: str
-    make: Callable[..., Any]
-    sources: dict[str, str]  # a file under tables/ for each of make's further arguments
-    sections: Sequence[str] = ()  # of the config
-
-    def for_matched_trial(self, shared: Sequence[str] = ()) -> Self:
-        """The same, from that trial's files. Those in `shared` serve both trials."""
-        sources = {
-            k: file if file in shared else MATCHED + file for k, file in self.sources.items()
-        }
-        return replace(self, name=MATCHED + self.name, sources=sources)
-
-    @property
-    def module(self) -> str:
-        """The `present.py` that defines `make`, named from csrbm.study."""
-        return self.make.__module__.removeprefix("csrbm.study.")
-
-    def source_files(self, root: str) -> list[str]:
-        return [normpath(f"{root}/tables/{name}") for name in self.sources.values()]
-
-
-@dataclass(frozen=True)
-class Table(Artefact):
+    # It takes the context, and then the rule's inputs and earlier tables, by their files' names.
+    make: Callable[..., DataFrame]
     columns: dict[str, Column] = field(default_factory=dict)  # how to print its own columns
     for_readers: Callable[[DataFrame], DataFrame] = DataFrame.copy  # the CSV is left as it is
     headline: Callable[[DataFrame], str] | None = None  # the line on which a run ends
@@ -68,24 +52,19 @@ class Table(Artefact):
 
 @dataclass(frozen=True)
 class Target:
-    """What `snakemake <name>` builds, and the report's section shows."""
+    """What the rule of this name makes, and the report's section shows."""
 
     name: str
     title: str
     tables: Sequence[Table] = ()
-    figures: Sequence[Artefact] = ()
+    # By name. Each function takes the same arguments as a table's, and returns a Figure.
+    figures: dict[str, Callable[..., Any]] = field(default_factory=dict)
     # Further variables for the section's template, from the context and all the report's tables.
     variables: Callable[[Context, dict[str, DataFrame]], dict[str, Any]] | None = None
 
-    def files(self, root: str) -> list[str]:
-        return [
-            *(f"{root}/figures/{f.name}.{end}" for f in self.figures for end in ("png", "pdf")),
-            *(f"{root}/tables/{t.name}.{end}" for t in self.tables for end in ("csv", "md", "tex")),
-        ]
-
-    def in_both_trials(self, shared: Sequence[str] = ()) -> list["Target"]:
+    def in_both_trials(self) -> list["Target"]:
         """`matched_<name>`, and this target for the tuned trial."""
-        tables = [table.for_matched_trial(shared) for table in self.tables]
-        figures = [figure.for_matched_trial(shared) for figure in self.figures]
+        tables = [replace(table, name=MATCHED + table.name) for table in self.tables]
+        figures = {MATCHED + name: draw for name, draw in self.figures.items()}
         matched = Target(MATCHED + self.name, f"{self.title}, matched trial", tables, figures)
         return [matched, replace(self, title=f"{self.title}, tuned trial")]

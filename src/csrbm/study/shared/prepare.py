@@ -127,3 +127,8 @@ def prepare(data: Path, summary: Path, settings: Spec, location: Spec) -> None:
         "prepared_sha256": prepared.checksum(),
     }
     records.write(summary, description)
+
+
+def prepare_further(data: Path, summary: Path, settings: Spec) -> None:
+    """A data set beside the run's own, from the cache or its usual mirrors."""
+    prepare(data, summary, settings, {"folder": None, "mirrors": None})

@@ -8,6 +8,7 @@ from typing import Any
 
 from csrbm.atomic import write_text
 
+JOB_RECORD = ".time.json"
 _FEW_FILES = 4
 
 Row = dict[str, Any]
@@ -27,6 +28,12 @@ def read_rows(paths: Iterable[Path]) -> list[Row]:
     return [row for path in paths for row in read(path)]
 
 
+def of_jobs(root: Path) -> dict[Path, Row]:
+    """The record of every job that has run in this folder, by its path under logs/."""
+    logs = root / "logs"
+    return {path.relative_to(logs): read(path) for path in logs.rglob(f"*{JOB_RECORD}")}
+
+
 def write_pictures(path: Path, groups: dict[str, Any], image_shape: Iterable[int]) -> None:
     """Named arrays of flattened pictures, short enough to commit beside the tables."""
     content = {
@@ -34,6 +41,11 @@ def write_pictures(path: Path, groups: dict[str, Any], image_shape: Iterable[int
         "groups": {name: rows.astype(float).round(3).tolist() for name, rows in groups.items()},
     }
     write_text(path, json.dumps(content, separators=(",", ":")) + "\n")
+
+
+def digest(value: object) -> str:
+    """Of anything that JSON can hold, whatever the order of its keys."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
 
 
 def sha256(path: Path) -> str:

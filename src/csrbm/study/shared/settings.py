@@ -136,7 +136,8 @@ class Method(Section):
     def spec(self) -> dict[str, Any]:
         """All that training depends on."""
         code = {"code": source_code.rule_digest(str(self.penalty))} if self.is_users_own else {}
-        return self.model_dump(exclude={"label", "grid"}) | code
+        options = dict(sorted(self.options.items()))  # their order must rerun nothing
+        return self.model_dump(exclude={"label", "grid"}) | {"options": options} | code
 
     @property
     def is_users_own(self) -> bool:

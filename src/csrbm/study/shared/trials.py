@@ -5,9 +5,9 @@ from typing import Any
 
 from csrbm.study.shared.work import Work
 
-# What the paths and targets of the `matched` trial begin with. The `tuned` trial's have no prefix.
-MATCHED = "matched_"
-PREFIXES = {"matched": MATCHED, "tuned": ""}
+# What each trial's paths and targets begin with.
+MATCHED, TUNED = "matched_", ""
+PREFIXES = {"matched": MATCHED, "tuned": TUNED}
 
 
 @dataclass

@@ -6,15 +6,11 @@ from csrbm.study.shared.artefacts import Context, Table, Target
 from csrbm.study.shared.statistics import over_seeds
 
 
-def accuracies(context: Context, runs: DataFrame) -> DataFrame:
+def accuracies(context: Context, baseline_runs: DataFrame) -> DataFrame:
     measures = ["accuracy", "hoyer", "mean_activation", "dead_units"]
-    return over_seeds(runs, ["kernel", "method"], measures).sort_values("kernel", kind="stable")
-
-
-TARGETS = [
-    Target(
-        "baselines",
-        "More baselines",
-        [Table("baselines", accuracies, {"runs": "baseline_runs.csv"})],
+    return over_seeds(baseline_runs, ["kernel", "method"], measures).sort_values(
+        "kernel", kind="stable"
     )
-]
+
+
+TARGETS = [Target("baselines", "More baselines", [Table("baselines", accuracies)])]

@@ -3,7 +3,6 @@
 from typing import Any
 
 import pandas as pd
-from matplotlib.figure import Figure
 from pandas import DataFrame
 
 from csrbm.reporting.typeset import Column, cells
@@ -16,7 +15,7 @@ from csrbm.study.experiments.claims.verdict_tables import (
     of_both_trials,
     with_units,
 )
-from csrbm.study.shared.artefacts import Artefact, Context, Table, Target
+from csrbm.study.shared.artefacts import Context, Table, Target
 from csrbm.study.shared.trials import PREFIXES
 
 _TABLES = {
@@ -29,21 +28,22 @@ _TABLES = {
 }
 
 
-def evidence_files(**other_tables: str) -> dict[str, str]:
-    return {
-        f"{prefix}{role}": f"{prefix}{name}.csv"
-        for prefix in PREFIXES.values()
-        for role, name in (_TABLES | other_tables).items()
-    }
-
-
-def parts(context: Context, method: str = "competitive", **evidence: DataFrame) -> DataFrame:
+def judge_trials(
+    context: Context, method: str, sources: dict[str, DataFrame], **other_tables: str
+) -> DataFrame:
+    """`sources` has both trials' per-seed tables, by their files' names."""
     known = method, context.data["is_mnist"], context.config["comparison"]["filter_units"]
-    return of_both_trials(
-        lambda prefix: judge(
-            Evidence(*known, **{role: evidence[prefix + role] for role in _TABLES})
-        )
-    )
+    tables = _TABLES | other_tables
+
+    def judge_trial(prefix: str) -> DataFrame:
+        evidence = {role: sources[prefix + name] for role, name in tables.items()}
+        return judge(Evidence(*known, **evidence))
+
+    return of_both_trials(judge_trial)
+
+
+def parts(context: Context, **sources: DataFrame) -> DataFrame:
+    return judge_trials(context, "competitive", sources)
 
 
 def verdicts(context: Context, claims: DataFrame) -> DataFrame:
@@ -63,10 +63,12 @@ def _outcomes(*tables: DataFrame) -> list[Outcome]:
     return [Outcome(name, judged[judged["setup"] == name]) for name in PREFIXES]
 
 
-def in_prose(context: Context, claims: DataFrame, cause: DataFrame, budget: DataFrame) -> DataFrame:
+def in_prose(
+    context: Context, claims: DataFrame, cause: DataFrame, budget_runs: DataFrame
+) -> DataFrame:
     """A row for each paragraph of the answer."""
     matched, tuned = _outcomes(claims, cause)
-    updates = int(budget["updates"][budget["chosen"]].iloc[0])
+    updates = int(budget_runs["updates"][budget_runs["chosen"]].iloc[0])
     texts = conclusion.paragraphs(context, matched, tuned, updates)
     return DataFrame({"topic": "conclusion", "text": texts})
 
@@ -81,10 +83,6 @@ def leads_in_accuracy(context: Context, claims: DataFrame, cause: DataFrame) -> 
     keys = ["setup", "hidden_units", "rival", "kernel"]
     table = judged.rename(columns=names).astype({"hidden_units": int}).sort_values(keys)
     return table[[*keys, "seeds", *names.values(), "margin"]]
-
-
-def leads_with_margins(context: Context, leads: DataFrame) -> Figure:
-    return effects.draw(context, leads)
 
 
 def headline(verdicts: DataFrame) -> str:
@@ -109,24 +107,17 @@ def _variables(context: Context, tables: dict[str, DataFrame]) -> dict[str, Any]
     return {"claims": pieces, "answer": tables["findings"]["text"].tolist()}
 
 
-_CLAIMS, _CAUSE = {"claims": "claims.csv"}, {"cause": "cause.csv"}
 _IN_POINTS = {
     "lead": Column("Lead (points)", digits=2, scale=100),
     "margin": Column(digits=2, scale=100),
 }
-_PARTS = Table("claims", parts, evidence_files(), ["comparison"], for_readers=with_units)
-_VERDICTS = Table("verdicts", verdicts, _CLAIMS, for_readers=in_readers_words, headline=headline)
-_FURTHER_TABLES = [
-    Table(
-        "findings",
-        in_prose,
-        _CLAIMS | _CAUSE | {"budget": "budget_runs.csv"},
-        ["data", "training", "comparison", "setups", "matched"],
-    ),
-    Table("summary", one_row_a_claim, _CLAIMS),
-    Table("effects", leads_in_accuracy, _CLAIMS | _CAUSE, columns=_IN_POINTS),
+_PARTS = Table("claims", parts, for_readers=with_units)
+_VERDICTS = Table("verdicts", verdicts, for_readers=in_readers_words, headline=headline)
+_ALL_TABLES = [
+    _PARTS,
+    _VERDICTS,
+    Table("findings", in_prose),
+    Table("summary", one_row_a_claim),
+    Table("effects", leads_in_accuracy, _IN_POINTS),
 ]
-_FIGURE = Artefact("effects", leads_with_margins, {"leads": "effects.csv"})
-TARGETS = [
-    Target("claims", "Every verdict", [_PARTS, _VERDICTS, *_FURTHER_TABLES], [_FIGURE], _variables)
-]
+TARGETS = [Target("claims", "Every verdict", _ALL_TABLES, {"effects": effects.draw}, _variables)]

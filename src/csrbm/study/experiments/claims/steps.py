@@ -40,7 +40,7 @@ def choose_stand_in(
     choice: Path,
     key: Row,
     method: Spec,
-    rule: Spec,
+    competitive: Spec,
     seeds: list[int],
     training: Spec,
     svm: Spec,
@@ -60,7 +60,7 @@ def choose_stand_in(
         return found["validation_accuracy"]
 
     with checkpoints:
-        goal = accuracy(rule, methods.chosen_value(rules_choice))
+        goal = accuracy(competitive, methods.chosen_value(rules_choice))
         for _ in range(tuning.MAX_WIDENINGS):
             if curve[max(curve)] >= goal:
                 larger = tuning.next_larger(max(curve))

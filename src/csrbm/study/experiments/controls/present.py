@@ -10,11 +10,10 @@ from csrbm.study.experiments.claims.verdict_tables import of_both_trials, with_u
 from csrbm.study.shared.artefacts import Context, Table, Target
 from csrbm.study.shared.methods import CONTROLS
 from csrbm.study.shared.statistics import over_seeds
-from csrbm.study.shared.trials import PREFIXES
 
 
 def measures(context: Context, **tables: DataFrame) -> DataFrame:
-    runs = of_both_trials(lambda prefix: tables[f"{prefix}runs"])
+    runs = of_both_trials(lambda prefix: tables[f"{prefix}control_runs"])
     keys = ["setup", "hidden_units", "kernel", "method"]
     table = over_seeds(runs, keys, ["accuracy", "hoyer", "near_duplicates"])
     return table.drop(columns="test_error").sort_values(keys[:3], kind="stable")
@@ -32,7 +31,7 @@ def _questions(runs: DataFrame) -> Iterator[Claim]:
 
 
 def cause(context: Context, **tables: DataFrame) -> DataFrame:
-    return of_both_trials(lambda prefix: judged(_questions(tables[f"{prefix}runs"])))
+    return of_both_trials(lambda prefix: judged(_questions(tables[f"{prefix}control_runs"])))
 
 
 def _for_readers(parts: DataFrame) -> DataFrame:
@@ -41,9 +40,5 @@ def _for_readers(parts: DataFrame) -> DataFrame:
     return table.rename(columns={"statement": "hidden_units"})
 
 
-_RUNS = {f"{prefix}runs": f"{prefix}control_runs.csv" for prefix in PREFIXES.values()}
-_TABLES = [
-    Table("cause", cause, _RUNS, for_readers=_for_readers),
-    Table("controls", measures, _RUNS),
-]
+_TABLES = [Table("cause", cause, for_readers=_for_readers), Table("controls", measures)]
 TARGETS = [Target("controls", "Is competition the cause?", _TABLES)]

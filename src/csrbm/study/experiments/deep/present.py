@@ -12,17 +12,17 @@ from csrbm.study.shared.statistics import over_seeds
 _KEYS = ["model", "method", "recipe"]
 
 
-def accuracies(context: Context, runs: DataFrame) -> DataFrame:
-    table = over_seeds(runs, _KEYS, ["accuracy"])
+def accuracies(context: Context, deep: DataFrame) -> DataFrame:
+    table = over_seeds(deep, _KEYS, ["accuracy"])
     if context.data["is_mnist"]:
         in_paper = table["method"].map(published.DBM_ACCURACY)
         table["paper_accuracy"] = in_paper.where(table["model"] == "dbm")
     return table
 
 
-def sparseness(context: Context, runs: DataFrame) -> DataFrame:
+def sparseness(context: Context, deep: DataFrame) -> DataFrame:
     pretrained = ["hoyer", "mean_activation", "dead_units", "live_hoyer"]
-    return over_seeds(runs, _KEYS, ["hoyer_fine_tuned", "dead_units_fine_tuned", *pretrained])
+    return over_seeds(deep, _KEYS, ["hoyer_fine_tuned", "dead_units_fine_tuned", *pretrained])
 
 
 def _without_lone_recipe(table: DataFrame) -> DataFrame:
@@ -35,9 +35,7 @@ _COLUMNS = {
     "dead_units_fine_tuned": Column("Dead units, fine-tuned", digits=1),
     "hoyer_fine_tuned": Column("Hoyer, fine-tuned"),
 }
-_table = partial(
-    Table, sources={"runs": "deep.csv"}, columns=_COLUMNS, for_readers=_without_lone_recipe
-)
+_table = partial(Table, columns=_COLUMNS, for_readers=_without_lone_recipe)
 TARGETS = [
     *Target("table1", "Table 1: deep accuracy", [_table("table1", accuracies)]).in_both_trials(),
     *Target("table2", "Table 2: deep sparseness", [_table("table2", sparseness)]).in_both_trials(),

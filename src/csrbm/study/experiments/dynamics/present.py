@@ -7,7 +7,7 @@ from pandas import DataFrame
 from csrbm.plots.curves import by_method, with_legend
 from csrbm.plots.style import WIDTH, look
 from csrbm.reporting.typeset import Column
-from csrbm.study.shared.artefacts import Artefact, Context, Table, Target
+from csrbm.study.shared.artefacts import Context, Table, Target
 from csrbm.study.shared.statistics import over_seeds
 
 
@@ -18,7 +18,7 @@ def first_and_last(context: Context, epochs: DataFrame) -> DataFrame:
     return over_seeds(ends, ["method", "epoch"], measures)
 
 
-def learning_curves(context: Context, epochs: DataFrame, seconds: DataFrame) -> Figure:
+def learning_curves(context: Context, epochs: DataFrame, epoch_seconds: DataFrame) -> Figure:
     measures = {
         "reconstruction_error": "Reconstruction error",
         "hoyer": "Hoyer sparseness",
@@ -35,25 +35,17 @@ def learning_curves(context: Context, epochs: DataFrame, seconds: DataFrame) -> 
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
     panels[2].set_ylim(-0.1, max(1, 1.05 * epochs["dead_units"].max()))
     panels[2].yaxis.set_major_locator(MaxNLocator(5, integer=True))
-    for place, (method, rows) in enumerate(seconds.groupby("method", sort=False)):
+    for place, (method, rows) in enumerate(epoch_seconds.groupby("method", sort=False)):
         cost.plot([place] * len(rows), rows["seconds"], linestyle="none", **look(method))
     cost.set(xticks=[], xlabel="Method", ylabel="Seconds per epoch")
-    cost.set_ylim(0, 1.1 * seconds["seconds"].max())
+    cost.set_ylim(0, 1.1 * epoch_seconds["seconds"].max())
     return with_legend(figure)
 
 
-_EPOCHS = {"epochs": "epochs.csv"}
-_SECONDS = {"seconds": "../timings/epoch_seconds.csv"}
 _COLUMNS = {
     "reconstruction_error": Column(digits=4),
     "inhibition": Column(digits=4),
     "winners_per_batch": Column(digits=1),
 }
-TARGETS = [
-    Target(
-        "dynamics",
-        "Training dynamics",
-        [Table("dynamics", first_and_last, _EPOCHS, columns=_COLUMNS)],
-        [Artefact("dynamics", learning_curves, _EPOCHS | _SECONDS)],
-    )
-]
+_TABLE = Table("dynamics", first_and_last, _COLUMNS)
+TARGETS = [Target("dynamics", "Training dynamics", [_TABLE], {"dynamics": learning_curves})]

@@ -39,8 +39,8 @@ def follow_inhibition(
     records.write(scores, rows)
 
 
-def collect_seconds(scores: list[Path], table: Path) -> None:
+def collect_seconds(inputs: list[Path], table: Path) -> None:
     """Each model's median, which the first epoch's start-up does not sway."""
-    epochs = pd.DataFrame(records.read_rows(scores))
+    epochs = pd.DataFrame(records.read_rows(inputs))
     keys = ["method", "hidden_units", "seed"]
     write_csv(table, epochs.groupby(keys, sort=False, as_index=False)["seconds"].median())

@@ -5,29 +5,25 @@ from pandas import DataFrame
 
 from csrbm.plots.pictures import Pictures, filters
 from csrbm.reporting.typeset import Column
-from csrbm.study.shared.artefacts import Artefact, Context, Table, Target
+from csrbm.study.shared.artefacts import Context, Table, Target
 from csrbm.study.shared.statistics import over_seeds
 
 
-def measures(context: Context, runs: DataFrame) -> DataFrame:
-    runs = runs.drop_duplicates(["method", "seed"])
+def measures(context: Context, filter_runs: DataFrame) -> DataFrame:
+    runs = filter_runs.drop_duplicates(["method", "seed"])
     names = ["near_duplicates", "noise_like", "homogeneity", "dead_units", "hoyer"]
     counts = runs.groupby("method", sort=False)["near_duplicates"]
     by_seed = counts.agg(lambda found: ", ".join(map(str, found))).to_numpy()
     return over_seeds(runs, ["method"], names).assign(by_seed=by_seed)
 
 
-def filter_grids(context: Context, pictures: Pictures) -> Figure:
-    return filters(pictures, context.labels)
+def filter_grids(context: Context, filter_pictures: Pictures) -> Figure:
+    return filters(filter_pictures, context.labels)
 
 
 _COLUMNS = {
     "by_seed": Column("Near-duplicates by seed"),
     "noise_like": Column("Noise-like filters", digits=1),
 }
-TARGETS = Target(
-    "fig3",
-    "Figure 3: filters",
-    [Table("fig3", measures, {"runs": "filter_runs.csv"}, columns=_COLUMNS)],
-    [Artefact("fig3", filter_grids, {"pictures": "filter_pictures.json"})],
-).in_both_trials()
+_TABLE = Table("fig3", measures, _COLUMNS)
+TARGETS = Target("fig3", "Figure 3: filters", [_TABLE], {"fig3": filter_grids}).in_both_trials()

@@ -6,18 +6,19 @@ from pandas import DataFrame
 from csrbm.plots.curves import in_percent, with_legend
 from csrbm.plots.style import KERNELS, WIDTH, look
 from csrbm.reporting.typeset import Column, percent
-from csrbm.study.shared.artefacts import Artefact, Context, Table, Target
+from csrbm.study.shared.artefacts import Context, Table, Target
 from csrbm.study.shared.statistics import over_seeds
 
 
-def points(context: Context, runs: DataFrame) -> DataFrame:
-    table = over_seeds(runs, ["kernel", "method", "value"], ["accuracy", "hoyer", "dead_units"])
+def points(context: Context, frontier_runs: DataFrame) -> DataFrame:
+    keys = ["kernel", "method", "value"]
+    table = over_seeds(frontier_runs, keys, ["accuracy", "hoyer", "dead_units"])
     return table.sort_values("kernel", kind="stable")
 
 
-def equal_accuracy(context: Context, runs: DataFrame) -> DataFrame:
+def equal_accuracy(context: Context, frontier_runs: DataFrame) -> DataFrame:
     """For each reading, the sparsest point of each baseline's curve that is no less accurate."""
-    means, rows = points(context, runs), []
+    means, rows = points(context, frontier_runs), []
     curves = means.dropna(subset="value")
     readings = means[means["value"].isna() & (means["method"] != "plain")]
     for _, ours in readings.iterrows():
@@ -30,10 +31,10 @@ def equal_accuracy(context: Context, runs: DataFrame) -> DataFrame:
     return DataFrame(rows, columns=None if rows else ["kernel", "method", "baseline"])
 
 
-def curves_and_points(context: Context, runs: DataFrame) -> Figure:
+def curves_and_points(context: Context, frontier_runs: DataFrame) -> Figure:
     """Methods with a `value` are curves, and the others points."""
     figure = Figure((WIDTH, 3.7))
-    kernels = in_percent(runs).groupby("kernel")
+    kernels = in_percent(frontier_runs).groupby("kernel")
     panels = figure.subplots(1, len(kernels), sharey=True, squeeze=False)[0]
     for axes, (kernel, rows) in zip(panels, kernels, strict=True):
         for method, own in rows.groupby("method", sort=False):
@@ -49,20 +50,11 @@ def curves_and_points(context: Context, runs: DataFrame) -> Figure:
     return with_legend(figure)
 
 
-_RUNS = {"runs": "frontier_runs.csv"}
 _COLUMNS = {
     "baseline_value": Column("Its lambda"),
     "baseline_accuracy": percent("Its accuracy"),
     "baseline_hoyer": Column("Its Hoyer"),
 }
-TARGETS = [
-    Target(
-        "frontier",
-        "Accuracy against sparseness",
-        [
-            Table("frontier", points, _RUNS),
-            Table("equal_accuracy", equal_accuracy, _RUNS, columns=_COLUMNS),
-        ],
-        [Artefact("frontier", curves_and_points, _RUNS)],
-    )
-]
+_TABLES = [Table("frontier", points), Table("equal_accuracy", equal_accuracy, _COLUMNS)]
+_FIGURES = {"frontier": curves_and_points}
+TARGETS = [Target("frontier", "Accuracy against sparseness", _TABLES, _FIGURES)]

@@ -13,7 +13,7 @@ def trace_frontier(
     scores: Path,
     key: Row,
     method: Spec,
-    values: list[float],
+    strengths: list[float],
     training: Spec,
     svm: Spec,
     checkpoints: Checkpoints,
@@ -24,7 +24,7 @@ def trace_frontier(
     setting |= {"is_tuning": False, "units": key["hidden_units"], "seed": key["seed"]}
     rows = []
     with checkpoints:
-        for value in values:
+        for value in strengths:
             found = store.once(
                 scoring.fit_and_score, method=methods.settled(method, value), **setting
             )

@@ -10,8 +10,8 @@ from csrbm.study.shared.statistics import over_seeds
 _PUBLISHED_SETTINGS = {"hidden_units": 16, "epochs": 100}
 
 
-def likelihoods(context: Context, runs: DataFrame) -> DataFrame:
-    table, data = over_seeds(runs, ["variant"], ["log_likelihood"]), context.data
+def likelihoods(context: Context, likelihood_runs: DataFrame) -> DataFrame:
+    table, data = over_seeds(likelihood_runs, ["variant"], ["log_likelihood"]), context.data
     same_rows = data["is_mnist"] and data["is_whole"] and data["evaluate_on"] == "test"
     if same_rows and context.config["likelihood"] == _PUBLISHED_SETTINGS:
         table["published"] = table["variant"].map(published.LOG_LIKELIHOOD)
@@ -22,5 +22,4 @@ _COLUMNS = {
     "log_likelihood": Column("Log-likelihood (nats)", digits=2),
     "published": Column(digits=2),
 }
-_TABLE = Table("likelihood", likelihoods, {"runs": "likelihood_runs.csv"}, ["likelihood"], _COLUMNS)
-TARGETS = [Target("likelihood", "Likelihood", [_TABLE])]
+TARGETS = [Target("likelihood", "Likelihood", [Table("likelihood", likelihoods, _COLUMNS)])]

@@ -6,10 +6,10 @@ from csrbm.study.shared.artefacts import Context, Table, Target
 from csrbm.study.shared.statistics import over_seeds
 
 
-def counts(context: Context, runs: DataFrame) -> DataFrame:
-    table = over_seeds(runs, ["updates"], ["near_duplicates"])
-    return table.assign(chosen=table["updates"].isin(runs["updates"][runs["chosen"]]))
+def counts(context: Context, budget_runs: DataFrame) -> DataFrame:
+    table = over_seeds(budget_runs, ["updates"], ["near_duplicates"])
+    return table.assign(chosen=table["updates"].isin(budget_runs.query("chosen")["updates"]))
 
 
-_TABLE = Table("matched_budget", counts, {"runs": "budget_runs.csv"})
+_TABLE = Table("matched_budget", counts)
 TARGETS = [Target("matched_budget", "The matched trial's budget", [_TABLE])]

@@ -10,21 +10,23 @@ from csrbm.plots.curves import band
 from csrbm.plots.pictures import Pictures, mosaic
 from csrbm.plots.style import WIDTH
 from csrbm.reporting.typeset import percent
-from csrbm.study.shared.artefacts import Artefact, Context, Table, Target
+from csrbm.study.shared.artefacts import Context, Table, Target
 from csrbm.study.shared.statistics import over_seeds
 
 
-def shares_recalled(context: Context, runs: DataFrame) -> DataFrame:
-    wide = runs.pivot(index=["noise", "seed"], columns="memory", values="exact").reset_index()
-    return over_seeds(wide, ["noise"], ["plain_cd", "denoising", "nearest"])
+def shares_recalled(context: Context, memory_runs: DataFrame) -> DataFrame:
+    wide = memory_runs.pivot(index=["noise", "seed"], columns="memory", values="exact")
+    return over_seeds(wide.reset_index(), ["noise"], ["plain_cd", "denoising", "nearest"])
 
 
-def letters_and_curves(context: Context, runs: DataFrame, pictures: Pictures) -> Figure:
+def letters_and_curves(
+    context: Context, memory_runs: DataFrame, memory_pictures: Pictures
+) -> Figure:
     figure = Figure((WIDTH, 2.8))
-    layout = [[name, "curve"] for name in pictures["groups"]]
+    layout = [[name, "curve"] for name in memory_pictures["groups"]]
     panels = figure.subplot_mosaic(layout, width_ratios=[4, 3])
-    for name, rows in pictures["groups"].items():
-        images = np.reshape(rows, (-1, *pictures["image_shape"]))
+    for name, rows in memory_pictures["groups"].items():
+        images = np.reshape(rows, (-1, *memory_pictures["image_shape"]))
         panels[name].imshow(mosaic(images, len(images)), cmap="gray", interpolation="nearest")
         panels[name].set_title(name)
         panels[name].set_axis_off()
@@ -33,7 +35,7 @@ def letters_and_curves(context: Context, runs: DataFrame, pictures: Pictures) ->
         "denoising": {"label": "RBM, denoising CD", "color": "#332288", "marker": "h"},
         "plain_cd": {"label": "RBM, plain CD", "color": "#000000", "marker": "o"},
     }
-    runs = runs.assign(noise=100 * runs["noise"], exact=100 * runs["exact"])
+    runs = memory_runs.eval("noise = 100 * noise").eval("exact = 100 * exact")
     for name, style in lines.items():
         band(panels["curve"], runs[runs["memory"] == name], "noise", "exact", **style)
     panels["curve"].set(xlabel="Pixels flipped (%)", ylabel="Recalled exactly (%)")
@@ -41,18 +43,11 @@ def letters_and_curves(context: Context, runs: DataFrame, pictures: Pictures) ->
     return figure
 
 
-_RUNS = {"runs": "memory_runs.csv"}
 _COLUMNS = {
     "noise": percent("Pixels flipped"),
     "plain_cd": percent("Plain CD"),
     "denoising": percent("Denoising CD"),
     "nearest": percent("Nearest stored"),
 }
-TARGETS = [
-    Target(
-        "memory",
-        "Associative memory",
-        [Table("memory", shares_recalled, _RUNS, columns=_COLUMNS)],
-        [Artefact("memory", letters_and_curves, _RUNS | {"pictures": "memory_pictures.json"})],
-    )
-]
+_TABLE = Table("memory", shares_recalled, _COLUMNS)
+TARGETS = [Target("memory", "Associative memory", [_TABLE], {"memory": letters_and_curves})]

@@ -7,35 +7,39 @@ from pandas import DataFrame
 
 from csrbm.comparison import present, standings
 from csrbm.comparison.present import COLUMNS, Facts, answer, for_readers
-from csrbm.study.shared.artefacts import Artefact, Context, Table, Target
+from csrbm.study.shared.artefacts import Context, Table, Target
 
 
-def ranking(context: Context, runs: DataFrame) -> DataFrame:
-    return standings.ranking(runs, context.labels)
+def ranked(context: Context, ranking_runs: DataFrame) -> DataFrame:
+    return standings.ranking(ranking_runs, context.labels)
 
 
-def data_facts(context: Context, facts: Facts, runs: DataFrame) -> DataFrame:
-    return present.data_facts(facts, runs)
+def data_facts(context: Context, ranking_facts: Facts, ranking_runs: DataFrame) -> DataFrame:
+    return present.data_facts(ranking_facts, ranking_runs)
 
 
-def recall(context: Context, facts: Facts, runs: DataFrame, table: DataFrame) -> DataFrame:
-    return present.recall(facts, runs, table)
+def recall(
+    context: Context, ranking_facts: Facts, ranking_runs: DataFrame, ranking: DataFrame
+) -> DataFrame:
+    return present.recall(ranking_facts, ranking_runs, ranking)
 
 
-def remarks(context: Context, facts: Facts, runs: DataFrame, table: DataFrame) -> DataFrame:
-    return present.remarks(facts, runs, table)
+def remarks(
+    context: Context, ranking_facts: Facts, ranking_runs: DataFrame, ranking: DataFrame
+) -> DataFrame:
+    return present.remarks(ranking_facts, ranking_runs, ranking)
 
 
-def treatments(context: Context, facts: Facts) -> DataFrame:
-    return present.treatments(facts)
+def treatments(context: Context, ranking_facts: Facts) -> DataFrame:
+    return present.treatments(ranking_facts)
 
 
-def accuracy_and_sparseness(context: Context, table: DataFrame) -> Figure:
-    return present.accuracy_and_sparseness(table)
+def accuracy_and_sparseness(context: Context, ranking: DataFrame) -> Figure:
+    return present.accuracy_and_sparseness(ranking)
 
 
-def best_filters(context: Context, table: DataFrame, facts: Facts) -> Figure:
-    return present.best_filters(table, facts)
+def best_filters(context: Context, ranking: DataFrame, ranking_facts: Facts) -> Figure:
+    return present.best_filters(ranking, ranking_facts)
 
 
 def variables(context: Context, tables: dict[str, DataFrame]) -> dict[str, Any]:
@@ -47,29 +51,12 @@ def _lines(table: DataFrame) -> str:
     return "\n".join(table["remark"])
 
 
-_RUNS, _FACTS = {"runs": "ranking_runs.csv"}, {"facts": "ranking_facts.json"}
-_RANKING = {"table": "ranking.csv"}
-TARGETS = [
-    Target(
-        "ranking",
-        "Which method suits this data",
-        [
-            Table("ranking_remarks", remarks, _FACTS | _RUNS | _RANKING, headline=_lines),
-            Table("ranking", ranking, _RUNS, (), COLUMNS, for_readers, headline=answer),
-            Table(
-                "ranking_recall",
-                recall,
-                _FACTS | _RUNS | _RANKING,
-                columns=present.RECALL_COLUMNS,
-                for_readers=present.recall_for_readers,
-            ),
-            Table("ranking_data", data_facts, _FACTS | _RUNS),
-            Table("ranking_columns", treatments, _FACTS, columns=COLUMNS),
-        ],
-        [
-            Artefact("ranking", accuracy_and_sparseness, _RANKING),
-            Artefact("ranking_filters", best_filters, _RANKING | _FACTS),
-        ],
-        variables,
-    )
+_TABLES = [
+    Table("ranking", ranked, COLUMNS, for_readers, headline=answer),
+    Table("ranking_remarks", remarks, headline=_lines),
+    Table("ranking_recall", recall, present.RECALL_COLUMNS, present.recall_for_readers),
+    Table("ranking_data", data_facts),
+    Table("ranking_columns", treatments, COLUMNS),
 ]
+_FIGURES: dict[str, Any] = {"ranking": accuracy_and_sparseness, "ranking_filters": best_filters}
+TARGETS = [Target("ranking", "Which method suits this data", _TABLES, _FIGURES, variables)]

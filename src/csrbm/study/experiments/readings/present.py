@@ -10,8 +10,13 @@ from csrbm.plots.style import KERNELS, WIDTH, look
 from csrbm.study.experiments.claims import present as claims
 from csrbm.study.experiments.claims.rule import overall
 from csrbm.study.experiments.claims.verdict_tables import CLAIM_KEYS, in_readers_words
-from csrbm.study.shared.artefacts import Artefact, Context, Table, Target
+from csrbm.study.shared.artefacts import Context, Table, Target
 
+_EVIDENCE = {
+    "sweep": "reading_runs",
+    "epochs": "reading_epochs",
+    "inhibition": "reading_inhibition",
+}
 _PART_KEYS = ["setup", *CLAIM_KEYS, "quantity"]
 
 
@@ -21,11 +26,11 @@ def _with_dependence(by_reading: DataFrame) -> DataFrame:
     return by_reading.assign(depends_on_reading=differ).reset_index()
 
 
-def verdicts(context: Context, **evidence: DataFrame) -> DataFrame:
+def verdicts(context: Context, **sources: DataFrame) -> DataFrame:
     """Each part's verdict under each reading that ran at its size or depth."""
     comparison, columns = context.config["comparison"], {}
     for method in ["competitive", *comparison["readings"], *comparison["further_readings"]]:
-        parts = claims.parts(context, method, **evidence).set_index(_PART_KEYS)
+        parts = claims.judge_trials(context, method, sources, **_EVIDENCE).set_index(_PART_KEYS)
         ran = parts.groupby(level=["setup", *CLAIM_KEYS])["seeds"].transform("min") > 0
         columns[method] = parts["verdict"].where(ran)
     return _with_dependence(pd.concat(columns, axis=1).reindex(columns["competitive"].index))
@@ -39,10 +44,11 @@ def by_claim(readings: DataFrame) -> DataFrame:
     return in_readers_words(_with_dependence(found))
 
 
-def every_seed(context: Context, runs: DataFrame) -> Figure:
+def every_seed(context: Context, reading_runs: DataFrame) -> Figure:
     """A row of panels for each size at which every method ran."""
+    runs = in_percent(reading_runs)
     methods, kernels = list(runs["method"].unique()), sorted(runs["kernel"].unique())
-    by_size = in_percent(runs).groupby("hidden_units")
+    by_size = runs.groupby("hidden_units")
     sizes = [(size, rows) for size, rows in by_size if rows["method"].nunique() == len(methods)]
     figure = Figure((WIDTH, len(sizes) * (0.7 + 0.17 * len(methods))))
     grid = figure.subplots(len(sizes), len(kernels) + 1, sharey=True, squeeze=False)
@@ -65,11 +71,6 @@ def every_seed(context: Context, runs: DataFrame) -> Figure:
     return figure
 
 
-_EVIDENCE = claims.evidence_files(
-    sweep="reading_runs", epochs="reading_epochs", inhibition="reading_inhibition"
-)
-_TABLE = Table("readings", verdicts, _EVIDENCE, ["comparison"], for_readers=by_claim)
-_FIGURE = Artefact("readings", every_seed, {"runs": "reading_runs.csv"})
-TARGETS = [
-    Target("readings", "The readings of the rule", [_TABLE], [_FIGURE.for_matched_trial(), _FIGURE])
-]
+_TABLE = Table("readings", verdicts, for_readers=by_claim)
+_FIGURES = {"matched_readings": every_seed, "readings": every_seed}
+TARGETS = [Target("readings", "The readings of the rule", [_TABLE], _FIGURES)]

@@ -9,7 +9,7 @@ from pandas import DataFrame
 
 from csrbm.plots.style import WIDTH
 from csrbm.reporting.typeset import Column, listed, number
-from csrbm.study.shared.artefacts import Artefact, Context, Table, Target
+from csrbm.study.shared.artefacts import Context, Table, Target
 from csrbm.study.shared.methods import SPARSE_BASELINES
 from csrbm.study.shared.statistics import over_seeds
 
@@ -23,22 +23,24 @@ _COLOURS = {"helps": ("#A6CEE8", "#1F6FB2"), "harms": ("#F8C9A0", "#C4500A")}
 _NO_EFFECT, _LARGE_LEAD = "#F0F0F0", 0.02
 
 
-def cell_means(context: Context, runs: DataFrame, tuning: DataFrame) -> DataFrame:
+def cell_means(context: Context, setup_runs: DataFrame, setup_tuning: DataFrame) -> DataFrame:
     keys, measures = [*_CELL, "method"], ["accuracy", "hoyer", "homogeneity", "near_duplicates"]
-    table = over_seeds(runs, [*keys, "value"], measures).drop(columns="test_error")
-    if len(tuning):
-        largest = table.join(tuning.groupby(keys)["value"].max().rename("top"), on=keys)["top"]
+    table = over_seeds(setup_runs, [*keys, "value"], measures).drop(columns="test_error")
+    if len(setup_tuning):
+        largest = table.join(setup_tuning.groupby(keys)["value"].max().rename("top"), on=keys)[
+            "top"
+        ]
         table["at_edge_of_grid"] = table["value"].eq(largest)
     return table.iloc[table.groupby(_CELL, sort=False).ngroup().argsort(kind="stable")]
 
 
-def leads(context: Context, runs: DataFrame, tuning: DataFrame) -> DataFrame:
+def leads(context: Context, setup_runs: DataFrame, setup_tuning: DataFrame) -> DataFrame:
     """Paired by seed. Validation rows, and not the scored ones, say which baseline is better."""
-    rivals = {"plain": runs[runs["method"] == "plain"]}
-    if len(sparse := tuning[tuning["method"].isin(SPARSE_BASELINES)]):
+    rivals = {"plain": setup_runs[setup_runs["method"] == "plain"]}
+    if len(sparse := setup_tuning[setup_tuning["method"].isin(SPARSE_BASELINES)]):
         ranked = sparse.sort_values("validation_accuracy", ascending=False, kind="stable")
-        rivals["sparse"] = runs.merge(ranked.drop_duplicates(_CELL)[[*_CELL, "method"]])
-    rules, tables = runs[~runs["method"].isin(["plain", *SPARSE_BASELINES])], []
+        rivals["sparse"] = setup_runs.merge(ranked.drop_duplicates(_CELL)[[*_CELL, "method"]])
+    rules, tables = setup_runs[~setup_runs["method"].isin(["plain", *SPARSE_BASELINES])], []
     for name, rival in rivals.items():
         paired = rules.merge(rival, on=[*_CELL, "seed"], suffixes=("", "_rival"))
         paired["lead"] = paired["accuracy"] - paired["accuracy_rival"]
@@ -104,19 +106,19 @@ def _symptom(axes: Axes, plain: DataFrame, xs: Places) -> None:
     axes.set_title("The symptom: near-duplicate filters in the plain RBM", loc="left", pad=4)
 
 
-def map_of_leads(context: Context, runs: DataFrame, leads: DataFrame) -> Figure:
-    setups, stops = runs["setup"].unique(), sorted(runs["updates"].unique())
+def map_of_leads(context: Context, setup_runs: DataFrame, setup_leads: DataFrame) -> Figure:
+    setups, stops = setup_runs["setup"].unique(), sorted(setup_runs["updates"].unique())
     xs = {
         (setup, stop): i * (len(stops) + 0.4) + j
         for i, setup in enumerate(setups)
         for j, stop in enumerate(stops)
     }
-    rivals = leads.groupby("against", sort=False)
-    n_sizes = runs["hidden_units"].nunique()
-    heights = [n_sizes, *[n_sizes * (leads["method"].nunique() + 0.2)] * len(rivals)]
+    rivals = setup_leads.groupby("against", sort=False)
+    n_sizes = setup_runs["hidden_units"].nunique()
+    heights = [n_sizes, *[n_sizes * (setup_leads["method"].nunique() + 0.2)] * len(rivals)]
     figure = Figure((WIDTH, 1.3 + 0.3 * len(heights) + 0.2 * sum(heights)))
     top, *panels = figure.subplots(len(heights), sharex=True, height_ratios=heights)
-    _symptom(top, runs[runs["method"] == "plain"], xs)
+    _symptom(top, setup_runs[setup_runs["method"] == "plain"], xs)
     for axes, (rival, cells) in zip(panels, rivals, strict=True):
         _panel(axes, cells, xs, context.labels)
         axes.set_title(f"Points of accuracy gained over {_RIVALS[rival]}", loc="left", pad=4)
@@ -137,19 +139,13 @@ def map_of_leads(context: Context, runs: DataFrame, leads: DataFrame) -> Figure:
         "Harms": _COLOURS["harms"][0],
         "Harms, 2 points or more": _COLOURS["harms"][1],
     }
-    if leads["seeds"].max() == 1:
+    if setup_leads["seeds"].max() == 1:
         key = {"One seed: not judged": _NO_EFFECT}
     patches = [Patch(color=colour, label=name) for name, colour in key.items()]
     figure.legend(handles=patches, loc="outside lower center", ncols=5, fontsize=7.5)
     return figure
 
 
-_RUNS = {"runs": "setup_runs.csv"}
-_TUNING = {"tuning": "setup_tuning.csv"}
 _COLUMNS = {"lead": Column("Lead (points)", digits=2, scale=100), "value": Column("Lambda")}
-_TABLES = [
-    Table("setups", cell_means, _RUNS | _TUNING, columns=_COLUMNS),
-    Table("setup_leads", leads, _RUNS | _TUNING, columns=_COLUMNS),
-]
-_FIGURE = Artefact("setups", map_of_leads, _RUNS | {"leads": "setup_leads.csv"})
-TARGETS = [Target("setups", "The map of set-ups", _TABLES, [_FIGURE])]
+_TABLES = [Table("setups", cell_means, _COLUMNS), Table("setup_leads", leads, _COLUMNS)]
+TARGETS = [Target("setups", "The map of set-ups", _TABLES, {"setups": map_of_leads})]

@@ -14,7 +14,7 @@ from csrbm.plots.style import WIDTH
 from csrbm.reporting.typeset import Column
 from csrbm.study.experiments.specifications import contests
 from csrbm.study.experiments.specifications.contests import BEST_BASELINE, CONTEST, OWN_CONTROL
-from csrbm.study.shared.artefacts import DATA_LABELS, Artefact, Context, Table, Target
+from csrbm.study.shared.artefacts import DATA_LABELS, Context, Table, Target
 from csrbm.study.shared.methods import CONTROLS
 
 # Two equal methods give a 95% interval above zero this often.
@@ -37,7 +37,10 @@ _MARKED: dict[str, Callable[[Any], str]] = {
 }
 
 
-def leads(context: Context, runs: DataFrame, fresh: DataFrame) -> DataFrame:
+def leads(
+    context: Context, specification_runs: DataFrame, specification_fresh_runs: DataFrame
+) -> DataFrame:
+    runs, fresh = specification_runs, specification_fresh_runs
     table = contests.leads(runs, contests.contests(runs))
     names = {"lead": "fresh_lead", "lead_ci95": "fresh_lead_ci95", "wins": "confirmed"}
     if not len(fresh):
@@ -47,10 +50,9 @@ def leads(context: Context, runs: DataFrame, fresh: DataFrame) -> DataFrame:
     return table.assign(confirmed=table["confirmed"].eq(True))
 
 
-def counts(context: Context, leads: DataFrame) -> DataFrame:
-    groups = leads.assign(losses=leads["lead"] < -leads["lead_ci95"]).groupby(
-        ["against", "method"], sort=False
-    )
+def counts(context: Context, specification_leads: DataFrame) -> DataFrame:
+    leads = specification_leads.eval("losses = lead < -lead_ci95")
+    groups = leads.groupby(["against", "method"], sort=False)
     table = groups.agg(
         specifications=("wins", "size"),
         losses=("losses", "sum"),
@@ -87,8 +89,8 @@ def _variables(context: Context, tables: dict[str, DataFrame]) -> dict[str, str]
     return {"tally": tally, "further_data": " and ".join(further)}
 
 
-def winners(context: Context, leads: DataFrame) -> DataFrame:
-    won = leads[leads["wins"]].drop(columns=["wins", "seeds"])
+def winners(context: Context, specification_leads: DataFrame) -> DataFrame:
+    won = specification_leads.query("wins").drop(columns=["wins", "seeds"])
     return won.sort_values(["confirmed", "fresh_lead"], ascending=False, kind="stable")
 
 
@@ -111,9 +113,9 @@ def _curve(
     bottom.grid(False)
 
 
-def curves(context: Context, leads: DataFrame) -> Figure:
+def curves(context: Context, specification_leads: DataFrame) -> Figure:
     """Every reading against the best baseline, and the study's against its random winner."""
-    leads = leads[~leads["method"].isin(CONTROLS)]
+    leads = specification_leads[~specification_leads["method"].isin(CONTROLS)]
     marked = {"method": lambda name: context.labels.get(name, name)} | _MARKED
     rows: list[tuple[str, object, float]] = []
     for group, column in enumerate(marked):
@@ -143,8 +145,6 @@ def curves(context: Context, leads: DataFrame) -> Figure:
     return figure
 
 
-_RUNS = {"runs": "specification_runs.csv", "fresh": "specification_fresh_runs.csv"}
-_LEADS = {"leads": "specification_leads.csv"}
 _COLUMNS = {
     "lead": Column("Lead (points)", digits=2, scale=100),
     "fresh_lead": Column("On fresh seeds", digits=2, scale=100),
@@ -155,11 +155,9 @@ _COLUMNS = {
     "confirmed_by_chance": Column(digits=1),
 }
 _TABLES = [
-    Table("specification_leads", leads, _RUNS, columns=_COLUMNS),
-    Table("specifications", counts, _LEADS, columns=_COLUMNS),
-    Table("specification_winners", winners, _LEADS, columns=_COLUMNS),
+    Table("specification_leads", leads, _COLUMNS),
+    Table("specifications", counts, _COLUMNS),
+    Table("specification_winners", winners, _COLUMNS),
 ]
-_FIGURE = Artefact("specifications", curves, _LEADS)
-TARGETS = [
-    Target("specifications", "Would any other choice do it?", _TABLES, [_FIGURE], _variables)
-]
+_TITLE = "Would any other choice do it?"
+TARGETS = [Target("specifications", _TITLE, _TABLES, {"specifications": curves}, _variables)]

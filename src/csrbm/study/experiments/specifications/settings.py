@@ -83,6 +83,12 @@ class Settings(Section):
         first = max(*self.seeds(config), *tuning) + 1
         return list(range(first, first + self.fresh_replicates))
 
+    def search(self, config: Any, cell: dict[str, Any], method: str) -> dict[str, Any]:
+        return config.setups.search(config, method, cell["hidden_units"], self.lengths(cell))
+
+    def tuning_work(self, config: Any, cell: dict[str, Any], method: str) -> Work:
+        return self.work(cell, config.setups.n_tuning_fits(config, method, cell["hidden_units"]))
+
     def work(self, cell: dict[str, Any], n_fits: int) -> Work:
         # An update of one row costs about as much as a quarter of an update of 100.
         rows = max(self.lengths(cell)) * max(cell["batch_size"], 25)

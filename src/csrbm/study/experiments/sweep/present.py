@@ -6,7 +6,7 @@ from pandas import DataFrame
 
 from csrbm.plots.curves import against_size, compress_large_leads, in_percent, with_legend
 from csrbm.plots.style import KERNELS, WIDTH
-from csrbm.study.shared.artefacts import Artefact, Context, Table, Target
+from csrbm.study.shared.artefacts import Context, Table, Target
 from csrbm.study.shared.statistics import over_seeds
 
 
@@ -52,10 +52,6 @@ def accuracy_against_size(context: Context, sweep: DataFrame, pixels: DataFrame)
     return with_legend(figure)
 
 
-_SCORES = {"sweep": "sweep.csv", "pixels": "pixels.csv"}
-TARGETS = Target(
-    "fig2",
-    "Figure 2: features",
-    [Table("fig2", accuracies, _SCORES), Table("lambdas", choices, {"tuning": "tuning.csv"})],
-    [Artefact("fig2", accuracy_against_size, _SCORES)],
-).in_both_trials(shared=["pixels.csv"])
+_TABLES = [Table("fig2", accuracies), Table("lambdas", choices)]
+_FIGURES = {"fig2": accuracy_against_size}
+TARGETS = Target("fig2", "Figure 2: features", _TABLES, _FIGURES).in_both_trials()

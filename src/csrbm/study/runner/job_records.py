@@ -1,4 +1,7 @@
-"""How long runs and jobs take. Clocks are read as they go, so that a kill loses only seconds."""
+"""The record beside each job's log: the files that it read and wrote, and how long it took.
+
+Clocks are read as they go, so that a kill loses only seconds.
+"""
 
 import resource
 import sys
@@ -7,6 +10,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from csrbm.study.shared import records
 
@@ -16,9 +20,9 @@ _RSS_BYTES = 1 if sys.platform == "darwin" else 1024
 class Clock:
     """Passes the seconds so far to `note`: at once, then regularly, and when it is stopped."""
 
-    def __init__(self, note: Callable[[float], None], checkpoint_seconds: float) -> None:
+    def __init__(self, note: Callable[[float], None], interval: float) -> None:
         self.note, self.started = note, time.monotonic()
-        self.interval = min(max(checkpoint_seconds, 0.1), 5)
+        self.interval = max(interval, 0.1)
         self.stopped = threading.Event()
         note(0.0)
         self.thread = threading.Thread(target=self._tick, daemon=True)
@@ -35,18 +39,21 @@ class Clock:
         self.note(time.monotonic() - self.started)
 
 
-def record_of(log: Path) -> Path:
-    """No output of the rule, since Snakemake deletes those when a job fails."""
-    return log.with_suffix(".time.json")
+def _describe(path: Path) -> records.Row:
+    return {"sha256": records.sha256(path), "mtime_ns": path.stat().st_mtime_ns}
 
 
 @contextmanager
-def timed_job(log: Path, stamp: str, checkpoint_seconds: float) -> Iterator[None]:
-    """Earlier attempts count too, if they had the same `stamp` and did not finish."""
-    path = record_of(log)
+def recorded(job: Any) -> Iterator[None]:
+    """Earlier attempts count too, if they made the same call and did not finish."""
+    # It is no output of the rule, since Snakemake deletes those when a job fails.
+    path = (job.root / job.log).with_suffix(records.JOB_RECORD)
+    stamp = records.digest([job.params, job.inputs])
     record = records.read(path) if path.exists() else {}
     if record.get("stamp") != stamp or record["finished"]:
         record = {"stamp": stamp, "finished": False, "attempts": []}
+    record |= {"config_digest": job.params.get("config_digest"), "inputs": job.inputs}
+    record["outputs"] = {}
     attempt: dict[str, float] = {}
     record["attempts"].append(attempt)
 
@@ -55,9 +62,10 @@ def timed_job(log: Path, stamp: str, checkpoint_seconds: float) -> Iterator[None
         attempt.update(seconds=round(seconds, 2), peak_gigabytes=round(peak / 2**30, 3))
         records.write(path, record)
 
-    clock = Clock(note, checkpoint_seconds)
+    clock = Clock(note, min(job.checkpoint_seconds, 5))
     try:
         yield
+        record["outputs"] = {name: _describe(job.root / name) for name in job.outputs}
         record["finished"] = True
     finally:
         clock.stop()
