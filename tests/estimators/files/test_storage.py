@@ -2,6 +2,7 @@
 
 import errno
 import json
+import pickle
 import re
 import subprocess
 import sys
@@ -10,11 +11,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn import config_context
 from sklearn.base import clone
+from sklearn.pipeline import make_pipeline
 from stored import STORED, TRAINED_IN_EPOCHS, answers, assert_identical
 
 import csrbm
-from csrbm import RBM, WorkingSetSVC
+from csrbm import DBN, RBM, DeepClassifier, RBMImputer, WorkingSetSVC
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*hardly learnt")
 
@@ -41,6 +44,35 @@ def test_partial_fit_carries_on_after_a_save(tmp_path, data, model):
     clone(model).set_params(n_iter=2).fit(X).save(tmp_path / "rbm.npz")
     resumed = csrbm.load(tmp_path / "rbm.npz").partial_fit(X).partial_fit(X)
     assert_identical(resumed.set_params(n_iter=4), clone(model).set_params(n_iter=4).fit(X))
+
+
+@pytest.mark.parametrize(
+    ("model", "method"),
+    [
+        (RBM(4, n_iter=1), "fit"),
+        (RBM(4, n_iter=1), "partial_fit"),
+        (RBMImputer(2, max_updates=10), "fit"),
+        (DeepClassifier(DBN((4,), n_iter=1), n_iter=1), "score"),
+        (WorkingSetSVC(), "score"),
+    ],
+)
+@config_context(enable_metadata_routing=True)
+def test_a_file_or_a_pickle_keeps_the_requests_for_metadata(tmp_path, data, model, method):
+    model = getattr(clone(model), f"set_{method}_request")(sample_weight="counts")
+    model.fit(data[0][:, 20:24] > 0.5, data[1]).save(tmp_path / "model")
+    for loaded in (csrbm.load(tmp_path / "model"), pickle.loads(pickle.dumps(model))):
+        assert loaded.get_metadata_routing().consumes(method, ["counts"]) == {"counts"}
+        assert repr(loaded.get_metadata_routing()) == repr(model.get_metadata_routing())
+
+
+@config_context(enable_metadata_routing=True)
+def test_a_checkpointed_model_still_gets_its_weights_and_gives_frames(tmp_path, data):
+    X, weights = data[0], np.arange(250) % 3
+    rbm = RBM(4, n_iter=2, random_state=0).set_fit_request(sample_weight=True)
+    csrbm.fit_with_checkpoints(rbm.set_output(transform="pandas"), X, path=tmp_path / "model")
+    pipeline = make_pipeline(csrbm.load(tmp_path / "model")["model"])
+    found = pipeline.fit(X, sample_weight=weights).transform(X)
+    pd.testing.assert_frame_equal(found, rbm.fit(X, sample_weight=weights).transform(X))
 
 
 def test_a_full_disk_keeps_the_old_file(tmp_path, data, monkeypatch):

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.frozen import FrozenEstimator
+from sklearn.utils.metadata_routing import MetadataRequest
 
 from csrbm.core.settings import Settings, is_built_in
 from csrbm.estimators.files import parts
@@ -74,6 +75,9 @@ class Writer:
                 return {"$random_state": parts.random_state_tree(value)}
             case FrozenEstimator():
                 return {"$frozen": self.model(value.estimator)}
+            case MetadataRequest():  # what `set_fit_request` and the like have chosen
+                methods = vars(value).keys() - {"owner"}
+                return {"$requests": {m: getattr(value, m).requests for m in sorted(methods)}}
             case Settings():
                 parameters = {item.name: getattr(value, item.name) for item in fields(value)}
                 return {"$settings": self._call(type(value), parameters)}
@@ -128,6 +132,12 @@ class Reader:
                 return parts.read_random_state(node["$random_state"])
             case {"$frozen": _}:
                 return FrozenEstimator(self.model(node["$frozen"]))
+            case {"$requests": methods}:
+                request = MetadataRequest(owner="estimator")  # a name for its error messages
+                for method, aliases in methods.items():
+                    for name, alias in aliases.items():
+                        getattr(request, method).add_request(param=name, alias=alias)
+                return request
             case {"$settings": _}:
                 return self._build(node["$settings"], Settings)
             case {"$model": _}:
