@@ -45,7 +45,9 @@ def expected_failures(estimator):
         SquashingRBM(4, penalty=Competitive(), n_iter=2),
         DBN((4, 3), **GAUSSIAN),
         DBM((4, 3), joint_iter=1, **GAUSSIAN),
-        DeepClassifier(DBM((8, 8), **GAUSSIAN), learning_rate=0.05, dropout=0, input_dropout=0),
+        DeepClassifier(
+            DBM((8, 8), **GAUSSIAN), n_iter=30, learning_rate=0.05, dropout=0, input_dropout=0
+        ),
         SOM(4, n_iter=2),
         WorkingSetSVC(),
         WorkingSetSVC("linear"),

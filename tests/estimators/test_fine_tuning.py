@@ -11,12 +11,12 @@ from numpy.testing import assert_allclose, assert_array_equal
 from oracles import finite_differences, states
 from scipy.special import expit, log_softmax
 from sklearn.base import clone
-from sklearn.datasets import load_wine
+from sklearn.datasets import load_iris, load_wine
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.frozen import FrozenEstimator
 from sklearn.preprocessing import minmax_scale
 
-from csrbm import DBM, DBN, DeepClassifier, Distortion
+from csrbm import DBM, DBN, DeepClassifier, Distortion, load
 
 X, Y = np.random.default_rng(0).random((6, 4)), np.arange(6) % 3
 BASE = {"n_iter": 4, "learning_rate": 0.05, "dropout": 0, "input_dropout": 0, "random_state": 0}
@@ -215,7 +215,8 @@ def test_a_fit_that_has_not_learnt_warns_and_names_the_remedy(wine):
     with pytest.warns(
         ConvergenceWarning, match="60 updates.*lower batch_size or raise n_iter"
     ) as w:
-        assert DeepClassifier(batch_size=100, random_state=0).fit(*wine).score(*wine) < 0.7
+        classifier = DeepClassifier(n_iter=30, batch_size=100, random_state=0)
+        assert classifier.fit(*wine).score(*wine) < 0.7
     assert w[0].filename == __file__
 
 
@@ -228,6 +229,59 @@ def no_warnings():
 @pytest.mark.parametrize("remedy", [{}, {"batch_size": 100, "n_iter": 200}])
 def test_the_defaults_or_more_epochs_learn_from_few_rows(wine, no_warnings, remedy):
     assert DeepClassifier(random_state=0, **remedy).fit(*wine).score(*wine) > 0.9
+
+
+@pytest.fixture
+def iris():
+    rows, labels = load_iris(return_X_y=True)
+    return minmax_scale(rows).astype(np.float32), labels
+
+
+@pytest.mark.parametrize("stack", [DBN((8,)), DBM((8, 4))])
+def test_a_small_network_trains_until_it_matches_logistic_regression(iris, no_warnings, stack):
+    assert DeepClassifier(stack, random_state=0).fit(*iris).score(*iris) >= 0.94
+
+
+def test_the_rate_holds_until_the_loss_levels_off_and_then_falls(iris):
+    # Only the decay moves the weights of a column of zeros, so they show each epoch's rate.
+    rows, labels = np.float64(iris[0] * [0, 1, 1, 1]), iris[1]
+    settings = BASE | {"n_iter": "auto", "batch_size": 150, "weight_decay": 0.01}
+    classifier = DeepClassifier(DBN((8,), n_iter=0), **settings)
+    idle = [first_parameters(classifier, rows, labels)[0][0, 0]]
+    idle += [classifier.network_.parameters[0][0, 0] for _ in classifier.fit_epochs(rows, labels)]
+    rates = (1 - np.divide(idle[1:], idle[:-1])) / 0.01
+    assert_allclose(rates[:-30], 0.05)
+    assert_allclose(rates[-30:], 0.05 * np.cos(np.pi / 2 * np.arange(30) / 30) ** 2, rtol=1e-6)
+    losses = np.reshape([record["loss"] for record in classifier.history_[:-30]], (-1, 100))
+    *earlier, last = -np.diff(losses.mean(axis=1))
+    assert last < 0.01 * np.log(3) < min(earlier)
+
+
+def test_a_loss_that_is_still_falling_at_the_limit_warns(iris):
+    classifier = DeepClassifier(DBN((8,)), batch_size=150, learning_rate=0.001, dropout=0)
+    with pytest.warns(ConvergenceWarning, match="not levelled off after 2030 epochs") as caught:
+        classifier.set_params(random_state=0).fit(*iris)
+    assert [warning.filename for warning in caught] == [__file__]
+
+
+def test_an_open_ended_fit_resumes_from_a_file_to_the_same_end(iris, tmp_path):
+    classifier = DeepClassifier(DBN((8,)), batch_size=150, learning_rate=0.05, random_state=0)
+    whole = clone(classifier).fit(*iris)
+    for n_left in (150, 10):
+        for record in classifier.fit_epochs(*iris):
+            if record["epoch"] == whole.n_iter_ - n_left:
+                classifier.save(tmp_path / "part.npz")
+        resumed = load(tmp_path / "part.npz")
+        assert len(list(resumed.fit_epochs(*iris, resume=True))) == n_left
+        assert_array_equal(flat(resumed.network_.parameters), flat(whole.network_.parameters))
+
+
+@pytest.mark.parametrize(("n_iter", "n_copies"), [(5, 1), ("auto", 5)])
+def test_input_dropout_stays_on_for_a_count_of_epochs_or_many_features(iris, n_iter, n_copies):
+    rows, labels = np.tile(iris[0], n_copies), iris[1]
+    default = DeepClassifier(DBN((8,)), n_iter=n_iter, batch_size=150, random_state=0)
+    stated = clone(default).set_params(input_dropout=0.2)
+    assert default.fit(rows, labels).history_ == stated.fit(rows, labels).history_
 
 
 def test_a_high_loss_alone_or_a_single_class_is_no_cause_to_warn(wine, no_warnings):

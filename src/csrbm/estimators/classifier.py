@@ -3,7 +3,6 @@
 import math
 import warnings
 from collections.abc import Iterator
-from dataclasses import fields
 from typing import Any, ClassVar
 
 import numpy as np
@@ -30,6 +29,7 @@ from csrbm.core.training.network import Network, Noise
 from csrbm.core.training.optimisers import Adam
 from csrbm.estimators import threads
 from csrbm.estimators.base import (
+    COUNT,
     FRACTION,
     NON_NEGATIVE,
     POSITIVE_COUNT,
@@ -41,6 +41,10 @@ from csrbm.estimators.deep import DBM, DBN, GreedyStack
 
 _EPOCH_COUNTS = {"n_iter", "joint_iter"}
 _ROWS_CHECKED = 1000
+# For n_iter="auto". Dropout makes one epoch's loss noisy, so it is averaged over windows of epochs.
+_WINDOW_UPDATES, _MAX_WINDOW_EPOCHS, _MAX_WINDOWS = 1000, 100, 20
+_TOLERANCE = 0.01  # as a proportion of the loss of a guess from the class frequencies
+_COSINE_EPOCHS = 30
 
 
 def _glorot(n_in: int, n_out: int, dtype: str, rng: np.random.Generator) -> Array:
@@ -67,8 +71,9 @@ class DeepClassifier(ClassifierMixin, EpochEstimator):
         learn's `FrozenEstimator` to use it as it is.
     pretrain : bool, default=True
         If False, the same network starts from Glorot's random weights.
-    n_iter : int, default=30
-        Epochs of fine-tuning.
+    n_iter : int or "auto", default="auto"
+        Epochs of fine-tuning. "auto" first holds the rate until the loss levels off, and then runs
+        30 more. It raises a `ConvergenceWarning` if the loss is still falling at its limit.
     batch_size : int or "auto", default="auto"
         Rows per update. "auto" is a fortieth of the rows, from 8 to 100, so that few rows still
         give enough updates.
@@ -76,10 +81,13 @@ class DeepClassifier(ClassifierMixin, EpochEstimator):
         Adam's first rate, which falls toward zero along a half cosine.
     weight_decay : float, default=0.0
         Shrinks the weights by this times the rate at each update.
-    dropout, input_dropout : float, default=0.2
-        The shares of hidden units and of inputs left out for each row.
+    dropout : float, default=0.2
+        The proportion of hidden units left out for each row.
+    input_dropout : float or "auto", default="auto"
+        The same for inputs. "auto" is 0.2, but 0 if `n_iter` is "auto" and there are under 20
+        features: a long fit to so few learns the damaged rows at the cost of the whole ones.
     label_smoothing : float, default=0.0
-        The share of each target that is spread over all classes.
+        The proportion of each target that is spread over all classes.
     adversarial : float, default=0.0
         Each training row moves this far, in Euclidean length, in the direction that raises its loss
         fastest (Goodfellow, Shlens and Szegedy 2015; Miyato et al. 2016).
@@ -115,28 +123,30 @@ class DeepClassifier(ClassifierMixin, EpochEstimator):
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         **EpochEstimator._parameter_constraints,
         "estimator": [GreedyStack, FrozenEstimator, None],
+        "n_iter": [COUNT, StrOptions({"auto"})],
         "batch_size": [POSITIVE_COUNT, StrOptions({"auto"})],
         "pretrain": ["boolean"],
         "dropout": [FRACTION],
-        "input_dropout": [FRACTION],
+        "input_dropout": [FRACTION, StrOptions({"auto"})],
         "label_smoothing": [FRACTION],
         "adversarial": [NON_NEGATIVE],
         "distortion": [Distortion, None],
         "n_jobs": threads.N_JOBS,
     }
     classes_: Array
+    n_iter: Any
 
     def __init__(
         self,
         estimator: DBM | DBN | FrozenEstimator | None = None,
         *,
         pretrain: bool = True,
-        n_iter: int = 30,
+        n_iter: int | str = "auto",
         batch_size: int | str = "auto",
         learning_rate: float = 0.003,
         weight_decay: float = 0.0,
         dropout: float = 0.2,
-        input_dropout: float = 0.2,
+        input_dropout: float | str = "auto",
         label_smoothing: float = 0.0,
         adversarial: float = 0.0,
         distortion: Distortion | None = None,
@@ -196,6 +206,8 @@ class DeepClassifier(ClassifierMixin, EpochEstimator):
                 self._require_unchanged(f"{cause}estimator__{name}", str(value), str(old))
 
     def _planned_epochs(self) -> int:
+        if self.n_iter == "auto":
+            return 0  # unknown, so the progress bar only counts
         return self.n_iter + (0 if self._is_frozen else self.estimator_._planned_epochs())
 
     def _check_training_set(self, given: TrainingSet, reset: bool) -> TrainingSet:
@@ -247,14 +259,51 @@ class DeepClassifier(ClassifierMixin, EpochEstimator):
         # Without distortion the marginals never change, so they are inferred once.
         cached = self._has_feedback and self.distortion is None
         marginals = self._map_rows(lambda rows: self._inputs(rows)[1], X) if cached else None
-        while (done := sum("loss" in record for record in self.history_)) < self.n_iter:
-            rate = self.learning_rate * (1 + math.cos(math.pi * done / self.n_iter)) / 2
+        while (rate := self._next_rate(y)) is not None:
             yield self._record(loss=self._fine_tune(X, y, marginals, rate, self._adam))
-        if self.n_iter:
+        if self.n_iter == "auto" and self._steady_epochs(y) == _MAX_WINDOWS * self._window(len(y)):
+            warnings.warn(
+                f"The loss of {type(self).__name__} had not levelled off after "
+                f"{len(self._losses)} epochs. Raise learning_rate, or pass a larger n_iter.",
+                ConvergenceWarning,
+                stacklevel=5,
+            )
+        elif self.n_iter:
             self._warn_if_unlearnt(X, y, self._adam.n_steps)
 
+    @property
+    def _losses(self) -> list[float]:
+        return [record["loss"] for record in self.history_ if "loss" in record]
+
+    def _batch_size(self, n_rows: int) -> int:
+        return int(np.clip(n_rows // 40, 8, 100) if self.batch_size == "auto" else self.batch_size)
+
+    def _window(self, n_rows: int) -> int:
+        updates_per_epoch = math.ceil(n_rows / self._batch_size(n_rows))
+        return min(math.ceil(_WINDOW_UPDATES / updates_per_epoch), _MAX_WINDOW_EPOCHS)
+
+    def _steady_epochs(self, y: Array) -> int:
+        """Epochs up to the first window that hardly gained on the one before, or else the limit."""
+        losses, window = self._losses, self._window(len(y))
+        least_gain = _TOLERANCE * entr(np.bincount(y) / len(y)).sum()
+        limit = _MAX_WINDOWS * window
+        for end in range(2 * window, min(len(losses), limit) + 1, window):
+            before, after = np.reshape(losses[end - 2 * window : end], (2, window)).mean(axis=1)
+            if before - after <= least_gain:
+                return end
+        return limit
+
+    def _next_rate(self, y: Array) -> float | None:
+        """None once fine-tuning is over. It follows from `history_`, so a fit resumes exactly."""
+        done, n_epochs = len(self._losses), self.n_iter
+        if self.n_iter == "auto":
+            done, n_epochs = max(done - self._steady_epochs(y), 0), _COSINE_EPOCHS
+        if done >= n_epochs:
+            return None
+        return self.learning_rate * (1 + math.cos(math.pi * done / n_epochs)) / 2
+
     def _warn_if_unlearnt(self, X: Matrix, y: Array, n_updates: int) -> None:
-        """Compare the network, on training rows, with a guess from the classes' shares alone."""
+        """Compare the network, on training rows, with a guess from the class frequencies alone."""
         index = np.random.default_rng(0).permutation(len(y))[:_ROWS_CHECKED]
         labels = y[index]
         log_probabilities = map_rows(self._log_probabilities, X[index])
@@ -275,8 +324,16 @@ class DeepClassifier(ClassifierMixin, EpochEstimator):
     def _fine_tune(
         self, X: Matrix, y: Array, marginals: Array | None, rate: float, adam: Adam
     ) -> float:
-        noise = Noise(*(float(getattr(self, field.name)) for field in fields(Noise)))
-        size = int(np.clip(len(y) // 40, 8, 100) if self.batch_size == "auto" else self.batch_size)
+        input_dropout = self.input_dropout
+        if input_dropout == "auto":
+            input_dropout = 0.0 if self.n_iter == "auto" and X.shape[1] < 20 else 0.2
+        noise = Noise(
+            dropout=float(self.dropout),
+            input_dropout=float(input_dropout),
+            label_smoothing=float(self.label_smoothing),
+            adversarial=float(self.adversarial),
+        )
+        size = self._batch_size(len(y))
         total, operands = 0.0, self.network_.packed(size, self._fitted_units.is_binary)
         for index in shuffled_batches(len(y), size, self._rng):
             rows = dense_rows(X, index)
