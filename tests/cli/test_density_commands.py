@@ -76,8 +76,9 @@ def test_samples_hold_no_identifier_or_text_and_copies_are_counted(run, rows, ca
 
 def test_the_oddest_row_comes_first_with_its_line_and_column(run, rows, capsys):
     header, first, *others = run("outliers")
-    assert header == [*HEADER, "line", "surprise", "odd_column"]
+    assert header == [*HEADER, "line", "surprise", "odd_column", "expected"]
     assert first[:7] == [*rows[6], "8"] and first[8] == "price" and euros(first[7]) > 8
+    assert 5 < euros(first[9]) < 20  # its kind costs about 10
     assert sorted(row[:6] for row in [first, *others]) == rows
     assert "line 8: 'price' is '1000,00 €'" in capsys.readouterr().out
 
@@ -91,6 +92,10 @@ def test_the_oddest_row_comes_first_with_its_line_and_column(run, rows, capsys):
         (["sample", "--rows", "1", "--given", "colour=red"], "no column is named 'colour'"),
         (["sample", "--rows", "1", "--given", "kind=c"], "cannot be 'c' .categories: a, b"),
         (["sample", "--rows", "1", "--given", "price=dear"], "'dear' is not a finite number"),
+        (["sample", "--rows", "1", "--given", "price=5000"], "far outside.*7,67€ to 1000,00€"),
+        (["sample", "--rows", "1", "--given", "price=-900"], "far outside"),
+        (["impute", "--mask", "new/../in.csv", "--overwrite"], "one of the inputs"),
+        (["impute", "--mask", "out.csv"], "written twice"),
         (["sample", "--rows", "1", "--given", "id=0001"], "'id' is not modelled"),
         (["sample", "--rows", "1", "--given", "kind=a", "kind=b"], "named twice"),
     ],

@@ -78,3 +78,12 @@ def test_folds_that_lack_a_class_give_the_scores_of_all_rows_together():
 )
 def test_the_answer_follows_the_numbers(raw, gain, words):
     assert words in present.answer(ranking(raw=raw, plain=raw + gain + NOISE))
+
+
+@pytest.mark.parametrize("method", ["plain", "pca"])
+def test_a_method_that_ties_with_the_raw_input_is_no_headline(method):
+    tied, ahead = (
+        present.answer(ranking(raw=RAW, **{method: RAW + x + NOISE})) for x in (0.01, 0.1)
+    )
+    assert tied.startswith("There is no clear gain over the raw input") and "81.0%" in tied
+    assert "scores best" not in tied and "scores best, with 90.0%" in ahead

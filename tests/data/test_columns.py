@@ -260,3 +260,94 @@ def test_the_size_limit_counts_the_encoded_columns(tmp_path, monkeypatch):
 def test_imputing_sees_training_rows_only():
     values = np.array([[1, np.nan], [3, np.nan], [np.nan, np.nan], [np.nan, 7], [900, 8]])
     assert dataset.imputed(values, 3).tolist() == [[1, 0], [3, 0], [2, 0], [2, 7], [900, 8]]
+
+
+@pytest.mark.parametrize("form", ["%Y%m%d", "%Y%m%d%H%M%S", "%Y%m", "%d%m%Y", "%m%d%Y"])
+def test_dates_without_separators_are_dates(tmp_path, form):
+    days = pd.date_range("2021-03-14", periods=N, freq="17D").strftime(form)
+    for cells in (days, days.astype(int)):
+        data = read(tmp_path, FRAME.assign(x=cells).to_csv(index=False))
+        assert treatments(data)["x"] == "left out: dates"
+
+
+def test_large_measurements_are_no_dates(tmp_path, rng):
+    for low in (199_000, 19_900_000):
+        assert column(tmp_path, rng.integers(low, 1.03 * low, N)).feature_names == ["x"]
+
+
+AGES = [str(age) for age in range(18, 90, 7)]
+
+
+def with_codes(tmp_path, cells, missing=None):
+    frame = pd.DataFrame({"x": np.resize(cells, N), "kind": FRAME["kind"]})
+    frame.to_csv(tmp_path / "t.csv", index=False)
+    return own.read(tmp_path / "t.csv", Options("kind", encode=True, names=COMMAND_LINE), missing)
+
+
+@pytest.mark.parametrize(
+    ("cells", "code"),
+    [
+        (["-999.0", "8.5", "12"], "-999"),
+        (["9999", *AGES], "9999"),
+        (["-1", *AGES], "-1"),
+        (["99", "1", "2", "5"], "99"),
+        (["-9", "0", "1"], "-9"),
+        (["-999", "0", "35000", "90000"], "-999"),
+        (["-99,9 kg", "8,5 kg", "12,5 kg"], "-99.9"),
+    ],
+)
+def test_a_code_for_missing_values_is_asked_about(tmp_path, cells, code):
+    with pytest.raises(DataError, match=f"'x' has {code} in .*--missing.*--no-missing"):
+        with_codes(tmp_path, cells)
+    declared = with_codes(tmp_path, cells, [code]).values
+    assert_array_equal(declared, with_codes(tmp_path, ["", *cells[1:]]).values)
+    assert with_codes(tmp_path, cells, []).values[0, 0] == float(code)
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [["-1", "1"], ["-1", "0", "1", "2"], ["99", *AGES], ["999", "20", "850"], ["-9", "-7", "30"]],
+)
+def test_a_value_among_its_neighbours_is_no_code(tmp_path, cells):
+    assert with_codes(tmp_path, cells).values[0, 0] == float(cells[0])
+
+
+def test_a_word_can_be_declared_missing(tmp_path):
+    values = with_codes(tmp_path, ["unknown", *AGES], ["unknown"]).values
+    assert_array_equal(values[:2], [[np.nan, 1], [18, 0]])
+
+
+def cells_of(tmp_path, text, **options):
+    (tmp_path / "t.txt").write_bytes(text.encode())
+    return table.read(tmp_path / "t.txt", Options(encode=True, **options)).cells.to_numpy().tolist()
+
+
+@pytest.mark.parametrize("separator", "\t,;")
+@pytest.mark.parametrize(
+    "rows",
+    [
+        ['"open|1|2', "b|3|", "", '5 inch"|5|6', "c|7|8"],
+        ['a|1|"open', 'b|3|shut"', "c|5|6"],
+        ['a|1|"never shut', "b|3|4", "c|5|6"],
+        ['"open|1|2', 'b|3"|4', "c|5|6"],
+    ],
+)
+def test_a_stray_quote_that_takes_in_rows_is_named(tmp_path, separator, rows):
+    text = "\n".join(["note|x|y", "z|0|0", *rows, ""]).replace("|", separator)
+    with pytest.raises(DataError, match=r"row 3\b.*quote"):
+        cells_of(tmp_path, text)
+
+
+def test_quotes_and_spaces_that_belong_to_a_cell_stay(tmp_path):
+    text = 'note\tx\n"Big" deal\t 1\n5 inch"\t2\n "a\tb"\t3\n"say ""so"""\t4\n'
+    expected = [['"Big" deal', " 1"], ['5 inch"', "2"], ["a\tb", "3"], ['say "so"', "4"]]
+    assert cells_of(tmp_path, text) == expected
+    addresses = ["1 High St\nYork, UK", "2 Low St\nYork", "Flat 3, Mill Rd\nLeeds, UK"]
+    text = pd.DataFrame({"x": 1, "address": addresses}).to_csv(index=False)
+    assert [row[1] for row in cells_of(tmp_path, text)] == addresses
+
+
+def test_a_row_of_empty_cells_is_a_row_and_a_blank_line_is_not(tmp_path):
+    assert cells_of(tmp_path, ",\na,b\n1,2\n\n,\n3,4\n\n") == [["1", "2"], ["", ""], ["3", "4"]]
+    assert cells_of(tmp_path, ",\n1,2\n", header=False) == [["", ""], ["1", "2"]]
+    assert cells_of(tmp_path, 'a\n1\n\n""\n2\n') == [["1"], [""], [""], ["2"]]

@@ -31,6 +31,13 @@ def add_file_options(parser: argparse.ArgumentParser) -> Any:
     group.add_argument(
         "--decimal", choices=["point", "comma"], help="the decimal mark, if 1,234 is ambiguous"
     )
+    codes = group.add_mutually_exclusive_group()
+    codes.add_argument(
+        "--missing", action="extend", nargs="+", metavar="VALUE", help="codes such as -999"
+    )
+    codes.add_argument(
+        "--no-missing", dest="missing", action="store_const", const=[], help="-999 is a real value"
+    )
     return group
 
 

@@ -29,7 +29,7 @@ def _run(data: Path, output: Path, overwrite: bool, penalty: list[str], **settin
     from csrbm.reporting.tables import write_table
 
     options, methods = arguments.table_options(settings), _penalties(penalty)
-    rows = own.read(data, options)
+    rows = own.read(data, options, settings.pop("missing"))
     arguments.check_outputs([output / name for name in _RESULTS], own.files(data), overwrite)
     found = rank(rows, data.resolve().name, options.names, methods, **settings)
     write_table(found.ranking, cells(present.for_readers(found.ranking)), output / "ranking.csv")

@@ -16,11 +16,14 @@ def _run(name: str, data: Path, output: Path, overwrite: bool, **given: Any) -> 
         "n_jobs": given.pop("cores"),
         "random_state": given.pop("seed"),
     }
+    missing, mask = given.pop("missing"), given.pop("mask", None)
     with arguments.plain_warnings():
-        modelled = ModelledTable(data, arguments.table_options(given), settings)
-        arguments.check_outputs([output], [data], overwrite)
+        modelled = ModelledTable(data, arguments.table_options(given), missing, settings)
+        arguments.check_outputs([output, mask] if mask else [output], [data], overwrite)
         cells, summary = getattr(modelled, name)(**given)
     modelled.sheet.write(output, cells)
+    if mask:
+        modelled.sheet.write(mask, modelled.mask())
     print(f"{summary}\nWrote {output}")
 
 
@@ -50,16 +53,17 @@ def add_to(commands: argparse._SubParsersAction) -> None:
 
     impute = add(
         "impute",
-        "fill a table's gaps",
-        "Write the table again, with each gap's mean or likeliest category, given its row.",
+        "fill a table's missing values",
+        "Write the table again, with the mean or likeliest value in each gap, given its row.",
     )
     impute.add_argument(
         "--draws", help="write N copies with random fillings, numbered in a new column", **count
     )
+    impute.add_argument("--mask", type=Path, metavar="FILE", help="gets a 1 for each filled cell")
     sample = add(
         "sample",
         "make up rows like a table's",
-        "Write synthetic rows, without identifiers, dates or free text. They are not anonymous.",
+        "Write synthetic rows, without identifiers, dates or rare text. They are not anonymous.",
     )
     sample.add_argument("--rows", required=True, help="how many", **count)
     sample.add_argument(
@@ -74,5 +78,5 @@ def add_to(commands: argparse._SubParsersAction) -> None:
     add(
         "outliers",
         "find a table's odd rows",
-        "Write the rows again, the oddest first, each with its line, surprise and oddest column.",
+        "Write the rows again, the oddest first, with each one's oddest and expected value.",
     )

@@ -10,18 +10,15 @@ from csrbm.cli.compare import MODEL_FILE
 
 def _run(model: Path, data: Path, output: Path, overwrite: bool, **given: Any) -> None:
     from csrbm.comparison.predictor import Predictor
-    from csrbm.data import new_rows
+    from csrbm.data import new_rows, table
 
     model = model / MODEL_FILE if model.is_dir() else model
     predictor, options = Predictor.load(model), arguments.table_options(given)
     with arguments.plain_warnings():
         rows, sheet, files = new_rows.read(data, options, predictor.recipe.get("is_colour", False))
         arguments.check_outputs([output], [model, *files], overwrite)
-        labels = predictor._predict(rows, options, sheet.separator)
-    name = "prediction"
-    while name in sheet.cells:
-        name += "_"
-    sheet.write(output, sheet.cells.assign(**{name: list(map(str, labels))}))
+        labels = predictor._predict(rows, options, given["missing"], sheet.separator)
+    sheet.write(output, table.with_columns(sheet.cells, prediction=list(map(str, labels))))
     print(f"Predictions for {len(labels):,} rows: {output}")
 
 

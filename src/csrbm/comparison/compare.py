@@ -1,6 +1,7 @@
 """`compare`: rank methods on a user's data."""
 
 import os
+import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -16,7 +17,7 @@ from tqdm.auto import tqdm
 from csrbm.atomic import write_text
 from csrbm.comparison import entrants, folds, present, race, standings
 from csrbm.comparison.predictor import Predictor
-from csrbm.data import in_memory, own
+from csrbm.data import in_memory, missing_codes, own
 from csrbm.data.raw import PYTHON, OptionNames, Options, RawData
 from csrbm.plots import style
 from csrbm.reporting import page, typeset
@@ -129,6 +130,8 @@ def rank(
     table = standings.ranking(runs, {})
 
     winner = table["method"].iloc[0]
+    if verbose:
+        print(f"Refitting {table['label'].iloc[0]} on all rows", file=sys.stderr)
     choices = standings.commonest_choices(runs[runs["method"] == winner])
     stages = race.refit(entered[winner], choices, rows, random_state)
     best = Predictor(winner, np.unique(data.labels), data.values.shape[1:], data.recipe, *stages)
@@ -149,6 +152,7 @@ def compare(
     groups: str | Literal[False] | None = None,
     ignore: Sequence[str] = (),
     categorical: Sequence[str] = (),
+    missing: Any = None,
     na: Literal["gap", "value"] | None = None,
     decimal: Literal["point", "comma"] | None = None,
     header: bool = True,
@@ -177,6 +181,9 @@ def compare(
         do. By default it is any identifier that repeats. False groups no rows.
     ignore, categorical : list of str, default ()
         Columns to leave out, and columns whose values are categories whatever they look like.
+    missing : list or False, default None
+        Codes for a missing value, such as -999. By default it stops at a number that looks like
+        one. False says that there are none.
     na : "gap" or "value", default None
         What `NA` is in a column of text. By default a gap, unless it stands among codes like `EU`.
     decimal : "point" or "comma", default None
@@ -220,10 +227,11 @@ def compare(
         decimal=decimal,
         na=na,
     )
+    codes = missing_codes.of(missing)
     if isinstance(X, str | os.PathLike):
         label = None if y is None else str(y)
-        data, name = own.read(Path(X), replace(options, label=label)), Path(X).name
+        data, name = own.read(Path(X), replace(options, label=label), codes), Path(X).name
     else:
-        data, name = in_memory.read(X, y, options), "this data"
+        data, name = in_memory.read(X, y, options, codes), "this data"
     seed = int(random_state)
     return rank(data, name, PYTHON, methods or {}, n_components, max_updates, n_jobs, seed, verbose)

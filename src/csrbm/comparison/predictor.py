@@ -3,20 +3,26 @@
 import json
 import os
 from dataclasses import dataclass, field, fields
+from itertools import compress
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from sklearn.utils import gen_batches
+from tqdm.auto import tqdm
 
 from csrbm.atomic import atomic_write
 from csrbm.comparison.stages import Classifier, Features, Scaling, features_of
 from csrbm.core.arrays import Array
-from csrbm.data import features, in_memory
+from csrbm.data import features, in_memory, missing_codes
+from csrbm.data.missing_codes import Missing
 from csrbm.data.raw import PYTHON, DataError, Options
 from csrbm.estimators.threads import one_blas_thread
 
-_HEADER, _FORMAT_VERSION = "csrbm_predictor", 1
+_HEADER, _FORMAT_VERSION = "csrbm_predictor", 2
+_MIN_ROWS_OUTSIDE = 5  # fewer can all lie just outside a range by chance
+_CHUNK_ROWS = 10_000
 _STAGES: dict[str, Any] = {"scaling": Scaling, "transformer": Features, "classifier": Classifier}
 
 
@@ -51,29 +57,55 @@ class Predictor:
     transformer: Any = field(repr=False)
     classifier: Classifier = field(repr=False)
 
-    def predict(self, X: Any) -> Array:
+    def predict(self, X: Any, *, missing: Any = None) -> Array:
         """The label of each row of X, which has the form that `compare` was given.
 
         A frame's columns are found by name, and further ones do no harm. An array's are found by
         position. A category that training lacked counts as none of the known ones, with a warning.
+        A column that is wholly empty, or outside the training range, is an error. `missing` is as
+        for `compare`, whose codes still hold.
         """
-        return self._predict(in_memory.rows(X), Options(names=PYTHON))
+        return self._predict(in_memory.rows(X), Options(names=PYTHON), missing_codes.of(missing))
 
-    def _predict(self, rows: pd.DataFrame | Array, options: Options, separator: str = ",") -> Array:
+    def _check_ranges(
+        self, names: list[str], values: Array, options: Options, missing: Missing
+    ) -> None:
+        """Scaling clips each number, and so would hide a change of unit."""
+        is_used, low, span = self.scaling.is_used, self.scaling.low, self.scaling.span
+        names, values = list(compress(names, is_used)), values[:, is_used]
+        if missing is None:
+            missing_codes.ask(names, values, options, np.column_stack([low, low + span]))
+        for i, scaled in enumerate(((values - low) / span).T):
+            known = scaled[~np.isnan(scaled)]
+            is_outside = len(known) >= _MIN_ROWS_OUTSIDE and ((known < 0) | (known > 1)).all()
+            if is_outside or missing_codes.is_far(known, 0, 1).sum() > len(known) / 2:
+                raise DataError(
+                    f"The column {names[i]!r} has a median of {np.nanmedian(values[:, i]):g}, and "
+                    f"ran from {low[i]:g} to {low[i] + span[i]:g} in training. Has its unit or "
+                    f"its decimal mark changed? {features.REMEDY}"
+                )
+
+    def _predict(
+        self, rows: pd.DataFrame | Array, options: Options, missing: Missing, separator: str = ","
+    ) -> Array:
         """For cells or pictures that a reader has returned."""
         if not len(rows):
             return self.classes_[:0]
         is_table = "columns" in self.recipe
         if is_table and isinstance(rows, pd.DataFrame):
-            values = features.read_new(rows, self.recipe, options, separator)
+            names, values = features.read_new(rows, self.recipe, options, missing, separator)
+            self._check_ranges(names, values, options, missing)
         elif not is_table and rows.shape[1:] == self.row_shape:
             values = np.asarray(rows)
         else:
             form = "a table" if is_table else f"rows of the shape {self.row_shape}"
             raise DataError(f"The model needs {form}, and these rows' shape is {rows.shape[1:]}")
+        chunks, codes = list(gen_batches(len(values), _CHUNK_ROWS)), []
         with one_blas_thread:
-            found = features_of(self.transformer, self.scaling.transform(values))
-            return self.classes_[self.classifier.predict(found)]
+            for chunk in tqdm(chunks, "Predicting", delay=2, disable=options.names == PYTHON):
+                found = features_of(self.transformer, self.scaling.transform(values[chunk]))
+                codes.append(self.classifier.predict(found))
+        return self.classes_[np.concatenate(codes)]
 
     def score(self, X: Any, y: Any) -> float:
         """The proportion of rows whose label it predicts."""

@@ -55,8 +55,11 @@ def answer(table: DataFrame) -> str:
             f"No method clearly beats the majority guess, which scores {score(guess)}. "
             f"{best['label']} reaches {best[measure]:.1%}, a lead that may be chance."
         )
+    headline = f"{best['label']} scores best, with {score(best)}."
+    if best["method"] != "raw" and not best["beats_raw"]:
+        headline = f"There is no clear gain over the raw input. {best['label']} has {score(best)}."
     sentences = (
-        f"{best['label']} scores best, with {score(best)}.",
+        headline,
         _ties(table),
         _rbms_against_raw(table, measure),
         f"The majority guess scores {guess[measure]:.1%}.",

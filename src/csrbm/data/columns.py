@@ -36,6 +36,11 @@ _DATE = re.compile(
     r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/. ](\d\d?|[A-Z][a-z]+)[-/. ]\d{2,4}"
     r"|[A-Z][a-z]+\.? \d\d?, \d{4})([ T].*)?"
 )
+_YEAR, _MONTH, _DAY = r"(19|20)\d\d", r"(0[1-9]|1[0-2])", r"(0[1-9]|[12]\d|3[01])"
+# 20210314, with or without a time; 202103; 14032021 and 03142021.
+_COMPACT_DATE = re.compile(
+    rf"{_YEAR}{_MONTH}({_DAY}(\d{{4}}|\d{{6}})?)?|({_DAY}{_MONTH}|{_MONTH}{_DAY}){_YEAR}"
+)
 # What pandas, R and readr call an index that has been written and read again.
 _INDEX_NAME = re.compile(r"Unnamed: \d+(\.\d+)?|\.\.\.1|row\.?names")
 _ID_NAME = re.compile(r"(?i:(.*[_ .-])?(uu|gu)?id|id[_ .-].*)|.*[a-z]I[Dd]")
@@ -110,6 +115,7 @@ class Column:
     unit: str = NO_UNIT
     places: int | None = None  # after the decimal mark
     is_exact: bool = False  # if so, oak and Oak are two categories
+    proportion_missing: float = 0
 
     def key(self, text: str) -> str:
         return spelling.category_key(text) if self.is_exact else spelling.word_key(text)
@@ -140,6 +146,9 @@ class Column:
         keys = list(map(self.key, self.categories))
         # Spreadsheets and pandas strip a code's leading zeros.
         places = {key.lstrip("0") or "0": i for i, key in enumerate(keys) if key.isdecimal()}
+        if set(keys) <= spelling.YES | spelling.NO:  # another program may write True as 1
+            for i, key in enumerate(keys):
+                places |= dict.fromkeys(spelling.YES if key in spelling.YES else spelling.NO, i)
         places |= {key: i for i, key in enumerate(keys)}
         found = np.array([*(places.get(self.key(text), -1) for text in texts), -1])
         categorical = pd.Categorical.from_codes(found[codes], self.categories)
@@ -149,7 +158,9 @@ class Column:
         """A value as this column would have it."""
         if isinstance(value, str):
             return value
-        digits = f"{value:z.6g}" if self.places is None else f"{value:z.{self.places}f}"
+        if np.isnan(value):
+            return ""
+        digits = f"{value:z}" if self.places is None else f"{value:z.{self.places}f}"
         digits = digits.replace(".", "," if self.decimal == "comma" else ".")
         return "-" * digits.startswith("-") + self.unit.format(digits.lstrip("-"))
 
@@ -205,7 +216,7 @@ def decimal_mark(cells: pd.DataFrame, options: Options, separator: str, usual: s
             f"the decimal mark, with {options.names.of('decimal', 'point')} or "
             f"{options.names.of('decimal', 'comma')}."
         )
-    return usual or "point"
+    return usual if doubt else "point"
 
 
 def _counts_rows(name: str, values: Array, rows: Array) -> bool:
@@ -226,8 +237,13 @@ def is_in_order(values: Array) -> bool:
 
 
 def _decimal_places(values: Array) -> int | None:
-    fits = (np.allclose(values.round(places), values, rtol=1e-12, atol=0) for places in range(7))
+    fits = (np.allclose(values.round(places), values, rtol=1e-14, atol=0) for places in range(16))
     return next((places for places, is_exact in enumerate(fits) if is_exact), None)
+
+
+def _are_dates(numbers: Array) -> bool:
+    texts = pd.Series(numbers).map("{:.0f}".format).str.replace(r"^(\d{7})$", r"0\1", regex=True)
+    return texts.str.fullmatch(_COMPACT_DATE).mean() > 0.9
 
 
 def _as_numbers(cells: pd.Series, decimal: str, options: Options) -> Column | None:
@@ -235,9 +251,8 @@ def _as_numbers(cells: pd.Series, decimal: str, options: Options) -> Column | No
     values, is_word, unit = _numbers(cells, decimal, None)
     known, name = values[np.isfinite(values)], str(cells.name)
     n_numbers, has_gaps = len(np.unique(known)), bool(np.isnan(values).any())
-    column = Column(
-        name, "number", has_gaps, is_tick_box=n_numbers == 1, decimal=decimal, unit=unit
-    )
+    column = Column(name, "number", has_gaps, decimal=decimal, unit=unit)
+    column.proportion_missing = float(np.isnan(values).mean())
     if is_word.any():
         words, n_rows = cells[is_word].astype(str).value_counts(), len(known) + is_word.sum()
         # A scale, such as 0, 1, 2 and 3+.
@@ -253,7 +268,11 @@ def _as_numbers(cells: pd.Series, decimal: str, options: Options) -> Column | No
         raise _not_a_number(cells, is_word, column, advice)
     if n_numbers + has_gaps < 2:
         return Column(name, "constant" if n_numbers else "empty")
+    if n_numbers == 1:  # a tick box
+        return None
     column.places = _decimal_places(known)
+    if column.places == 0 and _are_dates(known[:_SAMPLE]):
+        return Column(name, "date")
     could_be_codes = column.places == 0 and not _is_numeric(cells)
     if could_be_codes and any(_ZERO_PADDED.fullmatch(str(cell)) for cell in cells.unique()):
         return None
@@ -277,6 +296,7 @@ def as_categories(
                 f"{options.names.of('na', 'value')} or {options.names.of('na', 'gap')}."
             )
     column = Column(str(cells.name), "category", bool((codes < 0).any()), is_exact=is_exact)
+    column.proportion_missing = float(np.mean(codes < 0))
     commonest = texts.iloc[np.argsort(-np.bincount(codes[codes >= 0]), kind="stable")]
     column.categories = sorted(commonest[~commonest.map(column.key).duplicated()])
     column.is_tick_box = len(column.categories) == 1

@@ -12,8 +12,9 @@ import numpy as np
 import pandas as pd
 
 from csrbm.core.arrays import Array
-from csrbm.data import columns, spelling
+from csrbm.data import columns, missing_codes, spelling
 from csrbm.data.columns import Column
+from csrbm.data.missing_codes import Missing
 from csrbm.data.raw import (
     UNLABELLED,
     DataError,
@@ -26,6 +27,7 @@ from csrbm.data.raw import (
 )
 
 _MANY_VALUES, _ROWS_PER_SUBJECT = 10, 3
+REMEDY = "Correct it, or compare again with that column ignored."
 
 
 def _inputs(column: Column, cells: pd.Series) -> Iterator[tuple[str, Array]]:
@@ -67,13 +69,6 @@ def labelled(labels: pd.Series, options: Options) -> tuple[RawData, Array]:
         options = replace(options, na="value")
     column = columns.as_categories(labels, options, is_exact=True)
     codes = column.read(labels).cat.codes.to_numpy()
-    for category in column.categories:
-        if "\n" in category or "\r" in category:
-            row = labels.index[(codes == column.categories.index(category)).argmax()]
-            raise DataError(
-                f"{labels.index.name} {row - len(category.splitlines()) + 1}: the label runs over "
-                "several lines. Is a quote open?"
-            )
     if not options.encode and (codes < 0).any():
         raise DataError(
             f"{labels.index.name} {labels.index[codes.argmin()]}, column {labels.name!r}: the "
@@ -186,6 +181,7 @@ def read(
     cells: pd.DataFrame,
     options: Options,
     source: object,
+    missing: Missing,
     labels: pd.Series | None = None,
     separator: str = ",",
 ) -> RawData:
@@ -199,6 +195,8 @@ def read(
         is_file = options.header and cells.index.name != "X, row"
         label = columns.find(options.label, layout, options.names.label, advice * is_file)
         labels = cells[label]
+    cells = missing_codes.blanked(cells, missing, options, separator)
+    labels = missing_codes.blanked(labels.to_frame(), missing, options, separator).iloc[:, 0]
     data, is_kept = labelled(labels, options)
 
     if not is_kept.any():
@@ -219,16 +217,18 @@ def read(
             found[i] = Column(column.name, "identifier")
     used = columns.used(found, f"{source} has no column to learn from besides the label.")
     data.feature_names, data.values = _encoded(used, cells, source)
+    if missing is None:
+        missing_codes.ask(data.feature_names, data.values, options)
     data.notes = [
-        Note(c.name, c.treatment, int(c.is_gap(cells[c.name]).sum()) if c.has_gaps else 0)
-        for c in found
+        Note(c.name, c.treatment, round(c.proportion_missing * len(cells))) for c in found
     ]
     for column in used:
         data.doubts += _doubts(column, cells[column.name], data.labels, options)
         if column.name == labels.name:
             data.doubts.append(f"The labels seem made from {column.name!r}, which is an input.")
     data.identifiers = _identifiers(found, cells, options)
-    data.recipe = {"layout": layout, "label": label, "columns": list(map(asdict, used))}
+    described = list(map(asdict, used))
+    data.recipe = {"layout": layout, "label": label, "columns": described, "missing": missing}
     return data
 
 
@@ -242,27 +242,39 @@ def _by_position(cells: pd.DataFrame, recipe: dict[str, Any]) -> pd.DataFrame:
     return cells.set_axis(layout if cells.shape[1] == len(layout) else unlabelled, axis=1)
 
 
+def _check_readable(column: Column, cells: pd.Series) -> None:
+    is_unread = column.read(cells).isna().to_numpy()
+    unseen = cells[is_unread & ~column.is_gap(cells)].map(str)
+    examples = shortened(unseen.unique().tolist())
+    # A few rows can all lack a value by chance, and more can if the training rows often did.
+    is_chance = max(column.proportion_missing, 0.2) ** len(cells) > 0.001
+    if is_unread.all() and not is_chance and not column.is_tick_box:
+        problem = f"has only values that training lacked: {examples}" if examples else "is empty"
+        raise DataError(f"The column {column.name!r} {problem}. {REMEDY}")
+    if examples:
+        warnings.warn(
+            f"In {len(unseen):,} of the rows, {column.name!r} has a value that the model has not "
+            f"seen, and ignores: {examples}",
+            stacklevel=5,
+        )
+
+
 def read_new(
-    cells: pd.DataFrame, recipe: dict[str, Any], options: Options, separator: str = ","
-) -> Array:
+    cells: pd.DataFrame, recipe: dict[str, Any], options: Options, missing: Missing, separator: str
+) -> tuple[list[str], Array]:
     """The inputs of new rows. Columns are found by name, or without a header by position."""
     used = [Column(**fields) for fields in recipe["columns"]]
     if not options.header or list(cells) == list(map(str, range(cells.shape[1]))):  # an array
         cells = _by_position(cells, recipe)
     names = [columns.find(c.name, cells.columns, "The model needs a column") for c in used]
     cells = cells[names].set_axis([column.name for column in used], axis=1)
+    codes = [*(recipe.get("missing") or ()), *(missing or ())]
+    cells = missing_codes.blanked(cells, codes, options, separator)
     if numbers := [column for column in used if column.kind == "number"]:
-        named = cells[[column.name for column in numbers]]
-        decimal = columns.decimal_mark(named, options, separator, numbers[0].decimal)
+        # Semicolons suggest decimal commas, so there the training rows' points decide nothing.
+        usual = "" if separator == ";" and numbers[0].decimal == "point" else numbers[0].decimal
+        decimal = columns.decimal_mark(cells[[c.name for c in numbers]], options, separator, usual)
         used = [replace(column, decimal=decimal) for column in used]
     for column in used:
-        if column.kind == "category":
-            own = cells[column.name]
-            unseen = own[column.read(own).isna().to_numpy() & ~column.is_gap(own)]
-            if len(unseen):
-                warnings.warn(
-                    f"In {len(unseen):,} of the rows, {column.name!r} has a value that the model "
-                    f"has not seen, and ignores: {shortened(list(map(str, unseen.unique())))}",
-                    stacklevel=4,
-                )
-    return _encoded(used, cells, "The table")[1]
+        _check_readable(column, cells[column.name])
+    return _encoded(used, cells, "The table")

@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from csrbm.data import archive, features, idx, in_memory, picture_folder, pictures, table
+from csrbm.data.missing_codes import Missing
 from csrbm.data.raw import DataError, Options, RawData
 
 FORMS = "a .csv or .tsv (also as .gz), an .npz, a folder of IDX files, or a folder of pictures"
@@ -28,7 +29,7 @@ def files(path: Path) -> list[Path]:
     return idx.locate(path) if holds_idx(path) else list(picture_folder.survey(path).classes)
 
 
-def read(path: Path, options: Options) -> RawData:
+def read(path: Path, options: Options, missing: Missing = ()) -> RawData:
     if not path.exists():
         raise DataError(f"{path} does not exist")
     if not has_a_known_form(path):
@@ -37,13 +38,14 @@ def read(path: Path, options: Options) -> RawData:
         if options.label is None:
             raise DataError(f"Name the label column of {path} in {options.names.label}")
         sheet = table.read(path, options)
-        return features.read(sheet.cells, options, path, separator=sheet.separator)
+        cells = sheet.cells.drop(sheet.empty_rows)
+        return features.read(cells, options, path, missing, separator=sheet.separator)
     options.refuse_columns(path)
     if path.is_dir():
         data = idx.read_folder(path) if holds_idx(path) else picture_folder.read(path)
     else:
         data = archive.read(path)
         if options.encode and data.values.ndim == 2:
-            return in_memory.read(data.values, data.labels, options)
+            return in_memory.read(data.values, data.labels, options, missing)
     identifiers: list | None = None if options.groups is False else []
     return replace(data, values=pictures.side_by_side(data.values), identifiers=identifiers)

@@ -11,6 +11,7 @@ from csrbm.core.arrays import Array
 
 GAPS = {"", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null"}
 _TRUTHS = {"true", "false", "yes", "no"}
+YES, NO = {"true", "yes", "1", "T", "t", "Y", "y"}, {"false", "no", "0", "F", "f", "N", "n"}
 
 # A unit says what stands round the digits, as in "${}", "{}%" and "{} kg".
 NO_UNIT = "{}"

@@ -8,23 +8,25 @@ import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from itertools import chain, islice
+from dataclasses import dataclass, field
+from itertools import chain, islice, tee
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 import pandas as pd
+from tqdm.auto import tqdm
 
 from csrbm.atomic import atomic_write
 from csrbm.data import spelling
-from csrbm.data.raw import DataError, Options, check_size
+from csrbm.data.raw import COMMAND_LINE, DataError, Options, check_size
 
 ENDINGS = tuple(
     kind + packing for kind in (".csv", ".tsv", ".txt", ".data") for packing in ("", ".gz")
 )
 _SEPARATORS = "\t;|,"  # the likelier to be part of a cell, the later
 _EXCELS_HINT = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
+_QUOTED = re.compile(r' *".*"\s*', re.DOTALL)
 _BOM, _SAMPLE_ROWS = "\ufeff", 50
 
 
@@ -38,21 +40,35 @@ class Table:
     encoding: str
     preamble: str  # a byte-order mark, and Excel's line that names the separator
     line_end: str
+    empty_rows: list[int] = field(default_factory=list)  # they keep their place, and teach nothing
 
     def write(self, path: Path, cells: pd.DataFrame) -> None:
-        text = io.StringIO()
-        text.write(self.preamble)
         # A spreadsheet would not split a .csv at its tabs.
         is_csv = path.name.lower().removesuffix(".gz").endswith(".csv")
         separator = "," if is_csv and self.separator == "\t" else self.separator
-        writer = csv.writer(text, delimiter=separator, lineterminator=self.line_end)
+        rows = cells.to_numpy(object).tolist()
         if self.header is not None:
             unnamed = self.cells.columns.difference(list(self.header))
-            writer.writerow(self.header.get(name, name) for name in cells if name not in unnamed)
-        writer.writerows(cells.to_numpy(object))
-        content = text.getvalue().encode(self.encoding)
+            rows.insert(0, [self.header.get(name, name) for name in cells if name not in unnamed])
+        text = "".join(_line(row, separator) + self.line_end for row in rows)
+        content = (self.preamble + text).encode(self.encoding)
         with atomic_write(path) as file:
             file.write(gzip.compress(content, mtime=0) if _is_packed(path) else content)
+
+
+def with_columns(cells: pd.DataFrame, **added: Any) -> pd.DataFrame:
+    """A name that is taken gets an underscore."""
+    for name, values in added.items():
+        while name in cells:
+            name += "_"
+        cells = cells.assign(**{name: values})
+    return cells
+
+
+def _line(cells: list[str], separator: str) -> str:
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator).writerow(cells)  # its CRLF makes it quote CR and LF
+    return text.getvalue().removesuffix("\r\n")
 
 
 def _is_packed(path: Path) -> bool:
@@ -76,21 +92,56 @@ def _opened(path: Path, options: Options) -> Iterator[IO[str]]:
         raise DataError(f"{path} is not a whole gzip file ({error})") from None
 
 
-def _rows(path: Path, separator: str, options: Options) -> Iterator[tuple[int, list[str]]]:
-    """The line number and the cells of each row that is not blank.
+def _all_rows(path: Path, separator: str, options: Options) -> Iterator[tuple[int, list[str], str]]:
+    """The line number, the cells and the text of each row.
 
     pandas would pad a short row in silence, and does not say on which line a row stood.
     """
     with _opened(path, options) as file:
         first = file.readline().removeprefix(_BOM)
-        lines = chain(["" if _EXCELS_HINT.fullmatch(first) else first], file)
-        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+        lines, copies = tee(chain(["" if _EXCELS_HINT.fullmatch(first) else first], file))
+        reader, line = csv.reader(lines, delimiter=separator, skipinitialspace=True), 1
         try:
             for cells in reader:
-                if any(cell.strip(f" \xa0{_SEPARATORS}") for cell in cells):
-                    yield reader.line_num, cells
+                yield line, cells or [""], "".join(islice(copies, reader.line_num + 1 - line))
+                line = reader.line_num + 1
         except csv.Error as error:
-            raise DataError(f"{path}, row {reader.line_num}: {error}; is a quote open?") from None
+            raise DataError(f"{path}, row {line}: {error}; is a quote open?") from None
+
+
+def _is_empty(cells: list[str]) -> bool:
+    return not any(cell.strip(f" \xa0{_SEPARATORS}") for cell in cells)
+
+
+def _rows(path: Path, separator: str, options: Options) -> Iterator[tuple[int, list[str]]]:
+    """Those that are not empty."""
+    rows = _all_rows(path, separator, options)
+    return ((line, cells) for line, cells, _ in rows if not _is_empty(cells))
+
+
+def _as_typed(cells: list[str], text: str, separator: str) -> list[str]:
+    """Put back what the csv module drops: leading spaces, and the quotes in `"Big" deal`."""
+    if " " not in text and '"' not in text:
+        return cells
+    mark = re.escape(separator)
+    typed = re.findall(rf'((?: *"(?:[^"]|"")*")?[^{mark}]*){mark}', text.rstrip("\r\n") + separator)
+    if len(typed) != len(cells):  # a quote is open
+        return cells
+    return [cell if _QUOTED.fullmatch(x) else x for cell, x in zip(cells, typed, strict=True)]
+
+
+def _check_quotes(rows: dict[int, list[str]], separator: str, path: Path) -> None:
+    """Two stray quotes make one cell of all between them. Its separators then give it away."""
+    swallows_rows = {}
+    for line, cells in rows.items():
+        if n_breaks := len(re.findall(r"[\r\n]+", text := "".join(cells).rstrip("\r\n"))):
+            swallows_rows[line] = text.count(separator) == n_breaks * (len(cells) - 1)
+    # Among many cells of several lines, a few have as many separators by chance.
+    if 2 * sum(swallows_rows.values()) > len(swallows_rows):
+        raise DataError(
+            f"{path}, row {max(swallows_rows, key=swallows_rows.__getitem__)}: a quote is open, "
+            "and takes in the next rows. Close it or remove it."
+        )
 
 
 def _separator(path: Path, options: Options) -> str:
@@ -115,15 +166,18 @@ def _check_lengths(rows: Iterator[tuple[int, list[str]]], path: Path) -> bool:
     for count, (line, cells) in enumerate(rows, start=1):
         check_size((count, len(header) - 1), path)
         if len(cells) != len(header):
-            uneven = uneven or (count, line, len(cells))
+            uneven = uneven or (count, line, cells)
         has_names = has_names and len(cells) == len(header) + 1 and bool(cells[-1].strip())
         if has_names:
             has_names = cells[0] not in first_cells
             first_cells.add(cells[0])
     if uneven is None or (has_names and len(first_cells) > 2 and len(header) > 1):
         return uneven is not None
-    count, line, length = uneven
+    count, line, cells = uneven
+    length = len(cells)
     hint = " Do its numbers have decimal commas?" if length > len(header) > 1 else ""
+    if any("\n" in cell for cell in cells):
+        hint = " Is a quote open?"
     if length > len(header) and (count == 1 or len(header) <= 2):
         hint += f" Is row {top} a title? Then delete it."
     raise DataError(
@@ -167,15 +221,21 @@ def read(path: Path, options: Options) -> Table:
         first = file.readline()
     hint = _EXCELS_HINT.fullmatch(first.removeprefix(_BOM))
     separator = hint[1] if hint else _separator(path, options)
-    if next(_rows(path, separator, options), None) is None:
+    top, typed = next(_rows(path, separator, options), (0, []))
+    if not typed:
         raise DataError(f"{path} is empty")
     has_row_names = _check_lengths(_rows(path, separator, options), path)
 
-    # Equal cells share their memory.
-    rows = {line: list(map(sys.intern, cells)) for line, cells in _rows(path, separator, options)}
-    top = min(rows)
-    typed = rows.pop(top) if options.header else [str(i + 1) for i in range(len(rows[top]))]
-    if not rows:
+    found, rows = _all_rows(path, separator, options), {}
+    is_quiet = options.names != COMMAND_LINE
+    for line, row, text in tqdm(found, "Reading", unit=" rows", delay=2, disable=is_quiet):
+        is_whole = len(row) == len(typed) + has_row_names  # a blank line is not, but ",," can be
+        if line == top or (is_whole and (line > top or not options.header)):
+            rows[line] = list(map(sys.intern, _as_typed(row, text, separator)))  # to share memory
+    _check_quotes(rows, separator, path)
+    typed = rows.pop(top) if options.header else [str(i + 1) for i in range(len(typed))]
+    empty_rows = [line for line, row in rows.items() if _is_empty(row)]
+    if len(rows) == len(empty_rows):
         raise DataError(f"{path} has no rows under its header")
     if has_row_names and not options.header:
         raise DataError(f"{path}, row {top} is shorter than the others. Is it a header?")
@@ -184,7 +244,7 @@ def read(path: Path, options: Options) -> Table:
     index = pd.Index(list(rows), name=f"{path}, row")
     cells = pd.DataFrame(np.array(list(rows.values()), object), index, names, dtype=object)
     if options.header:
-        _check_header(header, cells, f"{path}, row {top}", options)
+        _check_header(header, cells.drop(empty_rows), f"{path}, row {top}", options)
     return Table(
         cells,
         dict(zip(names[has_row_names:], typed, strict=True)) if options.header else None,
@@ -192,4 +252,5 @@ def read(path: Path, options: Options) -> Table:
         options.encoding or "utf-8",
         first if hint else _BOM * first.startswith(_BOM),
         "\r\n" if first.endswith("\r\n") else "\n",
+        empty_rows,
     )
