@@ -120,6 +120,71 @@ def test_pixels_that_are_not_numbers_are_refused(read):
         read(encoded(Image.fromarray(np.float32(np.where(LIGHT, 1, np.nan))), "TIFF"))
 
 
+def tiff(samples, bits=None, white_is_zero=False):
+    """By the specification: Pillow cannot write most kinds of sample."""
+    tags = {
+        256: samples.shape[1],
+        257: samples.shape[0],
+        258: bits or 8 * samples.itemsize,
+        262: 0 if white_is_zero else 1,
+        273: 8,
+        279: samples.nbytes,
+        339: 1 + "uif".index(samples.dtype.kind),
+    }
+    entries = b"".join(struct.pack("<HHII", tag, 3, 1, value) for tag, value in tags.items())
+    start = b"II*\0" + struct.pack("<I", 8 + samples.nbytes) + samples.tobytes()
+    return start + struct.pack("<H", len(tags)) + entries + bytes(4)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        tiff(np.uint8(255 * LIGHT)),
+        tiff(np.uint8(255 * ~LIGHT), white_is_zero=True),
+        tiff(np.uint16(65_535 * LIGHT)),
+    ],
+    ids=["8 bits", "8 bits, WhiteIsZero", "16 bits"],
+)
+def test_an_unsigned_tiff_has_the_scale_of_other_pictures(tmp_path, content):
+    (tmp_path / "a.tif").write_bytes(content)
+    assert_array_equal(pictures.read_pixels([tmp_path / "a.tif"])[0][0], 255 * LIGHT)
+
+
+MISREAD_TIFFS = {
+    "16 bits, WhiteIsZero": tiff(np.uint16(65_535 * ~LIGHT), white_is_zero=True),
+    "float, WhiteIsZero": tiff(np.float32(~LIGHT), white_is_zero=True),
+    "8 bits, signed": tiff(np.int8(np.where(LIGHT, 100, -100))),
+    "32 bits, unsigned": tiff(np.uint32(np.where(LIGHT, 2**32 - 1, 0))),
+}
+UNSCALED_TIFFS = {
+    "float": tiff(np.float32(LIGHT)),
+    "32 bits, signed": tiff(np.int32(np.where(LIGHT, 2**31 - 1, 0))),
+    "16 bits, signed": tiff(np.int16(np.where(LIGHT, 2**15 - 1, -(2**15)))),
+    "12 bits": tiff(np.zeros((4, 4), np.uint16), bits=12),
+}
+
+
+@pytest.mark.parametrize("kind", MISREAD_TIFFS)
+def test_a_tiff_that_pillow_misreads_is_refused_by_name(read, kind):
+    with pytest.raises(DataError, match=r"/picture .*8 or 16 bits"):
+        read(MISREAD_TIFFS[kind])
+
+
+@pytest.mark.parametrize("kind", UNSCALED_TIFFS)
+def test_a_tiff_with_no_level_for_white_can_only_be_cut_to_black_and_white(read, tmp_path, kind):
+    assert_array_equal(read(UNSCALED_TIFFS[kind]), False if kind == "12 bits" else LIGHT)
+    with pytest.raises(DataError, match=r"/picture .*8 or 16 bits"):
+        pictures.read_pixels([tmp_path / "picture"])
+
+
+@pytest.mark.parametrize("kind", ["WEBP", "JPEG"])
+def test_lossy_compression_does_not_turn_grey_into_colour(tmp_path, kind):
+    photograph = Image.fromarray(load_sample_image("flower.jpg")[150:214, 250:314])
+    for mode in ("L", "RGB"):
+        photograph.convert(mode).save(tmp_path / "picture", kind)
+        assert pictures.read_pixels([tmp_path / "picture"])[1] == (mode == "RGB")
+
+
 # What a file of each orientation stores, by the sides on which EXIF puts its first row and column.
 STORED = {
     1: LIGHT,  # top, left

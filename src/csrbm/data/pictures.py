@@ -4,10 +4,10 @@ import os
 import warnings
 from io import BytesIO
 from pathlib import Path
-from typing import BinaryIO
 
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL.TiffImagePlugin import BITSPERSAMPLE, PHOTOMETRIC_INTERPRETATION, SAMPLEFORMAT
 
 from csrbm.atomic import atomic_write
 from csrbm.core.arrays import Array
@@ -56,11 +56,30 @@ def find(path: Path) -> list[Path]:
     return found
 
 
-def _decode(file: BinaryIO, path: Path) -> Image.Image:
+def _check_samples(image: Image.Image, path: Path, needs_scale: bool) -> None:
+    """Refuse what Pillow misreads and, with `needs_scale`, what has no known level for white."""
+    tags = getattr(image, "tag_v2", {})  # a TIFF's
+    bits, is_signed = tags.get(BITSPERSAMPLE, [0])[0], tags.get(SAMPLEFORMAT, [1])[0] == 2
+    is_wide_integer = image.mode == "I" and image.format != "PPM"  # a PGM has at most 16 bits
+    if bits > 8 and tags.get(PHOTOMETRIC_INTERPRETATION) == 0:
+        fault = f"is a {bits}-bit WhiteIsZero TIFF, which would be read inverted"
+    elif (bits == 8 and is_signed) or (bits == 32 and is_wide_integer and not is_signed):
+        fault = f"has {bits}-bit samples whose sign would be misread"
+    elif needs_scale and (image.mode == "F" or is_wide_integer or bits == 12):
+        fault = "has float, signed, 12-bit or 32-bit samples, so its level of white is unknown"
+    else:
+        return
+    raise DataError(f"{path} {fault}. Save it as a PNG of 8 or 16 bits.")
+
+
+def _decode(path: Path, needs_scale: bool) -> Image.Image:
     """The picture, upright."""
+    # Given a path, Pillow maps a plain TIFF into memory, and scrambles one that is turned.
+    file = BytesIO(path.read_bytes())
     with Image.open(file) as image:
         if image.width * image.height > MAX_PIXELS:
             raise DataError(f"{path} has over {MAX_PIXELS:,} pixels: scale it down")
+        _check_samples(image, path, needs_scale)
         image.verify()  # decoding alone skips a PNG's checksums
     return ImageOps.exif_transpose(Image.open(file))
 
@@ -75,11 +94,10 @@ def _levels(image: Image.Image) -> Array:
     return np.dstack([levels * 255 / _DEEP_WHITE if image.mode.startswith("I") else levels] * 3)
 
 
-def _colours(path: Path) -> Array:
+def _colours(path: Path, needs_scale: bool = True) -> Array:
     """(height, width, 3), from 0 to 255. Transparent parts count as white."""
     try:
-        # Given a path, Pillow maps a plain TIFF into memory, and scrambles one that is turned.
-        colours = _levels(_decode(BytesIO(path.read_bytes()), path))
+        colours = _levels(_decode(path, needs_scale))
     except DataError:
         raise
     except UnidentifiedImageError:
@@ -105,7 +123,7 @@ def _cut(brightness: Array) -> float:
 
 def read(path: Path, known: Array | None = None) -> Array:
     """True where it is light. Only the `known` pixels decide what counts as light."""
-    brightness = _colours(path) @ _LUMA
+    brightness = _colours(path, needs_scale=False) @ _LUMA
     return brightness > _cut(brightness.ravel() if known is None else brightness[known])
 
 
@@ -137,7 +155,8 @@ def read_pixels(paths: list[Path], is_colour: bool | None = None) -> tuple[Array
     for i, path in enumerate(paths):
         colours = _colours(path)
         _check_same_size(path, colours, paths[0], first)
-        if is_colour is None and np.ptp(colours, axis=2).any():
+        # A lossy WebP stores grey as colour, and rounding leaves the planes a level apart.
+        if is_colour is None and np.ptp(colours, axis=2).max() > 1:
             del values
             return read_pixels(paths, True)
         values[i] = colours if is_colour else (colours @ _LUMA)[..., None]
