@@ -163,11 +163,12 @@ def test_archives(tmp_path):
         np.savez(path, **content)
         with pytest.raises(DataError, match=message):
             archive.read(path)
-    with zipfile.ZipFile(path, "w") as file, file.open("X.npy", "w") as member:
-        header = {"descr": "<f4", "fortran_order": False, "shape": (10**6, 10**6)}
-        np.lib.format.write_array_header_1_0(member, header)
-    with pytest.raises(DataError, match="limit"):
-        archive.read(path)
+    for shape, message in (((10**6, 10**6), "limit"), ((2**30, 1), "too short for the shape")):
+        with zipfile.ZipFile(path, "w") as file, file.open("X.npy", "w") as member:
+            header = {"descr": "<f4", "fortran_order": False, "shape": shape}
+            np.lib.format.write_array_header_1_0(member, header)
+        with pytest.raises(DataError, match=message):
+            archive.read(path)
 
 
 def test_scaling_is_fitted_on_training_rows():

@@ -1,5 +1,6 @@
 """An .npz with the arrays X and y."""
 
+import math
 import zipfile
 import zlib
 from pathlib import Path
@@ -20,10 +21,11 @@ def _read_member(archive: zipfile.ZipFile, name: str, path: Path) -> Array:
         shape, _, dtype = (npy.read_array_header_1_0 if is_old else npy.read_array_header_2_0)(file)
         if dtype.hasobject:
             raise DataError(f"{path}: {name} holds pickled objects. Save {name}.astype(str).")
-        # A long text label counts as several values.
-        check_size(
-            (*shape, dtype.itemsize // 8) if dtype.itemsize > 8 else shape, f"{path}: {name}"
-        )
+        if dtype.itemsize > 8:  # a long text label counts as several values
+            check_size((*shape, dtype.itemsize // 8), f"{path}: {name}")
+        check_size(shape, f"{path}: {name}")
+        if math.prod(shape) * dtype.itemsize > archive.getinfo(file.name).file_size:
+            raise EOFError(f"{name} is too short for the shape {shape}")
         file.seek(0)
         return npy.read_array(file, allow_pickle=False)
 

@@ -6,6 +6,7 @@ import pickle
 import re
 import subprocess
 import sys
+import zipfile
 
 import numpy as np
 import pandas as pd
@@ -183,6 +184,15 @@ def test_damage_to_the_archives_directory_is_named_as_damage(tmp_path, marker, o
     content = bytearray((STORED / "v2" / "rbm.npz").read_bytes())
     content[content.rindex(marker) + offset] = byte
     (tmp_path / "bad.npz").write_bytes(content)
+    with pytest.raises(ValueError, match=r"bad\.npz.*damaged"):
+        csrbm.load(tmp_path / "bad.npz")
+
+
+@pytest.mark.parametrize("shape", [(10**9, 10**9), (10**30,), (-1, 5)])
+def test_an_absurd_shape_is_named_as_damage(tmp_path, shape):
+    with zipfile.ZipFile(tmp_path / "bad.npz", "w") as file, file.open("csrbm.npy", "w") as member:
+        header = {"descr": "<f4", "fortran_order": False, "shape": shape}
+        np.lib.format.write_array_header_1_0(member, header)
     with pytest.raises(ValueError, match=r"bad\.npz.*damaged"):
         csrbm.load(tmp_path / "bad.npz")
 
