@@ -115,6 +115,26 @@ def test_recall_refuses_bad_input_and_spares_originals(folders, tmp_path):
         recall(stored, damaged, "-o", tmp_path)
 
 
+@pytest.mark.parametrize("flags", [[], ["--overwrite"]])
+def test_recall_loses_no_file_by_way_of_a_new_folder(folders, tmp_path, flags):
+    stored, damaged = folders
+    (tmp_path / "a.png").write_bytes(b"not an input")
+    before = {path: path.read_bytes() for path in tmp_path.rglob("*.png")}
+    for folder in (stored, damaged):
+        with pytest.raises(SystemExit, match="one of the inputs"):
+            recall(stored, damaged, "-o", folder / "new" / "..", *flags)
+    with pytest.raises(SystemExit, match="--overwrite"):
+        recall(stored, damaged, "-o", tmp_path / "new" / "..")
+    assert {path: path.read_bytes() for path in tmp_path.rglob("*.png")} == before
+
+
+def test_recall_refuses_two_pictures_whose_results_would_share_a_name(folders, tmp_path):
+    stored, damaged = folders
+    (damaged / "b.bmp").rename(damaged / "a.bmp")
+    with pytest.raises(SystemExit, match=r"a\.png would be written twice"):
+        recall(stored, damaged, "-o", tmp_path / "out")
+
+
 def test_recall_names_pictures_that_it_could_not_store(folders, tmp_path, capsys):
     recall(*folders, "-o", tmp_path / "out", "--hidden-units", "1")
     assert "was not stored exactly" in capsys.readouterr().err

@@ -1,6 +1,7 @@
 """`csrbm recall`: store a folder of pictures, and restore damaged ones."""
 
 import sys
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -9,14 +10,6 @@ from csrbm.cli.arguments import check_outputs
 from csrbm.core.arrays import Array
 from csrbm.data import pictures
 from csrbm.estimators.memory import is_nearer_than_chance, memorise
-
-
-def _destinations(inputs: list[Path], output: Path) -> list[Path]:
-    targets = [output / f"{path.stem}.png" for path in inputs]
-    for place, target in enumerate(targets):
-        if target in targets[:place]:
-            raise ValueError(f"Two damaged pictures would both become {target}: rename one")
-    return targets
 
 
 def _verdict(result: Array, cue: Array, known: Array, memories: Array, names: list[Path]) -> str:
@@ -40,23 +33,22 @@ def restore_pictures(
     max_steps: int,
     seed: int,
 ) -> None:
-    names, masks = pictures.find(stored), [lost] if lost else []
+    names = pictures.find(stored)
     inputs = [file for path in damaged for file in pictures.find(path)]
-    images = pictures.read_all([*names, *inputs, *masks])
-    memories, cues = images[: len(names)], images[len(names) : len(names) + len(inputs)]
-    known = ~images[-1] if lost else np.ones_like(images[0])
+    files = [*names, *inputs, lost] if lost else [*names, *inputs]
+    memories, cues, mask = np.split(pictures.read_all(files), [len(names), len(names + inputs)])
+    known = ~mask[0] if lost else np.ones_like(memories[0])
     if lost:
         if known.all() or not known.any():
             raise ValueError(f"{lost} must be white where pixels are lost, and black elsewhere")
         cues = np.array([pictures.read(path, known) for path in inputs])
-    targets = _destinations(inputs, output)
-    check_outputs(targets, [*names, *inputs, *masks], overwrite)
+    targets = [output / f"{path.stem}.png" for path in inputs]
+    check_outputs(targets, files, overwrite)
 
     rows = memories.reshape(len(names), -1)
     rbm = memorise(rows, hidden_units, epochs, seed=seed)
-    for name, is_lost in zip(names, (rbm.recall(rows) != rows).any(axis=1), strict=True):
-        if is_lost:
-            print(f"{name} was not stored exactly: try more --epochs", file=sys.stderr)
+    for name in compress(names, (rbm.recall(rows) != rows).any(axis=1)):
+        print(f"{name} was not stored exactly: try more --epochs", file=sys.stderr)
     # Whatever covers the lost part must favour no picture.
     starts = np.where(known, cues, memories.mean(axis=0)).reshape(len(cues), -1)
     restored, settled = rbm.recall(
