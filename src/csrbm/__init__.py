@@ -9,32 +9,6 @@ __version__ = "0.3.0"
 
 old_modules.register()
 
-if TYPE_CHECKING:
-    from csrbm.comparison.compare import Comparison, compare
-    from csrbm.comparison.predictor import Predictor
-    from csrbm.core.measures import hoyer_sparseness
-    from csrbm.core.training.distortion import Distortion
-    from csrbm.core.training.penalties import (
-        Competitive,
-        CrossEntropy,
-        Penalty,
-        Phase,
-        SparseGroup,
-        SquaredError,
-        UniformInhibition,
-    )
-    from csrbm.estimators.checkpoint import fit_with_checkpoints
-    from csrbm.estimators.classifier import DeepClassifier
-    from csrbm.estimators.deep import DBM, DBN
-    from csrbm.estimators.density import RBMDensity, RBMImputer
-    from csrbm.estimators.likelihood import log_likelihood, log_partition
-    from csrbm.estimators.rbm import RBM
-    from csrbm.estimators.som import SOM
-    from csrbm.estimators.storage import load
-    from csrbm.estimators.svc import WorkingSetSVC
-    from csrbm.plots.filters import plot_filters
-    from csrbm.plots.moments import plot_moments
-
 # Names load on first use, so that `csrbm --help` does not wait for Numba and scikit-learn.
 _MODULES = {
     "RBM": "estimators.rbm",
@@ -65,34 +39,35 @@ _MODULES = {
     "Predictor": "comparison.predictor",
 }
 
-__all__ = [
-    "DBM",
-    "DBN",
-    "RBM",
-    "SOM",
-    "Comparison",
-    "Competitive",
-    "CrossEntropy",
-    "DeepClassifier",
-    "Distortion",
-    "Penalty",
-    "Phase",
-    "Predictor",
-    "RBMDensity",
-    "RBMImputer",
-    "SparseGroup",
-    "SquaredError",
-    "UniformInhibition",
-    "WorkingSetSVC",
-    "compare",
-    "fit_with_checkpoints",
-    "hoyer_sparseness",
-    "load",
-    "log_likelihood",
-    "log_partition",
-    "plot_filters",
-    "plot_moments",
-]
+if TYPE_CHECKING:  # the same names, for type checkers and editors
+    from csrbm.comparison.compare import Comparison as Comparison
+    from csrbm.comparison.compare import compare as compare
+    from csrbm.comparison.predictor import Predictor as Predictor
+    from csrbm.core.measures import hoyer_sparseness as hoyer_sparseness
+    from csrbm.core.training.distortion import Distortion as Distortion
+    from csrbm.core.training.penalties import Competitive as Competitive
+    from csrbm.core.training.penalties import CrossEntropy as CrossEntropy
+    from csrbm.core.training.penalties import Penalty as Penalty
+    from csrbm.core.training.penalties import Phase as Phase
+    from csrbm.core.training.penalties import SparseGroup as SparseGroup
+    from csrbm.core.training.penalties import SquaredError as SquaredError
+    from csrbm.core.training.penalties import UniformInhibition as UniformInhibition
+    from csrbm.estimators.checkpoint import fit_with_checkpoints as fit_with_checkpoints
+    from csrbm.estimators.classifier import DeepClassifier as DeepClassifier
+    from csrbm.estimators.deep import DBM as DBM
+    from csrbm.estimators.deep import DBN as DBN
+    from csrbm.estimators.density.estimator import RBMDensity as RBMDensity
+    from csrbm.estimators.density.imputer import RBMImputer as RBMImputer
+    from csrbm.estimators.likelihood import log_likelihood as log_likelihood
+    from csrbm.estimators.likelihood import log_partition as log_partition
+    from csrbm.estimators.rbm import RBM as RBM
+    from csrbm.estimators.som import SOM as SOM
+    from csrbm.estimators.storage import load as load
+    from csrbm.estimators.svc import WorkingSetSVC as WorkingSetSVC
+    from csrbm.plots.filters import plot_filters as plot_filters
+    from csrbm.plots.moments import plot_moments as plot_moments
+else:
+    __all__ = sorted(_MODULES)
 
 
 def __getattr__(name: str) -> Any:
@@ -102,4 +77,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return [*__all__, "__version__"]
+    return [*_MODULES, "__version__"]

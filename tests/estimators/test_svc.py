@@ -236,7 +236,7 @@ def test_float64_rows_keep_their_digits_in_a_float32_model(kernel):
 def test_features_in_the_unit_range_stay_in_float32(monkeypatch, digits, kernel, options):
     monkeypatch.delattr(libsvm, "fit")
     for kind in (pairs.LinearMargins, pairs.RBFMargins):
-        monkeypatch.setattr(kind, "_exact_shares", None)
+        monkeypatch.setattr(kind, "_exact_sums", None)
     X, y = digits
     model = WorkingSetSVC(kernel, **options).fit(X[::2], y[::2] % 2)
     assert model._centre.dtype == np.float32

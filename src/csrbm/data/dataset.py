@@ -2,7 +2,7 @@
 
 import hashlib
 import math
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -59,11 +59,11 @@ class Dataset:
     @classmethod
     def load(cls, path: str | Path) -> "Dataset":
         with np.load(path) as arrays:
-            return cls(*(arrays[field.name] for field in fields(cls)))
+            return cls(**arrays)
 
 
 def count(size: float, total: int) -> int:
-    """A size below 1 is a share of the total."""
+    """A size below 1 is a proportion of the total."""
     return round(size * total) if size < 1 else int(size)
 
 
@@ -83,9 +83,10 @@ def choose_rows(
 
 def imputed(values: Array, n_train: int) -> Array:
     """NaN becomes the column's median among the training rows, or 0 if they have none."""
-    holed = np.flatnonzero(np.isnan(values).any(axis=0))
-    values = values.copy() if len(holed) else values
-    for column in (values[:, j] for j in holed):
+    incomplete = np.flatnonzero(np.isnan(values).any(axis=0))
+    values = values.copy() if len(incomplete) else values
+    for j in incomplete:
+        column = values[:, j]
         known = column[:n_train][~np.isnan(column[:n_train])]
         column[np.isnan(column)] = np.median(known) if len(known) else 0
     return values
@@ -94,7 +95,8 @@ def imputed(values: Array, n_train: int) -> Array:
 def scale_to_unit(values: Array, n_train: int, scale: str) -> Array:
     """Ranges are fitted on the training rows, and the test rows are clipped to them."""
     if scale in ("none", "pixels"):
-        low, high = 0.0, 1.0 if scale == "none" else 255.0
+        low = 0.0
+        high = 1.0 if scale == "none" else 255.0
         if values.min() < low or values.max() > high:
             raise DataError(
                 f"data.scale {scale} needs values from 0 to {high:g}, and these range from "
@@ -127,8 +129,9 @@ def prepare(
     values = raw.values.reshape(len(raw.values), -1)
     if not values.shape[1]:
         raise DataError("The rows have no features")
-    if not (finite := np.isfinite(values) | (impute and np.isnan(values))).all():
-        row, column = np.unravel_index(finite.argmin(), finite.shape)
+    is_refused = np.isinf(values) if impute else ~np.isfinite(values)
+    if is_refused.any():
+        row, column = np.unravel_index(is_refused.argmax(), is_refused.shape)
         raise DataError(
             f"X[{row}, {column}] is {values[row, column]}. Drop or impute such values: "
             "data.encode: true imputes NaN."

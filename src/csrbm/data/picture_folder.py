@@ -29,7 +29,8 @@ def survey(folder: Path) -> Survey:
     classless = []
     for file, (top, *rest) in paths.items():
         is_split = top in splits or (bool(splits) and top.lower() in _SPLITS)
-        if len(rest) <= is_split:
+        folders = rest[:-1] if is_split else [top, *rest][:-1]  # from the class's down
+        if not folders:
             classless.append(str(file.relative_to(folder)))
         elif top.lower() in _HELD_OUT and not is_split:
             raise DataError(
@@ -38,7 +39,7 @@ def survey(folder: Path) -> Survey:
             )
         else:
             is_test = is_split and top.lower().startswith("test")
-            (test if is_test else training)[file] = rest[0] if is_split else top
+            (test if is_test else training)[file] = folders[0]
     if not (training or test):
         unread = f" {others[0].name} is in no format that can be read." if others else ""
         raise DataError(
@@ -48,9 +49,8 @@ def survey(folder: Path) -> Survey:
         "Pictures in no class's folder": classless,
         pictures.UNREADABLE: [str(file.relative_to(folder)) for file in others],
     }
-    return Survey(
-        training | test, len(test), {why: files for why, files in left_out.items() if files}
-    )
+    left_out = {reason: files for reason, files in left_out.items() if files}
+    return Survey(training | test, len(test), left_out)
 
 
 def read(folder: Path) -> RawData:

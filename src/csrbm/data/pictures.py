@@ -111,10 +111,11 @@ def _colours(path: Path, needs_scale: bool = True) -> Array:
     return colours
 
 
-def _cut(brightness: Array) -> float:
+def _threshold(brightness: Array) -> float:
     """Half-way between the means of the darkest and the lightest twentieth, without specks."""
     ordered = np.sort(brightness)
-    n_specks, n_extreme = min(2 + len(ordered) // 500, len(ordered) // 2), len(ordered) // 20 + 1
+    n_specks = min(2 + len(ordered) // 500, len(ordered) // 2)
+    n_extreme = len(ordered) // 20 + 1
     if ordered[n_specks] < ordered[-n_specks - 1]:  # or else the specks are all there is
         ordered = ordered.clip(ordered[n_specks], ordered[-n_specks - 1])
     dark, light = ordered[:n_extreme].mean(), ordered[-n_extreme:].mean()
@@ -124,7 +125,7 @@ def _cut(brightness: Array) -> float:
 def read(path: Path, known: Array | None = None) -> Array:
     """True where it is light. Only the `known` pixels decide what counts as light."""
     brightness = _colours(path, needs_scale=False) @ _LUMA
-    return brightness > _cut(brightness.ravel() if known is None else brightness[known])
+    return brightness > _threshold(brightness.ravel() if known is None else brightness[known])
 
 
 def _check_same_size(path: Path, picture: Array, first_path: Path, first: Array) -> None:
@@ -150,8 +151,9 @@ def side_by_side(values: Array) -> Array:
 def read_pixels(paths: list[Path], is_colour: bool | None = None) -> tuple[Array, bool]:
     """From 0 to 255, and whether they are in colour. Unless told, they are if any picture is."""
     first = _colours(paths[0])
-    check_size((len(paths), *first.shape[: 3 if is_colour else 2]), paths[0].parent.parent)
-    values = np.empty((len(paths), *first.shape[:2], 3 if is_colour else 1), np.float32)
+    shape = (len(paths), *first.shape) if is_colour else (len(paths), *first.shape[:2])
+    check_size(shape, paths[0].parent.parent)
+    values = np.empty(shape, np.float32)
     for i, path in enumerate(paths):
         colours = _colours(path)
         _check_same_size(path, colours, paths[0], first)
@@ -159,7 +161,7 @@ def read_pixels(paths: list[Path], is_colour: bool | None = None) -> tuple[Array
         if is_colour is None and np.ptp(colours, axis=2).max() > 1:
             del values
             return read_pixels(paths, True)
-        values[i] = colours if is_colour else (colours @ _LUMA)[..., None]
+        values[i] = colours if is_colour else colours @ _LUMA
     return side_by_side(values), bool(is_colour)
 
 

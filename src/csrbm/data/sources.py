@@ -128,7 +128,7 @@ def _is_whole(folder: Path, source: Source) -> bool:
     return True
 
 
-def _fill(folder: Path, source: Source, get_contents: Callable[[], list[bytes]]) -> None:
+def _fill_cache(folder: Path, source: Source, get_contents: Callable[[], list[bytes]]) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     tempfile.TemporaryFile(dir=folder).close()  # a read-only folder fails before the download
     with ExitStack() as held:
@@ -159,7 +159,7 @@ def fetch(source: Source, folder: Path | None = None, mirrors: Sequence[str] | N
         place = root / source.name
         try:
             if not _is_whole(place, source):
-                _fill(place, source, get_contents)
+                _fill_cache(place, source, get_contents)
         except OSError as error:
             if folder is not None:
                 return folder

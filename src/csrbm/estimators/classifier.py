@@ -175,6 +175,7 @@ class DeepClassifier(ClassifierMixin, EpochEstimator):
 
     @property
     def _template(self) -> Any:
+        """The stack that `estimator` stands for."""
         stack: Any = DBM() if self.estimator is None else self.estimator
         return stack.estimator if self._is_frozen else stack
 
@@ -197,10 +198,9 @@ class DeepClassifier(ClassifierMixin, EpochEstimator):
             return
         now, before = stack.get_params(), fitted.get_params()
         for name, value in now.items():
+            old = before.get(name)
             if isinstance(value, Settings):  # whose own parameters are in `now` too
-                value, old = type(value).__name__, type(before[name]).__name__
-            else:
-                old = before.get(name)
+                value, old = type(value).__name__, type(old).__name__
             if name not in ("random_state", "n_jobs") and not np.array_equal(value, old):
                 cause = "pretrain or " if name in _EPOCH_COUNTS else ""
                 self._require_unchanged(f"{cause}estimator__{name}", str(value), str(old))
@@ -279,6 +279,7 @@ class DeepClassifier(ClassifierMixin, EpochEstimator):
         return int(np.clip(n_rows // 40, 8, 100) if self.batch_size == "auto" else self.batch_size)
 
     def _window(self, n_rows: int) -> int:
+        """The number of epochs over which the loss is averaged."""
         updates_per_epoch = math.ceil(n_rows / self._batch_size(n_rows))
         return min(math.ceil(_WINDOW_UPDATES / updates_per_epoch), _MAX_WINDOW_EPOCHS)
 
@@ -309,14 +310,14 @@ class DeepClassifier(ClassifierMixin, EpochEstimator):
         log_probabilities = map_rows(self._log_probabilities, X[index])
         loss = -log_probabilities[np.arange(len(labels)), labels].mean()
         errors = np.mean(log_probabilities.argmax(axis=1) != labels)
-        shares = np.bincount(labels) / len(labels)
+        frequencies = np.bincount(labels) / len(labels)
         # Either test alone would misjudge: smoothing raises the loss, and a rare class the errors.
-        if errors > 0.5 * (1 - shares.max()) and loss > 0.9 * entr(shares).sum():
+        if errors > 0.5 * (1 - frequencies.max()) and loss > 0.9 * entr(frequencies).sum():
             warnings.warn(
                 f"{type(self).__name__} has hardly learnt: after {n_updates} updates it gets "
                 f"{1 - errors:.0%} of training rows right, and always naming the commonest class "
-                f"gets {shares.max():.0%}. Make more updates: lower batch_size or raise n_iter. If "
-                "that does not help, try another learning_rate or less dropout.",
+                f"gets {frequencies.max():.0%}. Make more updates: lower batch_size or raise "
+                "n_iter. If that does not help, try another learning_rate or less dropout.",
                 ConvergenceWarning,
                 stacklevel=6,
             )
@@ -334,16 +335,19 @@ class DeepClassifier(ClassifierMixin, EpochEstimator):
             adversarial=float(self.adversarial),
         )
         size = self._batch_size(len(y))
-        total, operands = 0.0, self.network_.packed(size, self._fitted_units.is_binary)
+        parameters = self.network_.packed(size, self._fitted_units.is_binary)
+        total = 0.0
         for index in shuffled_batches(len(y), size, self._rng):
             rows = dense_rows(X, index)
             if self.distortion is not None:
                 rows = self.distortion(rows, self._rng)
             inputs = self._inputs(rows) if marginals is None else [rows, marginals[index]]
-            loss, gradients = self.network_.gradients(inputs, y[index], noise, self._rng, operands)
+            loss, gradients = self.network_.gradients(
+                inputs, y[index], noise, self._rng, parameters
+            )
             if not math.isfinite(loss):
                 raise DivergenceError("the loss")
-            adam.descend(operands, gradients, rate, self.weight_decay)
+            adam.descend(parameters, gradients, rate, self.weight_decay)
             total += loss * len(index)
         return total / len(y)
 

@@ -16,7 +16,7 @@ def epochs_since_best(history: list[dict[str, Any]]) -> int:
 
 @dataclass
 class EarlyStopping:
-    seed: int  # which picks the rows
+    seed: int  # picks the held-out rows
     best_layer: Layer | None = None
 
     def keep_if_best(self, layer: Layer, history: list[dict[str, Any]]) -> None:

@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist
 from sklearn.svm import SVC
 
 from csrbm.core.arrays import Array, Matrix, dense_rows, is_very_sparse
-from csrbm.core.svm.pairs import Solution
+from csrbm.core.svm.pairs import Problem, Solution
 
 # LIBSVM does not centre, so it loses its digits on a column this many spreads from zero.
 _FAR_OFFSET = 30
@@ -39,28 +39,26 @@ def is_faster(X: Matrix, n_classes: int) -> bool:
     return n_classes > _FEW_CLASSES and pair_rows**2 * (X.shape[1] + 20) < _SMALL_PAIR_WORK
 
 
-def suits_sparse(X: Matrix, gamma: float, C: float, tol: float) -> bool:
+def suits_sparse(X: Matrix, problem: Problem) -> bool:
     """Whether X is too wide and sparse to make dense, and needs none of `fit`'s care."""
-    if not is_very_sparse(X) or X.shape[1] < _MIN_SPARSE_COLUMNS or math.isinf(C):
+    if not is_very_sparse(X) or X.shape[1] < _MIN_SPARSE_COLUMNS or np.isinf(problem.costs).any():
         return False
-    has_int32_indices = X.indices.dtype == np.int32  # LIBSVM takes no others
-    longest = float(np.diff(X.indptr).max()) * np.square(np.abs(X.data).max(initial=0), dtype=float)
-    return has_int32_indices and np.finfo(float).eps * max(gamma, 1) * longest <= tol / 10
+    largest_square = np.square(np.abs(X.data).max(initial=0), dtype=float)
+    most_nonzeros = np.diff(X.indptr).max()
+    rounding = np.finfo(float).eps * max(problem.gamma, 1) * most_nonzeros * largest_square
+    return X.indices.dtype == np.int32 and rounding <= problem.tol / 10  # LIBSVM takes no int64
 
 
-def _model(kernel: str, gamma: float, costs: Array, tol: float) -> SVC:
-    C = float(costs.max())
-    max_iter = _MAX_HARD_MARGIN_STEPS if math.isinf(C) else -1
-    weights = None if costs.min() == C else dict(enumerate(costs / C))
-    # The seed is unused, but without one SVC would draw from NumPy's global generator.
+def _model(problem: Problem) -> SVC:
+    C = float(problem.costs.max())
     return SVC(
-        kernel=kernel,
-        gamma=gamma,
+        kernel=problem.kernel,
+        gamma=problem.gamma,
         C=C,
-        tol=tol,
-        class_weight=weights,
-        max_iter=max_iter,
-        random_state=0,
+        tol=problem.tol,
+        class_weight=None if problem.costs.min() == C else dict(enumerate(problem.costs / C)),
+        max_iter=_MAX_HARD_MARGIN_STEPS if math.isinf(C) else -1,
+        random_state=0,  # unused, but without one SVC would draw from NumPy's global generator
     )
 
 
@@ -73,25 +71,23 @@ def _solution(model: SVC, centre: Array) -> Solution:
     return Solution(centre, support, coefficients, sign * model.intercept_, model.n_iter_)
 
 
-def fit(X: Matrix, labels: Array, kernel: str, gamma: float, costs: Array, tol: float) -> Solution:
+def fit(X: Matrix, problem: Problem) -> Solution:
     rows = dense_rows(X, slice(None)).astype(np.float64)
     centre = _far_offsets(rows)
     rows -= centre
-    model = _model(kernel, gamma, costs, tol)
+    model = _model(problem)
     inputs = rows
-    if kernel == "rbf" and _distances_cancel(rows, gamma, tol):
+    if problem.kernel == "rbf" and _distances_cancel(rows, problem.gamma, problem.tol):
         if len(rows) <= _MAX_EXACT_ROWS:
             inputs = cdist(rows, rows, "sqeuclidean")
-            np.exp(np.multiply(inputs, -gamma, out=inputs), out=inputs)
+            np.exp(np.multiply(inputs, -problem.gamma, out=inputs), out=inputs)
             model.set_params(kernel="precomputed")
         else:
             message = "Some rows lie so far out that the RBF kernel loses its digits. Scale X."
             warnings.warn(message, RuntimeWarning, stacklevel=2)
-    return _solution(model.fit(inputs, labels), centre)
+    return _solution(model.fit(inputs, problem.labels), centre)
 
 
-def fit_sparse(
-    X: Matrix, labels: Array, kernel: str, gamma: float, costs: Array, tol: float
-) -> Solution:
+def fit_sparse(X: Matrix, problem: Problem) -> Solution:
     """For rows that pass `suits_sparse`."""
-    return _solution(_model(kernel, gamma, costs, tol).fit(X, labels), np.zeros(X.shape[1]))
+    return _solution(_model(problem).fit(X, problem.labels), np.zeros(X.shape[1]))

@@ -6,13 +6,11 @@ from typing import Any
 
 from csrbm.core.arrays import Array
 from csrbm.estimators.files import archive
-from csrbm.estimators.files.archive import FORMAT_VERSION, ModelFileError
+from csrbm.estimators.files.archive import ModelFileError
 from csrbm.estimators.files.classes import Classes
 from csrbm.estimators.files.format1 import Migration, warn_of_mismatch
 from csrbm.estimators.files.node import Node
 from csrbm.estimators.files.values import Reader, Writer
-
-__all__ = ["FORMAT_VERSION", "ModelFileError", "digest", "load", "write", "write_checkpoint"]
 
 # What Python raises for a header of another form.
 _SIGNS_OF_DAMAGE = (AttributeError, LookupError, OverflowError, RuntimeError, TypeError, ValueError)

@@ -3,7 +3,6 @@
 import copy
 import math
 from contextlib import suppress
-from functools import partial
 from numbers import Real
 from typing import Any, ClassVar, Self
 
@@ -126,9 +125,10 @@ class WorkingSetSVC(ClassifierMixin, Saveable):
         weights = compute_class_weight(self.class_weight, classes=self.classes_, y=y)
         if not ((weights > 0) & np.isfinite(weights)).all():
             raise ValueError(f"class_weight must be positive and finite, not {self.class_weight}")
-        problem = labels, self.kernel, self._gamma, float(self.C) * weights, float(self.tol)
-        stays_sparse = libsvm.suits_sparse(X, self._gamma, self.C, self.tol)
-        solution = libsvm.fit_sparse(X, *problem) if stays_sparse else self._solve(X, *problem)
+        costs = float(self.C) * weights
+        problem = pairs.Problem(labels, self.kernel, self._gamma, costs, float(self.tol))
+        stays_sparse = libsvm.suits_sparse(X, problem)
+        solution = libsvm.fit_sparse(X, problem) if stays_sparse else self._solve(X, problem)
 
         self.support_ = solution.support
         self.n_support_ = np.bincount(labels[self.support_], minlength=n_classes)
@@ -140,8 +140,10 @@ class WorkingSetSVC(ClassifierMixin, Saveable):
         self._intercepts[np.triu_indices(n_classes, 1)] = solution.intercepts
 
     def _resolve_gamma(self, X: Matrix) -> float:
+        if self.gamma == "auto":
+            return 1 / X.shape[1]
         if self.gamma != "scale":
-            return 1 / X.shape[1] if self.gamma == "auto" else float(self.gamma)
+            return float(self.gamma)
         with np.errstate(all="ignore"):
             variance = _variance(X)
             gamma = float(1 / (X.shape[1] * variance)) if variance else 1.0
@@ -149,21 +151,19 @@ class WorkingSetSVC(ClassifierMixin, Saveable):
             raise ValueError(f'gamma="scale" cannot use a variance of {variance:g}: rescale X')
         return gamma
 
-    def _solve(self, X: Matrix, labels: Array, *settings: Any) -> pairs.Solution:
+    def _solve(self, X: Matrix, problem: pairs.Problem) -> pairs.Solution:
         """By the quickest route that is precise enough."""
-        problem: Any = labels, *settings
-        is_hard = math.isinf(self.C)
-        if not is_hard and libsvm.is_faster(X, len(self.classes_)):
-            return libsvm.fit(X, *problem)
-        solve = partial(pairs.fit, n_threads=threads.count(self.n_jobs))
+        is_hard_margin = math.isinf(self.C)
+        if not is_hard_margin and libsvm.is_faster(X, len(self.classes_)):
+            return libsvm.fit(X, problem)
         with suppress(IllConditioned):
-            return solve(X, *problem)
-        if is_hard:
-            self._check_separable(X, labels)
+            return pairs.fit(X, problem, threads.count(self.n_jobs))
+        if is_hard_margin:
+            self._check_separable(X, problem.labels)
         if X.dtype == np.float32:
             with suppress(IllConditioned):
-                return solve(X.astype(np.float64), *problem)
-        return libsvm.fit(X, *problem)
+                return pairs.fit(X.astype(np.float64), problem, threads.count(self.n_jobs))
+        return libsvm.fit(X, problem)
 
     def _check_separable(self, X: Matrix, labels: Array) -> None:
         for first, second, index, signs in pairs.each_pair(labels):
@@ -203,13 +203,13 @@ class WorkingSetSVC(ClassifierMixin, Saveable):
 
     def _margins(self) -> Any:
         intercepts = self._intercepts[np.triu_indices(len(self.classes_), 1)]
-        parts = self.support_vectors_, self.n_support_, self._coefficients, intercepts, self._centre
+        fitted = self.support_vectors_, self.n_support_, self._coefficients, intercepts
         if not isinstance(self.support_vectors_, np.ndarray):
             gamma = None if self._kernel == "linear" else self._gamma
-            return pairs.SparseMargins(*parts[:-1], gamma)
+            return pairs.SparseMargins(*fitted, gamma)
         if self._kernel == "linear":
-            return pairs.LinearMargins(*parts)
-        return pairs.RBFMargins(*parts, gamma=self._gamma)
+            return pairs.LinearMargins(*fitted, self._centre)
+        return pairs.RBFMargins(*fitted, self._centre, gamma=self._gamma)
 
     def _tally(self, X: Any) -> Array:
         """Each class's votes and its summed margins: (n_samples, 2, n_classes)."""
@@ -221,8 +221,9 @@ class WorkingSetSVC(ClassifierMixin, Saveable):
         def tally(rows: Array) -> Array:
             by_pair = margins(rows)
             table = np.zeros((len(by_pair), 2, n_classes, n_classes))
-            table[:, 0, first, second], table[:, 0, second, first] = by_pair > 0, by_pair <= 0
-            table[:, 1, first, second], table[:, 1, second, first] = by_pair, -by_pair
+            wins, leads = table[:, 0], table[:, 1]  # of one class over another
+            wins[:, first, second], wins[:, second, first] = by_pair > 0, by_pair <= 0
+            leads[:, first, second], leads[:, second, first] = by_pair, -by_pair
             return table.sum(axis=3)
 
         with threads.one_blas_thread:

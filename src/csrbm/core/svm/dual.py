@@ -14,6 +14,7 @@ from csrbm.core.kernels import smo
 
 _CACHE_BYTES = 400 * 2**20
 _CHUNK_ROWS = 256
+# Sizes: of the first working set, and of the two parts of each later one.
 _FIRST_SET, _WORST_ROWS, _STEADY_ROWS = 256, 96, 224
 _SMOOTHING = 0.8
 _MAX_ROUNDS = 5000
@@ -103,7 +104,10 @@ class RBFKernel:
 def solve(
     kernel: LinearKernel | RBFKernel, signs: Array, C: Array, tol: float, max_steps: float
 ) -> tuple[Array, float, int]:
-    """From each row's sign and cost: its coefficient, the intercept, and the steps taken."""
+    """From each row's sign and cost: its coefficient, the intercept, and the steps taken.
+
+    A coefficient is LIBSVM's sign * alpha, and a row's score is its sign less `K @ coefficients`.
+    """
     low, high = np.minimum(C * signs, 0), np.maximum(C * signs, 0)
     coefficients, scores = np.zeros(len(signs)), signs.astype(np.float64)
     # All rows tie at first, so start from an even spread of each class.
@@ -113,7 +117,8 @@ def solve(
     for n_rounds in range(_MAX_ROUNDS):
         block, moved = kernel.block(working), coefficients[working]
         local = scores[working]
-        local = (local - np.sort(local)[len(local) // 2]).astype(block.dtype)
+        median = np.sort(local)[len(local) // 2]
+        local = (local - median).astype(block.dtype)  # a shift changes no step, and saves digits
         # An exact answer is wasted on a set that is still going to change much.
         local_tol = max(0.9 * tol, gap / 30)
         allowed = int(min(1000 * len(working) + 100_000, max_steps - n_steps))

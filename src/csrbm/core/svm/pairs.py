@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from scipy.spatial.distance import cdist
+from scipy.spatial.distance import cdist, squareform
 
 from csrbm.core.arrays import Array, Matrix, column_means, dense_rows, map_in_threads
 from csrbm.core.svm import dual
@@ -21,6 +21,14 @@ from csrbm.core.svm import dual
 _MAX_MARGIN_ROUNDING = 5e-3
 # `dual.rbf` cuts its exponent off at -69, which only a margin this near to zero can show.
 _LOWEST_EXPONENT, _TINY_MARGIN = -69, 1e-20
+
+
+class Problem(NamedTuple):
+    labels: Array  # (rows,): 0, 1, ...
+    kernel: str
+    gamma: float
+    costs: Array  # (classes,): each one's C
+    tol: float
 
 
 class Solution(NamedTuple):
@@ -39,40 +47,35 @@ def each_pair(labels: Array) -> Iterator[tuple[int, int, Array, Array]]:
         yield first, second, index, np.where(labels[index] == first, 1.0, -1.0)
 
 
-def fit(
-    X: Matrix,
-    labels: Array,
-    kernel: str,
-    gamma: float,
-    costs: Array,
-    tol: float,
-    n_threads: int = 1,
-) -> Solution:
-    """Solve in the dtype of X, or raise `dual.IllConditioned`. `costs` has each class's C."""
+def fit(X: Matrix, problem: Problem, n_threads: int = 1) -> Solution:
+    """Solve in the dtype of X, or raise `dual.IllConditioned`."""
+    labels, costs = problem.labels, problem.costs
     with np.errstate(all="ignore"):
         # Centring changes neither kernel's solution, and spares float32 much cancellation.
         centre = column_means(X)
     is_scaled_and_bounded = np.isfinite(costs).all() and X.min() >= 0 and X.max() <= 1
-    coefficients, own = np.zeros((len(labels), labels.max())), threading.local()
+    coefficients = np.zeros((len(labels), labels.max()))
+    this_thread = threading.local()
 
     def solve(pair: tuple[int, int, Array, Array]) -> tuple[float, int]:
         first, second, index, signs = pair
-        if not hasattr(own, "cache"):
-            own.cache = dual.RBFKernel.new_cache(len(labels), X.dtype)
+        if not hasattr(this_thread, "cache"):
+            this_thread.cache = dual.RBFKernel.new_cache(len(labels), X.dtype)
         # Badly scaled features need millions of steps, and an infinite C may need them for ever.
         max_steps = math.inf if is_scaled_and_bounded else len(index) * max(100, len(index) // 10)
         with np.errstate(all="ignore"):  # the solver notices an overflow by itself
             rows = dense_rows(X, index)
             rows -= centre
-            is_linear = kernel == "linear"
-            matrix = (
-                dual.LinearKernel(rows) if is_linear else dual.RBFKernel(rows, gamma, own.cache)
-            )
-            solution, intercept, taken = dual.solve(
-                matrix, signs, costs[labels[index]], tol, max_steps
-            )
+            kernel: dual.LinearKernel | dual.RBFKernel
+            if problem.kernel == "linear":
+                kernel = dual.LinearKernel(rows)
+            else:
+                kernel = dual.RBFKernel(rows, problem.gamma, this_thread.cache)
+            C = costs[labels[index]]
+            solution, intercept, n_steps = dual.solve(kernel, signs, C, problem.tol, max_steps)
+        # A row has a column for each class but its own.
         coefficients[index, np.where(signs > 0, second - 1, first)] = solution
-        return intercept, taken
+        return intercept, n_steps
 
     intercepts, n_steps = zip(*map_in_threads(solve, each_pair(labels), n_threads), strict=True)
     support = np.flatnonzero(coefficients.any(axis=1))
@@ -100,22 +103,22 @@ class Margins:
             squares = dual.squares(centred).astype(np.float64)
             if rows.itemsize > self.centre.itemsize:  # the cast rounds too
                 squares = np.maximum(squares, dual.squares(rows))
-            margins = self._by_pair(self._quick_shares(centred)) + self.intercepts
+            margins = self._by_pair(self._quick_sums(centred)) + self.intercepts
             inexact = ~self._is_precise(squares, margins)
         if inexact.any():
-            shares = self._exact_shares(rows[inexact].astype(np.float64))
-            margins[inexact] = self._by_pair(shares) + self.intercepts
+            class_sums = self._exact_sums(rows[inexact].astype(np.float64))
+            margins[inexact] = self._by_pair(class_sums) + self.intercepts
         return margins
 
-    def _by_pair(self, shares: list[Array]) -> Array:
-        """Add up what each pair's two classes contribute, from a (..., classes - 1) per class."""
-        stacked = np.stack(shares, axis=1)
+    def _by_pair(self, class_sums: list[Array]) -> Array:
+        """Add up what each pair's two classes contribute. Each sum is (rows, classes - 1)."""
+        stacked = np.stack(class_sums, axis=1)
         return stacked[:, self.first, self.second - 1] + stacked[:, self.second, self.first]
 
-    def _quick_shares(self, centred: Array) -> list[Array]:
+    def _quick_sums(self, centred: Array) -> list[Array]:
         raise NotImplementedError
 
-    def _exact_shares(self, rows: Array) -> list[Array]:
+    def _exact_sums(self, rows: Array) -> list[Array]:
         raise NotImplementedError
 
     def _is_precise(self, squares: Array, margins: Array) -> Array:
@@ -131,11 +134,11 @@ class LinearMargins(Margins):
         self.weights = self._by_pair(self.class_weights).T  # (pairs, features)
         self.longest_weights = np.linalg.norm(self.weights, axis=1).max()
 
-    def _quick_shares(self, centred: Array) -> list[Array]:
+    def _quick_sums(self, centred: Array) -> list[Array]:
         return [centred @ weights for weights in self.class_weights]
 
-    def _exact_shares(self, rows: Array) -> list[Array]:
-        return self._quick_shares(rows - self.centre)
+    def _exact_sums(self, rows: Array) -> list[Array]:
+        return self._quick_sums(rows - self.centre)
 
     def _is_precise(self, squares: Array, margins: Array) -> Array:
         return self.eps * np.sqrt(squares) * self.longest_weights <= _MAX_MARGIN_ROUNDING
@@ -150,14 +153,14 @@ class RBFMargins(Margins):
         summed = [np.square(group).sum(axis=0, keepdims=True) for group in self.coefficients]
         self.weight = max(math.sqrt(self._by_pair(summed).max()), 1)
 
-    def _quick_shares(self, centred: Array) -> list[Array]:
+    def _quick_sums(self, centred: Array) -> list[Array]:
         groups = zip(self.centred, self.squares, self.coefficients, strict=True)
         return [
             dual.rbf(centred, vectors, self.gamma, squares) @ coefficients
             for vectors, squares, coefficients in groups
         ]
 
-    def _exact_shares(self, rows: Array) -> list[Array]:
+    def _exact_sums(self, rows: Array) -> list[Array]:
         with np.errstate(over="ignore", under="ignore"):
             values = np.exp(-self.gamma * cdist(rows, self.vectors, "sqeuclidean"))
         groups = zip(np.split(values, self.borders, axis=1), self.coefficients, strict=True)
@@ -185,13 +188,13 @@ class SparseMargins:
         """`gamma` is None for the linear kernel."""
         self.vectors, self.intercepts, self.gamma = vectors.astype(np.float64), intercepts, gamma
         self.squares = np.asarray(self.vectors.multiply(self.vectors).sum(axis=1)).ravel()
+        pair_of = squareform(np.arange(len(intercepts)))  # (classes, classes)
+        own_pairs = [np.delete(row, label) for label, row in enumerate(pair_of)]
+        columns = np.repeat(own_pairs, counts, axis=0).ravel()
+        starts = np.arange(len(coefficients) + 1) * (len(counts) - 1)
         # Each vector's coefficient in each pair that holds its class: (vectors, pairs).
-        pair_of = np.zeros((len(counts), len(counts)), np.intp)
-        pair_of[np.triu_indices(len(counts), 1)] = np.arange(len(intercepts))
-        others = (pair_of + pair_of.T)[~np.eye(len(counts), dtype=bool)].reshape(len(counts), -1)
-        starts = np.arange(len(coefficients) + 1) * others.shape[1]
-        entries = coefficients.ravel(), np.repeat(others, counts, axis=0).ravel(), starts
-        self.by_pair = sparse.csr_array(entries, (len(coefficients), len(intercepts)))
+        shape = len(coefficients), len(intercepts)
+        self.by_pair = sparse.csr_array((coefficients.ravel(), columns, starts), shape)
 
     @property
     def weights(self) -> Array:

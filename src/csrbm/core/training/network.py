@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import log_softmax
 
 from csrbm.core import kernels
 from csrbm.core.arrays import Array
@@ -27,11 +28,6 @@ def _drop(values: Array, rate: float, rng: np.random.Generator) -> Array:
     return kernels.drop(values, rate, rng) if rate else values
 
 
-def _log_softmax(scores: Array) -> Array:
-    shifted = scores - scores.max(axis=1, keepdims=True)
-    return shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))
-
-
 @dataclass
 class Network:
     """Sigmoid layers under a softmax. The first layer may take several inputs.
@@ -50,25 +46,26 @@ class Network:
     def packed(self, n_rows: int, may_round: bool) -> list[Weights]:
         """`parameters`, with the matrices laid out for training on batches of `n_rows`."""
         first = [kernels.packed(w, n_rows, may_round, transposed=False) for w in self.input_weights]
-        return [*first, *(kernels.packed(w, n_rows, may_round) for w in self.weights), *self.biases]
+        others = [kernels.packed(w, n_rows, may_round) for w in self.weights]
+        return [*first, *others, *self.biases]
 
     def _forward(
         self,
         inputs: list[Batch],
         dropout: float,
         rng: np.random.Generator | None,
-        operands: Sequence[Weights],
+        parameters: Sequence[Weights],
     ) -> tuple[list[Array], list[Array], Array]:
         """Each hidden layer before dropout and after it, and the log-probabilities."""
-        drive = kernels.product(inputs[0], operands[0])
-        for batch, weights in zip(inputs[1:], operands[1 : len(self.input_weights)], strict=True):
+        drive = kernels.product(inputs[0], parameters[0])
+        for batch, weights in zip(inputs[1:], parameters[1 : len(inputs)], strict=True):
             drive += kernels.product(batch, weights)
-        hidden, passed = [], []
-        for weights, bias in zip(operands[len(inputs) :], self.biases[:-1], strict=False):
+        hidden, outputs = [], []
+        for weights, bias in zip(parameters[len(inputs) :], self.biases[:-1], strict=False):
             hidden.append(kernels.logistic(drive, 1.0, bias))
-            passed.append(hidden[-1] if rng is None else _drop(hidden[-1], dropout, rng))
-            drive = kernels.product(Batch(passed[-1]), weights)
-        return hidden, passed, _log_softmax(drive + self.biases[-1])
+            outputs.append(hidden[-1] if rng is None else _drop(hidden[-1], dropout, rng))
+            drive = kernels.product(Batch(outputs[-1]), weights)
+        return hidden, outputs, log_softmax(drive + self.biases[-1], axis=1)
 
     def activations(self, inputs: list[Array]) -> tuple[list[Array], Array]:
         """The hidden layers and the log-probabilities of the classes."""
@@ -82,28 +79,29 @@ class Network:
         labels: Array,
         noise: Noise,
         rng: np.random.Generator,
-        operands: Sequence[Weights],
+        parameters: Sequence[Weights],
     ) -> tuple[float, list[Gradient]]:
-        """The mean cross-entropy and its gradients. `operands` are `parameters` or `packed`."""
+        """The mean cross-entropy and its gradients. Pass `self.parameters` or `self.packed`."""
         inputs = [_drop(x, noise.input_dropout, rng) for x in inputs]
         if noise.adversarial:
-            direction = self.steepest_ascent(inputs, labels, rng, operands)
+            direction = self.steepest_ascent(inputs, labels, rng, parameters)
             inputs[0] = inputs[0] + noise.adversarial * direction
         batches = [Batch(x) for x in inputs]
-        loss, deltas, passed = self._backward(batches, labels, noise, rng, operands)
-        terms = [Term(batch, deltas[0]) for batch in batches]
-        terms += map(Term, map(Batch, passed), deltas[1:])
-        return loss, [*([term] for term in terms), *map(kernels.column_sums, deltas)]
+        loss, deltas, outputs = self._backward(batches, labels, noise, rng, parameters)
+        of_inputs = [[Term(batch, deltas[0])] for batch in batches]
+        of_weights = [[Term(Batch(x), delta)] for x, delta in zip(outputs, deltas[1:], strict=True)]
+        of_biases = [kernels.column_sums(delta) for delta in deltas]
+        return loss, [*of_inputs, *of_weights, *of_biases]
 
     def steepest_ascent(
         self,
         inputs: list[Array],
         labels: Array,
         rng: np.random.Generator,
-        operands: Sequence[Weights],
+        parameters: Sequence[Weights],
     ) -> Array:
         """For each row of the first input, the unit vector along which its loss rises fastest."""
-        _, deltas, _ = self._backward([Batch(x) for x in inputs], labels, Noise(), rng, operands)
+        _, deltas, _ = self._backward([Batch(x) for x in inputs], labels, Noise(), rng, parameters)
         slopes = deltas[0] @ self.input_weights[0].T
         lengths = np.linalg.norm(slopes, axis=1, keepdims=True)
         return slopes / np.where(lengths > 0, lengths, 1)
@@ -114,15 +112,15 @@ class Network:
         labels: Array,
         noise: Noise,
         rng: np.random.Generator,
-        operands: Sequence[Weights],
+        parameters: Sequence[Weights],
     ) -> tuple[float, list[Array], list[Array]]:
         """The loss, its slope at each layer's summed input, and each hidden layer's output."""
-        hidden, passed, log_probabilities = self._forward(inputs, noise.dropout, rng, operands)
+        hidden, outputs, log_probabilities = self._forward(inputs, noise.dropout, rng, parameters)
         n_rows, n_classes = log_probabilities.shape
         targets = np.full_like(log_probabilities, noise.label_smoothing / n_classes)
         targets[np.arange(n_rows), labels] += 1 - noise.label_smoothing
         deltas = [(np.exp(log_probabilities) - targets) / n_rows]
         for i in reversed(range(len(hidden))):
-            deltas.insert(0, kernels.product(Batch(deltas[0]), operands[len(inputs) + i], True))
-            deltas[0] *= passed[i] * (1 - hidden[i])  # the dropout mask times the sigmoid's slope
-        return -float((targets * log_probabilities).sum()) / n_rows, deltas, passed
+            deltas.insert(0, kernels.product(Batch(deltas[0]), parameters[len(inputs) + i], True))
+            deltas[0] *= outputs[i] * (1 - hidden[i])  # the dropout mask times the sigmoid's slope
+        return -float((targets * log_probabilities).sum()) / n_rows, deltas, outputs

@@ -36,8 +36,8 @@ def _subclasses(root: type) -> Iterator[type]:
 
 def _is_current(cls: type) -> bool:
     """False for a class that has since been defined again, as notebooks do."""
-    namespace = getattr(sys.modules.get(cls.__module__), "__dict__", {})
-    return cls is namespace.get(cls.__name__, Settings.registry.get(cls.__name__))
+    module = sys.modules.get(cls.__module__)
+    return cls is getattr(module, cls.__name__, Settings.registry.get(cls.__name__))
 
 
 def _takes(cls: type, parameters: Collection[str]) -> bool:
