@@ -48,10 +48,11 @@ def _inputs(column: Column, cells: pd.Series) -> Iterator[tuple[str, Array]]:
 
 
 def _encoded(used: list[Column], cells: pd.DataFrame, source: object) -> tuple[list[str], Array]:
-    names = [name for c in used for name, _ in _inputs(c, cells[c.name].iloc[:0])]
+    # The categories alone can pass the limit, so they are counted before they take memory.
+    check_size((len(cells), sum(len(c.categories) for c in used if len(c.categories) > 2)), source)
+    names, inputs = zip(*(x for c in used for x in _inputs(c, cells[c.name])), strict=True)
     check_size((len(cells), len(names)), source)
-    inputs = [values for c in used for _, values in _inputs(c, cells[c.name])]
-    return names, np.stack(inputs, axis=1, dtype=np.float64)
+    return list(names), np.stack(inputs, axis=1, dtype=np.float64)
 
 
 def _lookalike_classes(column: Column) -> list[str]:
@@ -244,8 +245,11 @@ def _by_position(cells: pd.DataFrame, recipe: dict[str, Any]) -> pd.DataFrame:
 
 def _check_readable(column: Column, cells: pd.Series) -> None:
     is_unread = column.read(cells).isna().to_numpy()
-    unseen = cells[is_unread & ~column.is_gap(cells)].map(str)
-    examples = shortened(unseen.unique().tolist())
+    if not is_unread.any():
+        return
+    unread = cells[is_unread]
+    unseen = unread[~column.is_gap(unread)]
+    examples = shortened(list(map(str, unseen.unique())))
     # A few rows can all lack a value by chance, and more can if the training rows often did.
     is_chance = max(column.proportion_missing, 0.2) ** len(cells) > 0.001
     if is_unread.all() and not is_chance and not column.is_tick_box:

@@ -52,7 +52,8 @@ def ask(names: Iterable[str], numbers: Array, options: Options, ranges: Any = No
     suspects = []
     for i, (name, values) in enumerate(zip(names, numbers.T, strict=True)):
         is_code = np.isin(values, _USUAL_CODES)
-        low, high = pd.Series(values[~is_code]).agg(["min", "max"]) if ranges is None else ranges[i]
+        others = pd.Series(values[~is_code])
+        low, high = (others.min(), others.max()) if ranges is None else ranges[i]
         for code, count in zip(*np.unique(values[is_code], return_counts=True), strict=True):
             is_only_negative = code < 0 <= low and high - code > 10  # -1 among ages, not ratings
             is_chance = low == high or (0 < code < 100 and count == 1)
