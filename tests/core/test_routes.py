@@ -7,7 +7,7 @@ from scipy import sparse
 from sklearn.base import clone
 
 from csrbm import DBM, RBM, Competitive, CrossEntropy, Penalty, SquaredError
-from csrbm.core.kernels import updates
+from csrbm.core.kernels import row_by_row, updates
 from csrbm.core.model.layer import Layer
 from csrbm.core.training import compiled
 
@@ -30,7 +30,7 @@ def batch_size(request, monkeypatch):
     if request.param == "separate operations":
         monkeypatch.setattr(compiled, "covers", lambda *_: False)
     monkeypatch.delattr(
-        updates.RowByRow if request.param == "laid out" else updates.LaidOut, "__call__"
+        row_by_row.RowByRow if request.param == "laid out" else updates.LaidOut, "__call__"
     )
     return {"a row": 1, "rows": 11}.get(request.param, 13)
 

@@ -43,6 +43,7 @@ MODELS = [
 @pytest.fixture(autouse=True)
 def many_cores(monkeypatch):
     monkeypatch.setattr(joblib, "cpu_count", lambda: 3)
+    monkeypatch.setattr("joblib._parallel_backends.cpu_count", lambda: 3)
 
 
 def answers(model):
@@ -109,7 +110,7 @@ def test_fits_survive_fork_and_joblib():
     model = RBM(135, n_jobs=2, **SHORT)
     expected = answers(model)
     with kernels.threads(2), multiprocessing.get_context("fork").Pool(1) as pool:
-        # The child inherits a board without its helpers, which `n_jobs=None` then uses.
+        # The child inherits a team without its helpers, which `n_jobs=None` then uses.
         found = pool.map_async(answers, [model, RBM(135, **SHORT)]).get(100)
     for backend in ("threading", "loky"):
         found += joblib.Parallel(2, backend=backend)(

@@ -22,17 +22,19 @@ def dense_rows(data: Matrix, index: Array | slice) -> Array:
     return np.ascontiguousarray(rows if isinstance(rows, np.ndarray) else rows.toarray())
 
 
-def shuffled_rows(n_rows: int, shares: Array | None, rng: np.random.Generator) -> Array:
-    """Row numbers, as many as there are positive shares. Equal shares give each of them once."""
-    if shares is None:
+def shuffled_rows(n_rows: int, row_weights: Array | None, rng: np.random.Generator) -> Array:
+    """Row numbers, as many as there are positive weights. Equal weights give each of them once."""
+    if row_weights is None:
         return rng.permutation(n_rows)
-    return drawn_rows(shares, int(np.count_nonzero(shares)), rng)
+    return drawn_rows(row_weights, int(np.count_nonzero(row_weights)), rng)
 
 
-def drawn_rows(shares: Array, n_draws: int, rng: np.random.Generator) -> Array:
-    """Shuffled row numbers. Each comes as often as its share asks, rounded up or down at random."""
-    rows = rng.permutation(np.flatnonzero(shares))  # or periodic shares would all round one way
-    ends = np.cumsum(shares[rows] / shares.max())
+def drawn_rows(row_weights: Array, n_draws: int, rng: np.random.Generator) -> Array:
+    """Shuffled row numbers, each in proportion to its weight, rounded up or down at random."""
+    rows = rng.permutation(
+        np.flatnonzero(row_weights)
+    )  # or periodic weights would all round one way
+    ends = np.cumsum(row_weights[rows] / row_weights.max())
     points = (np.arange(n_draws) + rng.random()) * (ends[-1] / n_draws)
     return rng.permutation(rows[np.searchsorted(ends[:-1], points, side="right")])
 
@@ -82,15 +84,15 @@ def map_in_threads(
         return list(pool.map(function, items))
 
 
-def column_means(data: Matrix, shares: Array | None = None) -> Array:
+def column_means(data: Matrix, row_weights: Array | None = None) -> Array:
     """Summed in the same order for dense and sparse data, so that both train the same model."""
     total = np.zeros(data.shape[1])
-    if shares is None:
-        shares = np.ones(data.shape[0], data.dtype)
+    if row_weights is None:
+        row_weights = np.ones(data.shape[0], data.dtype)
     for start in range(0, data.shape[0], _CHUNK_ROWS):
         chunk = slice(start, start + _CHUNK_ROWS)
-        total += shares[chunk] @ dense_rows(data, chunk)
-    return (total / shares.sum(dtype=np.float64)).astype(data.dtype)
+        total += row_weights[chunk] @ dense_rows(data, chunk)
+    return (total / row_weights.sum(dtype=np.float64)).astype(data.dtype)
 
 
 def replacement_for(old: Array, value: Any, name: str) -> Array:

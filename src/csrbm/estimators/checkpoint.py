@@ -136,11 +136,12 @@ def fit_with_checkpoints(
             run = _Run(clone(seeded), [], data, observe)
 
     path.parent.mkdir(parents=True, exist_ok=True)
-    last_save, earlier = time.perf_counter(), None
+    last_save = time.perf_counter()
+    earlier = None  # the state one epoch ago, if it is due to be saved
     while run.advance():
         if "first_epoch" not in stamp:
             stamp["first_epoch"] = run.proof()
-        if earlier:  # the state one epoch ago, with the proof of where it leads
+        if earlier:  # it is saved with the proof of where it leads
             storage.write_checkpoint(earlier | {"stamp": stamp | {"next_epoch": run.proof()}}, path)
             last_save, earlier = time.perf_counter(), None
         if time.perf_counter() - last_save >= interval:

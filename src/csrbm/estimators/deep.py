@@ -305,7 +305,8 @@ class DBM(GreedyStack):
         self.random_state = random_state
 
     def _gains(self, level: int) -> tuple[float, float]:
-        return 2.0 if level < len(self.hidden_layer_sizes) - 1 else 1.0, 2.0 if level else 1.0
+        is_top, is_bottom = level == len(self.hidden_layer_sizes) - 1, level == 0
+        return (1.0 if is_top else 2.0), (1.0 if is_bottom else 2.0)
 
     def _planned_epochs(self) -> int:
         return super()._planned_epochs() + self.joint_iter
@@ -327,7 +328,7 @@ class DBM(GreedyStack):
         yield from super()._epochs(data)
         if self._joint is None:
             self.stack_ = Stack.compose(self.layers_)
-        rule = replace(
+        settings = replace(
             self._rule(),
             learning_rate=self.joint_learning_rate,
             gibbs_steps=self.joint_gibbs_steps,
@@ -337,7 +338,7 @@ class DBM(GreedyStack):
             if self._joint is None:
                 rng = split(self._rng)
                 self._joint = JointTrainer.start(self.stack_, data.X, self.n_chains, rng)
-            record = self._joint.epoch(self.stack_, data.X, rule, self.mean_field_steps)
+            record = self._joint.epoch(self.stack_, data.X, settings, self.mean_field_steps)
             yield self._record(layer="joint", **record)
 
     def _hidden(self, visible: Array) -> list[Array]:

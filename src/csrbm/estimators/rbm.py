@@ -298,8 +298,8 @@ class RBM(GenerativeModel):
         """The rows' weights in training, and in validation."""
         if self._early_stopping is None:
             return data.weights, None
-        shares = np.ones(data.X.shape[0]) if data.weights is None else data.weights
-        return hold_out(shares, self.validation_fraction, self._early_stopping.seed)
+        row_weights = np.ones(data.X.shape[0]) if data.weights is None else data.weights
+        return hold_out(row_weights, self.validation_fraction, self._early_stopping.seed)
 
     def _start(self, data: TrainingSet) -> None:
         rng = generator(self.random_state)
@@ -317,17 +317,20 @@ class RBM(GenerativeModel):
         self._gibbs_rng = split(trainer.rng)
 
     def _epochs(self, data: TrainingSet) -> Iterator[dict[str, Any]]:
-        X, (shares, held_out), stopping = data.X, self._split(data), self._early_stopping
-        n_rows = X.shape[0] if shares is None else int(np.count_nonzero(shares))
+        X, stopping = data.X, self._early_stopping
+        row_weights, held_out = self._split(data)
+        n_rows = X.shape[0] if row_weights is None else int(np.count_nonzero(row_weights))
         while self._trains_on(self._trainer, self.history_):
             if stopping and stopping.has_stalled(self.history_, self.n_iter_no_change):
                 break
-            rule = self._rule()
+            settings = self._rule()
             self._reopen_cut_epoch(self._trainer, n_rows)
             if self.schedule != "constant":
                 planned = self.n_iter * math.ceil(n_rows / self.batch_size)
-                rule = replace(rule, last_update=int(min(planned, self.max_updates or planned)))
-            record = self._record(**self._trainer.epoch(X, rule, self.max_updates, shares))
+                settings = replace(
+                    settings, last_update=int(min(planned, self.max_updates or planned))
+                )
+            record = self._record(**self._trainer.epoch(X, settings, self.max_updates, row_weights))
             if stopping and held_out is not None:
                 rows = np.flatnonzero(held_out)
                 scores = self._row_scores(X[rows])
@@ -376,7 +379,7 @@ class RBM(GenerativeModel):
                 self._start(data)
             self._trainer.cut_epoch = None  # its order belongs to other rows
             with threads.in_kernels(self.n_jobs):
-                self._record(**self._trainer.epoch(data.X, self._rule(), shares=data.weights))
+                self._record(**self._trainer.epoch(data.X, self._rule(), row_weights=data.weights))
         return self
 
     def _features(self, visible: Array) -> Array:
@@ -417,7 +420,8 @@ class RBM(GenerativeModel):
                 ladder = Ladder.start(
                     visible, n_temperatures, layer.units.bias_for(self.data_mean_)
                 )
-                visible, n_steps = tempered_rows(layer, ladder, n_steps - 1, rng, clamp), 1
+                visible = tempered_rows(layer, ladder, n_steps - 1, rng, clamp)
+                n_steps = 1  # the last, which gives the means
             result = layer.run_chain(visible, n_steps, rng, clamp)
         result = result if means else layer.units.sample(result, rng)
         return result if clamp is None else clamp(result)

@@ -25,8 +25,8 @@ def count(n_jobs: int | None) -> int:
     """None is 1, and -1 is every core. More threads than cores would only wait for each other."""
     if n_jobs is None or n_jobs == 1:
         return 1
-    cores = joblib.cpu_count()
-    return int(min(n_jobs, cores) if n_jobs > 0 else max(cores + 1 + n_jobs, 1))
+    with joblib.parallel_config(backend="threading"):  # processes have limits that threads lack
+        return int(min(joblib.effective_n_jobs(n_jobs), joblib.cpu_count()))
 
 
 @cache

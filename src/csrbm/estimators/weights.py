@@ -27,12 +27,12 @@ def check_weights(sample_weight: Any, n_rows: int) -> Array | None:
     return None if weights is None else weights / weights.max()
 
 
-def hold_out(shares: Array, fraction: float, seed: int) -> tuple[Array, Array]:
+def hold_out(row_weights: Array, fraction: float, seed: int) -> tuple[Array, Array]:
     """Split the rows' weights into those for training and those for validation."""
-    rows = np.flatnonzero(shares)
+    rows = np.flatnonzero(row_weights)
     if len(rows) < 2:
         raise ValueError("Rows cannot be held out of 1 sample")
     count = np.clip(round(fraction * len(rows)), 1, len(rows) - 1)
-    is_held = np.zeros(len(shares), bool)
+    is_held = np.zeros(len(row_weights), bool)
     is_held[np.random.default_rng(seed).choice(rows, count, replace=False)] = True
-    return shares * ~is_held, shares * is_held
+    return row_weights * ~is_held, row_weights * is_held

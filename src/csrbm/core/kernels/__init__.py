@@ -7,23 +7,15 @@ The SVM takes `smo` from this package by name. It is not imported here, so that 
 machines do not depend on it.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from csrbm.core.arrays import Array
-from csrbm.core.kernels import elementwise, panels, products
+from csrbm.core.kernels import elementwise, products
 from csrbm.core.kernels.elementwise import add_rows, gaussian_kernel
 from csrbm.core.kernels.images import resample
-from csrbm.core.kernels.products import (
-    Batch,
-    Packed,
-    Term,
-    Weights,
-    outer,
-    packed,
-    product,
-)
+from csrbm.core.kernels.products import Batch, Packed, Term, Weights, outer, packed, product
 from csrbm.core.kernels.scores import csr_inputs, flipped_softplus_sum, row_checksums
 from csrbm.core.kernels.team import threads
 
@@ -72,41 +64,13 @@ def softplus_sum(inputs: Array) -> Array:
 
 
 def squared_distance(first: Array, second: Array) -> float:
-    by_row = np.empty(len(first))
-    elementwise.squared_distances(by_row, first, second)
-    return float(np.add.reduce(by_row))
+    difference = first - second
+    return float(np.vdot(difference, difference))
 
 
-def column_sums(*matrices: Array, scales: Sequence[float] = (1,)) -> Array:
-    """Of one matrix, or of several, scaled and added."""
-    n_columns, dtype = matrices[0].shape[1], matrices[0].dtype
-    result = np.empty(n_columns + -n_columns % panels.WORDS, dtype)
-    matrices = tuple([np.ascontiguousarray(matrix, dtype) for matrix in matrices])
-    elementwise.column_sums(result, matrices, np.array(scales, dtype))
-    return result[:n_columns]
-
-
-def _check_updatable(shape: tuple[int, ...], *arrays: Array) -> None:
-    """The kernels check no bounds, and would update a copy of a strided array."""
-    for array in arrays:
-        if array.shape != shape or not array.flags.c_contiguous:
-            raise ValueError(f"A parameter must be a C-ordered array of shape {shape}")
-
-
-def adam_step(
-    parameter: Weights, mean: Array, square: Array, gradient: Array | Sequence[Term], factors: Array
-) -> None:
-    """In place. `factors` are beta1, beta2, the corrected rate, epsilon and 1 - the decay."""
-    values = parameter.matrix if isinstance(parameter, Packed) else parameter
-    if isinstance(parameter, Packed) and products.suits_kernels(gradient):
-        _check_updatable(products.shape_of(gradient), values, mean, square)
-        parameter.ascend(mean, *products.operands_of(gradient), factors, square)
-        return
-    gradient = outer(gradient)
-    _check_updatable(gradient.shape, values, mean, square)
-    elementwise.adam_step(*map(_as_rows, (values, mean, square, gradient)), factors)
-    if isinstance(parameter, Packed):
-        parameter.refresh()
+def column_sums(matrix: Array) -> Array:
+    """By BLAS, which is quicker than `sum(axis=0)`."""
+    return np.ones(len(matrix), matrix.dtype) @ matrix
 
 
 def ascend(
@@ -121,15 +85,33 @@ def ascend(
 
     For weights that may be rounded, the terms' batches lie in [0, 1].
     """
+    factors = np.array([momentum, rate, rate * decay], step.dtype)
+    _step(elementwise.momentum_step, parameter, [step], gradient, factors)
+
+
+def adam_step(
+    parameter: Weights, mean: Array, square: Array, gradient: Array | Sequence[Term], factors: Array
+) -> None:
+    """In place. `factors` are beta1, beta2, the corrected rate, epsilon and 1 - the decay."""
+    _step(elementwise.adam_step, parameter, [mean, square], gradient, factors)
+
+
+def _step(
+    dense_step: Callable[..., None],
+    parameter: Weights,
+    moments: list[Array],
+    gradient: Array | Sequence[Term],
+    factors: Array,
+) -> None:
     values = parameter.matrix if isinstance(parameter, Packed) else parameter
-    factors = np.array([momentum, rate, rate * decay], values.dtype)
+    shape = gradient.shape if isinstance(gradient, np.ndarray) else products.shape_of(gradient)
+    for array in (values, *moments):  # the kernels check no bounds, and read memory in order
+        if array.shape != shape or not array.flags.c_contiguous:
+            raise ValueError(f"A parameter must be a C-ordered array of shape {shape}")
     if isinstance(parameter, Packed) and products.suits_kernels(gradient):
-        _check_updatable(products.shape_of(gradient), values, step)
-        parameter.ascend(step, *products.operands_of(gradient, parameter.is_rounded), factors)
+        parameter.ascend(moments, gradient, factors)
         return
-    gradient = outer(gradient)
-    _check_updatable(gradient.shape, values, step)
-    elementwise.momentum_step(values, step, gradient, factors)
+    dense_step(*map(_as_rows, (values, *moments, outer(gradient))), factors)
     if isinstance(parameter, Packed):
         parameter.refresh()
 
@@ -138,19 +120,14 @@ def _as_rows(array: Array) -> Array:
     return np.ascontiguousarray(array if array.ndim == 2 else array.reshape(1, -1))
 
 
-def _key(rng: np.random.Generator) -> np.uint64:
-    return np.uint64(rng.bit_generator.random_raw())
-
-
 def bernoulli(probabilities: Array, rng: np.random.Generator) -> Array:
     """0 or 1 for each probability, at the cost of one draw from the generator."""
     result = np.empty(probabilities.shape, probabilities.dtype)
-    elementwise.bernoulli(_as_rows(result), _as_rows(probabilities), _key(rng))
+    key = np.uint64(rng.bit_generator.random_raw())
+    elementwise.bernoulli(_as_rows(result), _as_rows(probabilities), key)
     return result
 
 
 def drop(values: Array, rate: float, rng: np.random.Generator) -> Array:
     """Dropout: zero this share of the values, and enlarge the rest to keep the mean."""
-    result = np.empty(values.shape, values.dtype)
-    elementwise.drop(_as_rows(result), _as_rows(values), rate, _key(rng))
-    return result
+    return values * bernoulli(np.full_like(values, 1 - rate), rng) * float(1 / (1 - rate))

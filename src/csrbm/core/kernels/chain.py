@@ -4,55 +4,75 @@
 independent, so each thread takes its own from the data to the negative phase without waiting.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from csrbm.core.arrays import Array
 from csrbm.core.kernels import maths, rows, simd
-from csrbm.core.kernels.elementwise import draw_row, logistic_row
+from csrbm.core.kernels.elementwise import draw_rows, logistic_rows
 from csrbm.core.kernels.fixed_point import numbers_per_word
 from csrbm.core.kernels.jit import part_of_kernel
-from csrbm.core.kernels.panels import LINE, STRIP, WORDS, load_strip, multiply, multiply_strip
+from csrbm.core.kernels.panels import LINE, Copies, load_strip, multiply, multiply_strip
 from csrbm.core.kernels.rows import Rows, compress_row, slot
-from csrbm.core.kernels.simd import LANES
+from csrbm.core.kernels.simd import LANES, ONE, STRIP, WORDS
+from csrbm.core.kernels.state import (
+    ACTIVATION,
+    DRIVE,
+    ERROR,
+    NEGATIVE,
+    POSITIVE,
+    STATES,
+    Batches,
+    Training,
+)
 from csrbm.core.kernels.team import share, threaded
 
-# The rows of `run`'s `hidden` and `totals`.
-DRIVE, POSITIVE, NEGATIVE, STATES = range(4)
-ERROR, ACTIVATION = range(2)
+
+class Buffers(NamedTuple):
+    visible: Rows  # the data, and later the fantasies
+    hidden: Rows  # the sampled states
+    bits: Array  # the fantasies again: bits[j // LANES, i] has a bit for unit j of row i
+    totals: Array  # each row's squared error and activation
+
+
+def empty_buffers(n_rows: int, n_visible: int, n_hidden: int, dtype: np.dtype) -> Buffers:
+    return Buffers(
+        visible=rows.empty(n_rows, n_visible, dtype),
+        hidden=rows.empty(n_rows, n_hidden, dtype),
+        bits=np.zeros(((n_visible + WORDS) // LANES, n_rows + -n_rows % LANES), np.uint8),
+        totals=np.empty((2, n_rows)),
+    )
 
 
 @part_of_kernel
 def _draw_visible(
     first: int,
-    states: Rows,
-    down: Array,
-    unit: float,
-    gain: float,
-    bias: Array,
+    stop: int,
     key: np.uint64,
-    is_sampled: bool,
     source: Array,
-    index: Array,
-    coming: Array,
+    order: Array,
     errors: Array,
-    fantasy: Rows,
-    bits: Array,
-    dense: Array,
+    training: Training,
+    copies: Copies,
+    buffers: Buffers,
 ) -> None:
-    """The visible units under some rows' hidden `states`, which start at row `first` of the batch.
+    """Sample the visible units of these rows of the batch, from their hidden states.
 
-    Unless empty, `errors` get the means' squared distances from source[index], and `dense` a copy.
+    Unless empty, `errors` get the means' squared distances from the data. `order` starts at the
+    batch's first row, and the next batch's rows are fetched meanwhile.
     """
-    (bounds, columns, values), n_visible = fantasy, len(bias)
-    size = WORDS * numbers_per_word(down)
-    drive = np.zeros((len(bounds), size), bias.dtype)
+    bias, gain, bits = training.parameters.visible_bias, training.down_gain, buffers.bits
+    index, coming = order[first:], order[training.batch_size + first :]
+    states, unit = rows.between(buffers.hidden, first, stop), bias.dtype.type(1) / copies.scale
+    n_visible, size = len(bias), WORDS * numbers_per_word(copies.down)
+    drive = np.zeros((stop - first, size), bias.dtype)
     padded = np.full(n_visible + size, -np.inf, bias.dtype)  # so units past the end stay off
     for j in range(n_visible):
         padded[j] = bias[j]
-    ones = bias.dtype.type(1) + simd.zeros(bias, (0,))
-    for strip in range(len(down)):
+    for strip in range(len(copies.down)):
         width = min(n_visible - strip * size, size)
-        multiply_strip(drive, np.intp(0), width, states, np.bool_(True), down, strip, unit)
+        multiply_strip(drive, np.intp(0), width, states, np.bool_(True), copies.down, strip, unit)
         # Short loops, in which the CPU overlaps one block's long latencies with the next one's.
         for lane in range(0, width, WORDS):
             j = strip * size + lane
@@ -62,33 +82,24 @@ def _draw_visible(
             for i in range(len(errors)):
                 for ahead in range(0, WORDS, LINE):
                     simd.prefetch(source, index[i] * n_visible + j + size + ahead)
-                difference = simd.load(drive, i * size + lane, STRIP) - load_strip(
-                    source, index[i], j
-                )
+                means = simd.load(drive, i * size + lane, STRIP)
+                difference = means - load_strip(source, index[i], j)
                 errors[i] += simd.total(difference * difference)
-            for i in range(len(bounds) if is_sampled else 0):
-                at, position = i * size + lane, (first + i) * n_visible + j
+            for i in range(len(drive)):
                 if i < len(coming):
                     for ahead in range(0, WORDS, LINE):
                         simd.prefetch(source, coming[i] * n_visible + j + ahead)
-                units = maths.draws(simd.load(drive, at, STRIP), position, key)
-                if len(dense):
-                    simd.store(drive, at, units)
+                means = simd.load(drive, i * size + lane, STRIP)
+                units = maths.draws(means, (first + i) * n_visible + j, key)
                 for k in range(4):
                     bits[j // LANES + k, first + i] = simd.nonzero_bits(simd.part(units, k))
-            for i in range(len(dense)):
-                for k in range(0, min(WORDS, n_visible - j), LANES):
-                    few = simd.load(drive, i * size + lane + k, (0,))
-                    simd.store_first(dense, i * n_visible + j + k, n_visible - j - k, few)
-    count, one = first * slot(n_visible), bias.dtype.type(1)
-    for i in range(len(bounds)):
-        if not is_sampled:
-            count = compress_row(dense[i], one, fantasy, i, count, np.intp(0))
-            continue
+    bounds, columns, values = buffers.visible
+    count, ones = first * slot(n_visible), 1.0 + simd.zeros(bias, ONE)
+    for i in range(first, stop):
         bounds[i, 0] = start = count
-        for k in range(-(-n_visible // LANES)):
-            on = np.uint64(bits[k, first + i])
-            count = rows.append_bits(on, k * LANES, ones, columns, values, count)
+        for j in range(0, n_visible, LANES):
+            on = np.uint64(bits[j // LANES, i])
+            count = rows.append_bits(on, j, ones, columns, values, count)
         bounds[i, 1] = count = rows.pad(columns, values, start, count, LANES)
 
 
@@ -96,74 +107,55 @@ def _draw_visible(
 def run(
     part: int,
     n_parts: int,
-    source: Array,
-    index: Array,
-    coming: Array,
-    up: Array,
-    down: Array,
-    visible_bias: Array,
-    hidden_bias: Array,
-    factors: Array,
-    keys: Array,
-    n_steps: int,
-    is_sampled: bool,
-    chains: Array,
-    room: Rows,
-    state_room: Rows,
-    hidden: Array,
-    totals: Array,
-    bits: Array,
-    dense: Array,
+    batches: Batches,
+    update: int,
+    training: Training,
+    copies: Copies,
+    buffers: Buffers,
 ) -> None:
-    """From the rows source[index]. Each draw takes the next of the `keys`.
-
-    Persistent `chains`, unless empty, replace the hidden states after the reconstruction, and end
-    as a new draw. Sampled fantasies go to `bits`, a byte for LANES units of one row. `dense` is
-    empty or gets a copy of the fantasies, as it must unless they are sampled. The rows
-    source[coming] are fetched meanwhile, for the next call.
-    """
-    unit, up_gain, down_gain, one = factors[0], factors[1], factors[2], factors.dtype.type(1)
-    first, stop = share(len(index), part, n_parts)
-    n_visible, n_hidden = len(visible_bias), len(hidden_bias)
-    visible = room[0][first:stop], room[1], room[2]
-    states = state_room[0][first:stop], state_room[1], state_room[2]
-    drive, positive, negative = hidden[DRIVE], hidden[POSITIVE], hidden[NEGATIVE]
+    """Fill `batches.hidden` and the buffers for one update."""
+    source, hidden, keys = batches.source, batches.hidden, batches.keys[update]
+    order, chains = batches.order[update * training.batch_size :], training.chains
+    bias, gain = training.parameters.hidden_bias, training.up_gain
+    n_visible, n_hidden, one = source.shape[1], len(bias), bias.dtype.type(1)
+    first, stop = share(training.batch_size, part, n_parts)
+    visible, unit = rows.between(buffers.visible, first, stop), one / copies.scale
+    drive = hidden[DRIVE][first:stop]
+    q, q_k = hidden[POSITIVE][first:stop], hidden[NEGATIVE][first:stop]
 
     count = first * slot(n_visible)
     for i in range(first, stop):
-        ahead = (index[min(i + 2, stop - 1)] - index[i]) * n_visible
-        count = compress_row(source[index[i]], one, room, i, count, ahead)
-        totals[ERROR, i] = 0
-    multiply(drive[first:stop], visible, np.bool_(False), up, unit)
-    for i in range(first, stop):
-        logistic_row(positive, drive, i, up_gain, hidden_bias)
-        activation = simd.zeros(positive, STRIP)
+        ahead = (order[min(i + 2, stop - 1)] - order[i]) * n_visible
+        count = compress_row(source[order[i]], one, buffers.visible, i, count, ahead)
+    multiply(drive, visible, np.bool_(False), copies.up, unit)
+    logistic_rows(q, drive, gain, bias)
+    for i in range(len(q)):
+        activation = simd.zeros(q, STRIP)
         for j in range(0, n_hidden, WORDS):
-            activation = activation + load_strip(positive, i, j)
-        totals[ACTIVATION, i] = simd.total(activation)
+            activation = activation + load_strip(q, i, j)
+        buffers.totals[ACTIVATION, first + i] = simd.total(activation)
+        buffers.totals[ERROR, first + i] = 0
 
-    fantasy, is_persistent, n_keys = dense[first:stop], len(chains) > 0, 0
-    for step in range(n_steps + is_persistent):
-        count, is_restarted = first * slot(n_hidden), is_persistent and step == 1
+    # With persistent chains, a first pass down gives only the reconstruction error.
+    is_persistent, n_keys = len(chains) > 0, 0
+    for step in range(training.gibbs_steps + is_persistent):
+        states = hidden[STATES]
+        if is_persistent and step == 1:
+            states = chains
+        else:
+            draw_rows(states, hidden[NEGATIVE if step else POSITIVE], first, stop, keys[n_keys])
+            n_keys += 1
+        count = first * slot(n_hidden)
         for i in range(first, stop):
-            if not is_restarted:
-                draw_row(hidden[STATES], negative if step else positive, i, keys[n_keys])
-            drawn = chains[i] if is_restarted else hidden[STATES, i]
-            count = compress_row(drawn, one, state_room, i, count, np.intp(0))
-        n_keys += not is_restarted
-        key = keys[min(n_keys, len(keys) - 1)]
-        errors = totals[ERROR, first : first if step else stop]
-        _draw_visible(
-            *(first, states, down, unit, down_gain, visible_bias, key, is_sampled),
-            *(source, index[first:stop], coming[first:stop], errors, visible, bits, fantasy),
-        )
+            count = compress_row(states[i], one, buffers.hidden, i, count, np.intp(0))
+        errors = buffers.totals[ERROR, first : first if step else stop]
+        _draw_visible(first, stop, keys[n_keys], source, order, errors, training, copies, buffers)
         if step or not is_persistent:
-            n_keys += is_sampled
-            multiply(negative[first:stop], visible, is_sampled, up, unit)
-            for i in range(first, stop):
-                logistic_row(negative, negative, i, up_gain, hidden_bias)
-    for i in range(first, stop if is_persistent else first):
-        draw_row(chains, negative, i, keys[n_keys])
+            n_keys += 1
+            multiply(q_k, visible, np.bool_(True), copies.up, unit)
+            logistic_rows(q_k, q_k, gain, bias)
+    if is_persistent:
+        draw_rows(chains, hidden[NEGATIVE], first, stop, keys[n_keys])
 
 
 @threaded
@@ -176,16 +168,16 @@ def transpose(
     """
     (bounds, columns, values), n_rows = result, len(index)
     turned, words = np.zeros((LANES, n_rows + LANES), source.dtype), bits.view(np.uint64)
-    ones = source.dtype.type(1) + simd.zeros(source, (0,))
+    ones = 1.0 + simd.zeros(source, ONE)
     first, stop = share(-(-len(bounds) // LANES), part, n_parts)
     count = first * LANES * slot(2 * n_rows)
     for j in range(first * LANES, stop * LANES, LANES):
-        rows.turn(source, index, j, turned, np.intp(0))
+        rows.transpose_columns(source, index, j, turned, np.intp(0))
         for lane in range(min(LANES, len(bounds) - j)):
             bounds[j + lane, 0] = start = count
-            total = simd.zeros(source, (0,))
+            total = simd.zeros(source, ONE)
             for i in range(0, n_rows, LANES):
-                block = simd.load(turned[lane], i, (0,))
+                block = simd.load(turned[lane], i, ONE)
                 total, count = total + block, rows.append(block, i, columns, values, count)
             middle = count
             for k in range(words.shape[1]):

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from types import FunctionType
 from typing import Any
 
 import numba
@@ -90,8 +91,14 @@ _OPTIONS: dict[str, Any] = {
 _INNER_OPTIONS = {**_OPTIONS, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
 
-def kernel(function: Callable[..., Any]) -> Any:
-    """Compile on first call, and keep the machine code on disk."""
+def kernel(function: Callable[..., Any], name: str = "", **constants: Any) -> Any:
+    """Compile on first call, and keep the machine code on disk.
+
+    With a `name`, it is a version of the function in which `constants` replace some globals.
+    """
+    if name:
+        function = FunctionType(function.__code__, function.__globals__ | constants)
+        function.__qualname__ = name
     dispatcher: Any = numba.njit(function, **_OPTIONS)
     with suppress(RuntimeError):  # Numba found no folder that it may write to
         dispatcher._cache = _SharedCache(function)

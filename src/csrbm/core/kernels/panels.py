@@ -6,22 +6,21 @@ bounds that, so a rounded panel has two 16-bit integers in each word.
 """
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from csrbm.core.arrays import Array
 from csrbm.core.kernels import fixed_point, simd
 from csrbm.core.kernels.fixed_point import add_product, numbers_per_word, store_pair, widened
-from csrbm.core.kernels.jit import inlined, kernel, part_of_kernel
-from csrbm.core.kernels.rows import Rows, compress_row, slot
-from csrbm.core.kernels.simd import LANES
+from csrbm.core.kernels.jit import inlined, part_of_kernel
+from csrbm.core.kernels.rows import Rows, between, compress_row, slot
+from csrbm.core.kernels.simd import LANES, ONE, STRIP, WORDS
 from csrbm.core.kernels.team import share, threaded
 
-WORDS, STRIP = 4 * LANES, (0,) * 4
 TILE_ROWS = 2 * LANES  # a matrix is packed in tiles of TILE_ROWS by WORDS numbers
 TILE = TILE_ROWS * WORDS
-_ROW_STARTS = tuple(range(0, LANES * WORDS, WORDS))
+_IN_ORDER = np.arange(LANES)
 LINE = 16  # words in a cache line
 ROUNDED = np.dtype(np.uint32)
 # LANES products are added in 16 bits, and those sums in 32. So a weight up to this cannot wrap.
@@ -29,21 +28,22 @@ LARGEST_WEIGHT = fixed_point.LARGEST // LANES
 MAX_ROUNDED_DEPTH = 2**31 // LARGEST_WEIGHT
 
 
-@kernel
-def _bytes_to_line(memory: Array) -> np.intp:
-    return -np.intp(memory.ctypes.data) % (4 * WORDS)
+class Copies(NamedTuple):
+    """A matrix times `scale`, in panels."""
 
-
-def aligned(shape: tuple[int, ...], dtype: np.dtype) -> Array:
-    """Memory that starts on a cache line, so that no row straddles more lines than it fills."""
-    memory = np.empty(math.prod(shape) * dtype.itemsize + 4 * WORDS, np.uint8)
-    return np.ndarray(shape, dtype, memory, _bytes_to_line(memory))
+    up: Array
+    down: Array  # of its transpose, or empty
+    scale: float
+    peaks: Array  # the matrix's largest magnitude in each row of tiles
 
 
 def allocate(depth: int, n_columns: int, dtype: np.dtype) -> Array:
     """(strips, depth, WORDS), padded to whole tiles."""
-    n_strips = -(-n_columns // (2 * WORDS if dtype == ROUNDED else WORDS))
-    return aligned((n_strips, depth + -depth % WORDS, WORDS), dtype)
+    n_strips = math.ceil(n_columns / (2 * WORDS if dtype == ROUNDED else WORDS))
+    shape, alignment = (n_strips, depth + -depth % WORDS, WORDS), 4 * WORDS
+    # It starts on a cache line, so that no row straddles more lines than it fills.
+    memory = np.empty(math.prod(shape) * dtype.itemsize + alignment, np.uint8)
+    return np.ndarray(shape, dtype, memory, offset=-memory.ctypes.data % alignment)
 
 
 @inlined
@@ -55,39 +55,35 @@ def place(panels: Array, row: int, column: int) -> int:
 
 
 @inlined
-def pack_tile(
-    tile: Array, at: int, spare: Array, i: int, j: int, scale: float, up: Array, down: Array
-) -> float:
-    """Put the tile from (i, j), scaled, in a matrix's panels and in its transpose's, unless empty.
-
-    Returns its largest magnitude.
-    """
+def pack_tile(tile: Array, at: int, spare: Array, i: int, j: int, copies: Copies) -> None:
+    """Put the matrix's tile from (i, j), which starts at tile[at], in the copies."""
+    up, down, scale, peaks = copies
     per_word, peak = numbers_per_word(spare), simd.zeros(tile, STRIP)
     for row in range(TILE_ROWS):
         peak = simd.largest(peak, simd.load(tile, at + row * WORDS, STRIP))
-    if len(up):
-        start = place(up, i, j)
-        for row in range(TILE_ROWS):
-            for half in range(2):
-                first = at + row * WORDS + half * 2 * LANES
-                low, high = simd.load(tile, first, (0,)), simd.load(tile, first + LANES, (0,))
-                to = start + row * WORDS + half * 2 * LANES // per_word
-                store_pair(up, to, to + LANES, scale * low, scale * high)
+    start = place(up, i, j)
+    for row in range(TILE_ROWS):
+        for half in range(2):
+            first = at + row * WORDS + half * 2 * LANES
+            low, high = simd.load(tile, first, ONE), simd.load(tile, first + LANES, ONE)
+            to = start + row * WORDS + half * 2 * LANES // per_word
+            store_pair(up, to, to + LANES, scale * low, scale * high)
     if len(down):
         for to in range(0, TILE // 2, LANES):
-            low, high = simd.load(tile, at + to, (0,)), simd.load(tile, at + to + TILE // 2, (0,))
+            low, high = simd.load(tile, at + to, ONE), simd.load(tile, at + to + TILE // 2, ONE)
             store_pair(spare, to, to + TILE // 2, scale * low, scale * high)
         start = place(down, j, i)
         for row in range(0, TILE_ROWS // per_word, LANES):
             for column in range(0, WORDS, LANES):
                 to = start + column * WORDS + row
-                simd.transpose_block(spare, _ROW_STARTS, row * WORDS + column, down, to, WORDS)
-    return simd.magnitude(peak)
+                simd.transpose_block(spare, _IN_ORDER, WORDS, row * WORDS + column, down, to, WORDS)
+    peaks[i // TILE_ROWS] = larger(peaks[i // TILE_ROWS], simd.magnitude(peak))
 
 
 @inlined
-def prefetch_for_tile(i: int, j: int, row: int, up: Array, down: Array) -> None:
+def prefetch_for_tile(i: int, j: int, row: int, copies: Copies) -> None:
     """One row's share of the lines that `pack_tile` will write to."""
+    up, down = copies.up, copies.down
     simd.prefetch(up, place(up, i + row, j))
     simd.prefetch(down, place(down, j + 2 * row, i))
     simd.prefetch(down, place(down, j + 2 * row + 1, i))
@@ -109,23 +105,19 @@ def larger(first: float, second: float) -> float:
 
 
 @threaded
-def pack(
-    part: int, n_parts: int, matrix: Array, scale: float, up: Array, down: Array, peaks: Array
-) -> None:
-    """Fill the panels, and `peaks` with the largest magnitude in each row of tiles."""
+def pack(part: int, n_parts: int, matrix: Array, copies: Copies) -> None:
     n_rows, n_columns = matrix.shape
-    tile, spare = np.zeros(TILE, matrix.dtype), np.empty(TILE, up.dtype)
-    for block in range(*share(len(peaks), part, n_parts)):
-        i, peaks[block] = block * TILE_ROWS, 0
+    tile, spare = np.zeros(TILE, matrix.dtype), np.empty(TILE, copies.up.dtype)
+    for block in range(*share(len(copies.peaks), part, n_parts)):
+        i, copies.peaks[block] = block * TILE_ROWS, 0
         for j in range(0, n_columns, WORDS):
             for row in range(min(TILE_ROWS, n_rows - i)):
                 coming = (i + TILE_ROWS) * n_columns + j * TILE_ROWS + row * WORDS
                 simd.prefetch(matrix, coming)
                 simd.prefetch(matrix, coming + LINE)
-                prefetch_for_tile(i, j + WORDS, row, up, down)
+                prefetch_for_tile(i, j + WORDS, row, copies)
                 simd.store(tile, row * WORDS, load_strip(matrix, i + row, j))
-            peak = pack_tile(tile, 0, spare, i, j, scale, up, down)
-            peaks[block] = larger(peaks[block], peak)
+            pack_tile(tile, 0, spare, i, j, copies)
 
 
 @inlined
@@ -184,10 +176,10 @@ def multiply_strip(
         elif n_vectors == 2:
             simd.store(target, to, unit * _sum_row(*row, (0, 0)))
         else:
-            simd.store(target, to, unit * _sum_row(*row, (0,)))
+            simd.store(target, to, unit * _sum_row(*row, ONE))
         if not is_whole:
             for lane in range(0, count, LANES):
-                simd.store_first(flat, at + lane, count - lane, simd.load(last, lane, (0,)))
+                simd.store_first(flat, at + lane, count - lane, simd.load(last, lane, ONE))
 
 
 @part_of_kernel
@@ -205,7 +197,7 @@ def multiply(result: Array, rows: Rows, is_binary: bool, panels: Array, unit: fl
 def product(
     part: int, n_parts: int, result: Array, left: Array, rows: Rows, panels: Array, unit: float
 ) -> None:
-    """result = unit * left @ panels. `rows` is room for compressing `left`."""
+    """result = unit * left @ panels. `rows` is a buffer for compressing `left`."""
     first, stop = share(len(result), part, n_parts)
     sizes, count = np.ones(len(result), result.dtype), first * slot(left.shape[1])
     for i in range(first, stop):
@@ -215,9 +207,7 @@ def product(
                 peak = simd.largest(peak, load_strip(left, i, j))
             sizes[i] = larger(1e-30, simd.magnitude(peak))
         count = compress_row(left[i], left.dtype.type(1) / sizes[i], rows, i, count, left.shape[1])
-    multiply(
-        result[first:stop], (rows[0][first:stop], rows[1], rows[2]), np.bool_(False), panels, unit
-    )
+    multiply(result[first:stop], between(rows, first, stop), np.bool_(False), panels, unit)
     for i in range(first, stop):
         size = sizes[i]
         if size != 1:

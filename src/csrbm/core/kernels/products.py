@@ -2,9 +2,11 @@
 
 import math
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple, TypeGuard
 
 import numpy as np
+from scipy import sparse
 
 from csrbm.core.arrays import Array, Matrix
 from csrbm.core.kernels import fixed_point, gradients, panels, rows
@@ -26,24 +28,21 @@ _MAX_DENSE_GRADIENT_ROWS = 256
 
 
 class Batch:
-    """Rows of unit values, whose density is estimated at most once."""
-
-    __slots__ = ("_density", "values")
+    """Rows of unit values. In CSR form they serve only `product`, which leaves them to SciPy."""
 
     def __init__(self, values: Matrix) -> None:
-        """Rows in CSR form serve only `product`, which leaves them to SciPy as if to BLAS."""
-        is_csr = hasattr(values, "indptr")
-        self.values = values if is_csr else np.ascontiguousarray(values)
-        self._density: float | None = math.inf if is_csr else None
+        self.values = values if sparse.issparse(values) else np.ascontiguousarray(values)
 
     def __len__(self) -> int:
         return self.values.shape[0]
 
-    @property
+    @cached_property
     def density(self) -> float:
-        if self._density is None:
-            self._density = rows.estimate_density(self.values)
-        return self._density
+        """The proportion of non-zeros in a few evenly spaced rows."""
+        if sparse.issparse(self.values):
+            return math.inf  # too dense for any kernel
+        few = self.values[:: 1 + len(self) // 8]
+        return np.count_nonzero(few != 0) / few.size
 
 
 class Packed:
@@ -62,59 +61,53 @@ class Packed:
             and max(matrix.shape) <= panels.MAX_ROUNDED_DEPTH
             and fixed_point.is_supported()
         )
-        self.peaks = _new_peaks(matrix)
         self._lay_out(self._scale_for(1))
 
     def _scale_for(self, peak: float) -> float:
         """What the weights are multiplied by before rounding, or 1 if they are not rounded."""
         if not (self.may_round and peak < MAX_ROUNDED_WEIGHT):
             return 1.0
-        return panels.LARGEST_WEIGHT / 2.0 ** math.frexp(max(peak, 0.1))[1]
+        next_power_of_two = 2.0 ** math.frexp(max(peak, 0.1))[1]
+        return panels.LARGEST_WEIGHT / next_power_of_two
 
     def _lay_out(self, scale: float) -> None:
-        self.scale, self.is_rounded = self.matrix.dtype.type(scale), scale != 1
-        n_rows, n_columns = self.matrix.shape
-        dtype = ROUNDED if self.is_rounded else self.matrix.dtype
-        self.up = panels.allocate(n_rows, n_columns, dtype)
-        self.down = panels.allocate(n_columns, n_rows if self._has_transpose else 0, dtype)
+        (n_rows, n_columns), dtype = self.matrix.shape, self.matrix.dtype
+        self.scale, self.is_rounded = dtype.type(scale), scale != 1
+        kind = ROUNDED if self.is_rounded else dtype
+        self.copies = panels.Copies(
+            up=panels.allocate(n_rows, n_columns, kind),
+            down=panels.allocate(n_columns, n_rows if self._has_transpose else 0, kind),
+            scale=self.scale,
+            peaks=np.zeros(math.ceil(n_rows / panels.TILE_ROWS), dtype),
+        )
         self.refresh()
 
     def refresh(self) -> None:
-        panels.pack(np.ascontiguousarray(self.matrix), self.scale, self.up, self.down, self.peaks)
-        self.settle()
+        panels.pack(np.ascontiguousarray(self.matrix), self.copies)
+        self.rescale()
 
-    def ascend(
-        self,
-        step: Array,
-        transposed: rows.Rows,
-        signals: "Signals",
-        factors: Array,
-        squares: Array | None = None,
-    ) -> None:
-        """`gradients.ascend` along transposed @ signals, which brings the copies up to date."""
-        state = self.matrix, step, step[:0] if squares is None else squares
-        operands = transposed, signals.panels, signals.units, factors
-        gradients.ascend(*state, *operands, self.scale, self.up, self.down, self.peaks)
-        self.settle()
+    def ascend(self, moments: list[Array], terms: Sequence["Term"], factors: Array) -> None:
+        """A step along the sum of the terms, with momentum's one moment or Adam's two."""
+        step, is_adam = moments[0], len(moments) == 2
+        squares = moments[1] if is_adam else step[:0]
+        transposed, signals = _operands_of(terms, may_round=self.is_rounded and not is_adam)
+        gradients.ascend(self.matrix, step, squares, self.copies, transposed, signals, factors)
+        self.rescale()
 
-    def settle(self) -> bool:
+    def rescale(self) -> bool:
         """After a kernel has filled the copies: redo them if the weights need another scale."""
-        scale = self._scale_for(float(np.maximum.reduce(self.peaks)))
+        scale = self._scale_for(float(self.copies.peaks.max()))
         if is_outgrown := scale != self.scale:
             self._lay_out(scale)
         return is_outgrown
 
     @property
-    def range_of_peak(self) -> tuple[float, float]:
-        """While the largest weight lies in this range, `settle` would change nothing."""
+    def peak_range(self) -> tuple[float, float]:
+        """While the largest weight lies in this range, `rescale` would change nothing."""
         if not self.is_rounded:
             return MAX_ROUNDED_WEIGHT * float(self.may_round), math.inf
         high = panels.LARGEST_WEIGHT / float(self.scale)
         return (high / 2 if high > 0.2 else 0.0), high
-
-
-def _new_peaks(matrix: Array) -> Array:
-    return np.zeros(-(-len(matrix) // panels.TILE_ROWS), matrix.dtype)
 
 
 Weights = Array | Packed
@@ -141,14 +134,6 @@ def _is_sparse(*batches: Batch) -> bool:
     return sum(map(len, batches)) >= MIN_SPARSE_ROWS and _density(batches) <= MAX_SPARSE_DENSITY
 
 
-def _pack_once(matrix: Array, transposed: bool) -> Array:
-    (n_rows, n_columns), dtype = matrix.shape, matrix.dtype
-    up = panels.allocate(n_rows, 0 if transposed else n_columns, dtype)
-    down = panels.allocate(n_columns, n_rows if transposed else 0, dtype)
-    panels.pack(np.ascontiguousarray(matrix), dtype.type(1), up, down, _new_peaks(matrix))
-    return down if transposed else up
-
-
 def product(batch: Batch, weights: Weights, transposed: bool = False) -> Array:
     """batch @ weights, or batch @ weights.T."""
     matrix = weights.matrix if isinstance(weights, Packed) else weights
@@ -159,13 +144,12 @@ def product(batch: Batch, weights: Weights, transposed: bool = False) -> Array:
         is_for_kernels = _is_sparse(batch)
     if batch.values.shape[1] != len(right) or not is_for_kernels:
         return batch.values @ right  # which also reports shapes that do not fit
-    if isinstance(weights, Packed):
-        laid_out, scale = weights.down if transposed else weights.up, weights.scale
-    else:
-        laid_out, scale = _pack_once(matrix, transposed), matrix.dtype.type(1)
+    if not isinstance(weights, Packed):
+        weights = Packed(matrix, transposed=transposed)
+    laid_out = weights.copies.down if transposed else weights.copies.up
     result = np.empty((len(batch), right.shape[1]), matrix.dtype)
-    room = rows.empty(len(batch), len(right), laid_out.dtype)
-    panels.product(result, batch.values, room, laid_out, 1 / scale)
+    buffer = rows.empty(len(batch), len(right), laid_out.dtype)
+    panels.product(result, batch.values, buffer, laid_out, 1 / weights.scale)
     return result
 
 
@@ -183,24 +167,12 @@ def suits_kernels(terms: Array | Sequence[Term]) -> TypeGuard[Sequence[Term]]:
     return (is_short and is_large) or _is_sparse(*batches)
 
 
-class Signals:
-    """Room for the signals of a gradient, laid out in panels."""
-
-    def __init__(self, n_rows: int, n_columns: int, dtype: np.dtype, is_rounded: bool) -> None:
-        self.panels = panels.allocate(n_rows, n_columns, ROUNDED if is_rounded else dtype)
-        self.units, self.sums = np.empty((2, n_columns + 2 * panels.WORDS), dtype)
-        self._fill = gradients.round_signals if is_rounded else gradients.pack_signals
-
-    def fill(self, signals: tuple[Array, ...], scales: Array) -> None:
-        self._fill(signals, scales, self.panels, self.units, self.sums)
-
-
 def may_round_signals(n_rows: int, density: float) -> bool:
     """A dense batch often has many tiny values, whose products would all round to zero."""
     return n_rows <= _MAX_ROUNDED_SIGNAL_ROWS and density <= MAX_SPARSE_DENSITY
 
 
-def operands_of(terms: Sequence[Term], may_round: bool = False) -> tuple[rows.Rows, Signals]:
+def _operands_of(terms: Sequence[Term], may_round: bool) -> tuple[rows.Rows, gradients.Signals]:
     """The batches' transposed rows, and the signals. With `may_round`, batches lie in [0, 1]."""
     (n_units, n_columns), dtype = shape_of(terms), terms[0].batch.values.dtype
     for batch, signal, _ in terms:
@@ -208,11 +180,11 @@ def operands_of(terms: Sequence[Term], may_round: bool = False) -> tuple[rows.Ro
             raise ValueError("The terms of a gradient do not have one shape")
     batches = [term.batch for term in terms]
     n_rows = sum(map(len, batches))
-    signals = Signals(
-        n_rows, n_columns, dtype, may_round and may_round_signals(n_rows, _density(batches))
-    )
+    is_rounded = may_round and may_round_signals(n_rows, _density(batches))
+    signals = gradients.empty_signals(n_rows, n_columns, dtype, is_rounded)
+    fill = gradients.round_signals if is_rounded else gradients.pack_signals
     arrays = tuple([np.ascontiguousarray(term.signal, dtype) for term in terms])
-    signals.fill(arrays, np.array([term.scale for term in terms], dtype))
+    fill(arrays, np.array([term.scale for term in terms], dtype), signals)
     blocks = tuple([batch.values for batch in batches])
     return rows.transpose_stack(blocks, signals.panels.dtype), signals
 
@@ -225,6 +197,6 @@ def outer(terms: Array | Sequence[Term]) -> Array:
         scaled = np.concatenate([term.scale * term.signal for term in terms])
         return np.concatenate([term.batch.values for term in terms]).T @ scaled
     result = np.empty(shape_of(terms), terms[0].batch.values.dtype)
-    transposed, signals = operands_of(terms)
+    transposed, signals = _operands_of(terms, may_round=False)
     gradients.outer(result, transposed, signals.panels)
     return result

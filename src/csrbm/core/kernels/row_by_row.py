@@ -1,47 +1,37 @@
 """Whole updates of a binary layer, a row at a time, on the weights as they lie.
 
-Nothing is laid out anew after a step, and without momentum or decay only the rows of lit units
+Nothing is laid out anew after a step, and without momentum or decay only the rows of active units
 change. That suits small batches and small layers. The code is kept short, to compile quickly.
 """
 
 import numpy as np
 
 from csrbm.core.arrays import Array
-from csrbm.core.kernels import maths, simd
-from csrbm.core.kernels.chain import DRIVE, NEGATIVE, POSITIVE, STATES
+from csrbm.core.kernels import maths, rows, simd
+from csrbm.core.kernels.elementwise import draw_rows, logistic_rows
 from csrbm.core.kernels.jit import inlined, kernel, part_of_kernel
-from csrbm.core.kernels.panels import STRIP, WORDS, load_strip
+from csrbm.core.kernels.panels import load_strip
 from csrbm.core.kernels.rows import Rows, compress_row, slot
-from csrbm.core.kernels.simd import LANES
-
-# The halves of an update.
-SAMPLE, STEP = 1, 2
-_ONE = (0,)
-
-
-@part_of_kernel
-def _activate(result: Array, inputs: Array, gain: float, bias: Array) -> None:
-    for start in range(0, inputs.size, len(bias)):
-        for j in range(0, len(bias), LANES):
-            left = len(bias) - j
-            x = gain * simd.load_first(inputs, start + j, left, _ONE)
-            x = x + simd.load_first(bias, j, left, _ONE)
-            simd.store_first(result, start + j, left, maths.sigmoid(x))
+from csrbm.core.kernels.simd import LANES, ONE, STRIP, WORDS
+from csrbm.core.kernels.state import (
+    ACTIVATION,
+    DRIVE,
+    ERROR,
+    NEGATIVE,
+    POSITIVE,
+    SAMPLE,
+    STATES,
+    STEP,
+    Batches,
+    Training,
+)
 
 
 @part_of_kernel
-def _draw(result: Array, chances: Array, key: np.uint64) -> None:
-    for at in range(0, chances.size, LANES):
-        left = chances.size - at
-        drawn = maths.draws(simd.load_first(chances, at, left, _ONE), at, key)
-        simd.store_first(result, at, left, drawn)
-
-
-@part_of_kernel
-def _up(drive: Array, row: Array, weights: Array, lit: Rows, place: int, ahead: int) -> None:
-    """drive = row @ weights. The row's non-zeros stay in `lit`, for the step."""
-    compress_row(row, row.dtype.type(1), lit, place, place * slot(len(row)), ahead)
-    bounds, columns, values = lit
+def _up(drive: Array, row: Array, weights: Array, nonzeros: Rows, place: int, ahead: int) -> None:
+    """drive = row @ weights. The row stays compressed in `nonzeros`, for the step."""
+    compress_row(row, row.dtype.type(1), nonzeros, place, place * slot(len(row)), ahead)
+    bounds, columns, values = nonzeros
     for j in range(0, len(drive), WORDS):
         total = simd.zeros(weights, STRIP)
         for k in range(np.uintp(bounds[place, 0]), np.uintp(bounds[place, 1])):
@@ -58,133 +48,122 @@ def _down(drive: Array, states: Array, weights: Array) -> None:
     for i in range(0, n_visible, LANES):
         at, n_left = i * n_hidden, n_visible - i
         for row in range(len(states)):
-            last = simd.load_first(states, row * n_hidden + whole, rest, _ONE)
+            last = simd.load_first(states, row * n_hidden + whole, rest, ONE)
             sums = last * simd.load_rows(weights, at + whole, n_hidden, n_left, rest)
             for j in range(0, whole, LANES):
                 block = simd.load_rows(weights, at + j, n_hidden, n_left, LANES)
-                sums = sums + simd.load(states, row * n_hidden + j, _ONE) * block
+                sums = sums + simd.load(states, row * n_hidden + j, ONE) * block
             simd.store_first(drive, row * n_visible + i, n_left, simd.totals(sums))
 
 
 @inlined
-def add_scaled(target: Array, at: int, factor: float, source: Array) -> None:
-    """target.flat[at:at + len(source)] += factor * source"""
-    whole = len(source) - len(source) % LANES
+def _add_scaled(target: Array, at: int, factor: float, source: Array) -> None:
+    """target.flat[at:at + source.size] += factor * source.flat"""
+    whole, left = source.size - source.size % LANES, source.size % LANES
     for j in range(0, whole, LANES):
-        new = simd.load(target, at + j, _ONE) + factor * simd.load(source, j, _ONE)
+        new = simd.load(target, at + j, ONE) + factor * simd.load(source, j, ONE)
         simd.store(target, at + j, new)
-    if whole < len(source):
-        left = len(source) - whole
-        old = simd.load_first(target, at + whole, left, _ONE)
-        new = old + factor * simd.load_first(source, whole, left, _ONE)
+    if left:
+        old = simd.load_first(target, at + whole, left, ONE)
+        new = old + factor * simd.load_first(source, whole, left, ONE)
         simd.store_first(target, at + whole, left, new)
 
 
 @part_of_kernel
-def coast(step: Array, momentum: float, shrink: float, parameter: Array) -> None:
-    for j in range(0, len(step), LANES):
-        left = len(step) - j
-        pull = shrink * simd.load_first(parameter, j, left, _ONE)
-        new = momentum * simd.load_first(step, j, left, _ONE) - pull
+def _decay(step: Array, momentum: float, shrink: float, parameter: Array) -> None:
+    """step = momentum * step - shrink * parameter"""
+    for j in range(0, step.size, LANES):
+        left = step.size - j
+        pull = shrink * simd.load_first(parameter, j, left, ONE)
+        new = momentum * simd.load_first(step, j, left, ONE) - pull
         simd.store_first(step, j, left, maths.flushed(new))
 
 
 @kernel
-def run(
-    halves: int,
-    source: Array,
-    order: Array,
-    rates: Array,
-    keys: Array,
-    hidden: Array,
-    positive: Array,
-    weights: Array,
-    visible_bias: Array,
-    hidden_bias: Array,
-    flat_weights: Array,
-    weight_step: Array,
-    visible_step: Array,
-    hidden_step: Array,
-    factors: Array,
-    n_steps: int,
-    is_sampled: bool,
-    chains: Array,
-    visible: Array,
-    bounds: Array,
-    columns: Array,
-    values: Array,
-    totals: Array,
-) -> None:
-    """An update for each of `rates`, from the next rows of source[order] and the next `keys`.
-
-    SAMPLE fills `hidden`, and STEP learns from `positive` in the place of hidden[POSITIVE].
-    `chains` are persistent unless empty. `totals` gain the squared errors and the activations.
-    """
-    up_gain, down_gain, momentum, decay = factors[0], factors[1], factors[2], factors[3]
-    lit, size, kind = (bounds, columns, values), hidden.shape[1], factors.dtype.type
+def _run(halves: int, batches: Batches, training: Training, visible: Array, nonzeros: Rows) -> None:
+    """`visible` is a buffer for a batch, and `nonzeros` for those of the data and fantasies."""
+    source, order, rates, keys, hidden, positive = batches
+    weights, visible_bias, hidden_bias = training.parameters
+    steps, chains, size = training.steps, training.chains, training.batch_size
+    zero, one, start = rates.dtype.type(0), rates.dtype.type(1), np.intp(0)
     for update in range(len(rates)):
         first = update * size
         n_rows = min(size, len(order) - first)
         n_chains = len(chains) or n_rows
         if halves & SAMPLE:
-            drive, q, states = (
-                hidden[DRIVE][:n_rows],
-                hidden[POSITIVE][:n_rows],
-                hidden[STATES][:n_rows],
-            )
+            # The positive phase, and the reconstruction.
+            drive, q, states = hidden[DRIVE][:n_rows], hidden[POSITIVE], hidden[STATES]
             for i in range(n_rows):
                 here, coming = order[first + i], order[min(first + i + 1, len(order) - 1)]
-                _up(drive[i], source[here], weights, lit, i, (coming - here) * source.shape[1])
-            _activate(q, drive, up_gain, hidden_bias)
-            _draw(states, q, keys[update, 0])
-            _down(visible, states, weights)
-            _activate(visible, visible[:n_rows], down_gain, visible_bias)
+                _up(drive[i], source[here], weights, nonzeros, i, (coming - here) * source.shape[1])
+            logistic_rows(q, drive, training.up_gain, hidden_bias)
+            draw_rows(states, q, start, n_rows, keys[update, 0])
+            _down(visible, states[:n_rows], weights)
+            logistic_rows(visible, visible[:n_rows], training.down_gain, visible_bias)
             for i in range(n_rows):
-                row, error, activation = source[order[first + i]], kind(0), kind(0)
+                row, error, activation = source[order[first + i]], zero, zero
                 for j in range(len(row)):
                     error += (row[j] - visible[i, j]) * (row[j] - visible[i, j])
                 for j in range(len(hidden_bias)):
                     activation += q[i, j]
-                totals[0] += error
-                totals[1] += activation
+                training.totals[ERROR] += error
+                training.totals[ACTIVATION] += activation
 
-            q, states = hidden[NEGATIVE][:n_chains], hidden[STATES][:n_chains]
-            fantasy, n_keys = visible[:n_chains], 1
-            for step in range(n_steps):
+            # The negative phase.
+            q_k, fantasy, n_keys = hidden[NEGATIVE][:n_chains], visible[:n_chains], 1
+            for step in range(training.gibbs_steps):
                 if step:
-                    _draw(states, q, keys[update, n_keys])
+                    draw_rows(states, q_k, start, n_chains, keys[update, n_keys])
                     n_keys += 1
                 if step or len(chains):
-                    _down(fantasy, states if step else chains, weights)
-                    _activate(fantasy, fantasy, down_gain, visible_bias)
-                if is_sampled:
-                    _draw(fantasy, fantasy, keys[update, n_keys])
+                    _down(fantasy, states[:n_chains] if step else chains, weights)
+                    logistic_rows(fantasy, fantasy, training.down_gain, visible_bias)
+                if training.sample_visible:
+                    draw_rows(fantasy, fantasy, start, n_chains, keys[update, n_keys])
                     n_keys += 1
                 for i in range(n_chains):
-                    _up(q[i], fantasy[i], weights, lit, size + i, np.intp(0))
-                _activate(q, q, up_gain, hidden_bias)
+                    _up(q_k[i], fantasy[i], weights, nonzeros, size + i, start)
+                logistic_rows(q_k, q_k, training.up_gain, hidden_bias)
             if len(chains):
-                _draw(chains, q, keys[update, n_keys])
+                draw_rows(chains, q_k, start, n_chains, keys[update, n_keys])
 
         if halves & STEP:
-            rate, is_dense = rates[update], momentum != 0 or decay != 0
-            target = weight_step if is_dense else flat_weights
-            if is_dense:
-                coast(weight_step, momentum, rate * decay, flat_weights)
-            coast(visible_step, momentum, kind(0), visible_bias)
-            coast(hidden_step, momentum, kind(0), hidden_bias)
+            rate, momentum, decay = rates[update], training.momentum, training.weight_decay
+            all_rows_move = momentum != 0 or decay != 0
+            target = steps.weights if all_rows_move else weights
+            if all_rows_move:
+                _decay(steps.weights.reshape(-1), momentum, rate * decay, weights.reshape(-1))
+            _decay(steps.visible_bias, momentum, zero, visible_bias)
+            _decay(steps.hidden_bias, momentum, zero, hidden_bias)
             for i in range(n_rows + n_chains):
                 if i < n_rows:
-                    place, scale = i, rate / kind(n_rows)
-                    signal = positive[i]
+                    place, signal = i, positive[i]
+                    scale = rate / rates.dtype.type(n_rows)
                 else:
-                    place, scale = size + i - n_rows, -rate / kind(n_chains)
-                    signal = hidden[NEGATIVE, i - n_rows]
-                add_scaled(hidden_step, np.intp(0), scale, signal)
-                for k in range(np.uintp(bounds[place, 0]), np.uintp(bounds[place, 1])):
-                    visible_step[columns[k]] += scale * values[k]
-                    add_scaled(target, columns[k] * len(signal), scale * values[k], signal)
-            if is_dense:
-                add_scaled(flat_weights, np.intp(0), kind(1), weight_step)
-            add_scaled(visible_bias, np.intp(0), kind(1), visible_step)
-            add_scaled(hidden_bias, np.intp(0), kind(1), hidden_step)
+                    place, signal = size + i - n_rows, hidden[NEGATIVE, i - n_rows]
+                    scale = -rate / rates.dtype.type(n_chains)
+                _add_scaled(steps.hidden_bias, start, scale, signal)
+                for k in range(
+                    np.uintp(nonzeros.bounds[place, 0]), np.uintp(nonzeros.bounds[place, 1])
+                ):
+                    unit, factor = nonzeros.columns[k], scale * nonzeros.values[k]
+                    steps.visible_bias[unit] += factor
+                    _add_scaled(target, unit * len(signal), factor, signal)
+            if all_rows_move:
+                _add_scaled(weights, start, one, steps.weights)
+            _add_scaled(visible_bias, start, one, steps.visible_bias)
+            _add_scaled(hidden_bias, start, one, steps.hidden_bias)
+
+
+class RowByRow:
+    """The route for small batches and small layers. The last batch may be short."""
+
+    def __init__(self, training: Training) -> None:
+        weights, size = training.parameters.weights, training.batch_size
+        if not (training.momentum or training.weight_decay):
+            training.steps.weights[:] = 0  # the weights then move without it
+        self._training, self._visible = training, np.empty((size, len(weights)), weights.dtype)
+        self._nonzeros = rows.empty(2 * size, len(weights), weights.dtype)
+
+    def __call__(self, halves: int, batches: Batches) -> None:
+        _run(halves, batches, self._training, self._visible, self._nonzeros)

@@ -1,41 +1,35 @@
 """Rows in compressed form: their non-zeros alone."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from csrbm.core.arrays import Array
 from csrbm.core.kernels import simd
 from csrbm.core.kernels.fixed_point import store_factors
-from csrbm.core.kernels.jit import inlined, kernel, part_of_kernel
-from csrbm.core.kernels.simd import LANES
+from csrbm.core.kernels.jit import inlined, part_of_kernel
+from csrbm.core.kernels.simd import LANES, ONE
 from csrbm.core.kernels.team import share, threaded
 
-# Where each row starts and stops in the other two, the column of each non-zero, and its value.
-Rows = tuple[Array, Array, Array]
 
+class Rows(NamedTuple):
+    bounds: Array  # where each row starts and stops in the other two
+    columns: Array  # of each non-zero
+    values: Array
+
+
+# For each byte, the positions of its set bits, and then the others.
 _SET_BITS = np.array(
     [sorted(range(LANES), key=lambda i: not bits >> i & 1) for bits in range(1 << LANES)],
     dtype=np.uint32,
 )
 
 
-@kernel
-def estimate_density(matrix: Array) -> float:
-    """The share of non-zeros in a few evenly spaced rows."""
-    count = seen = 0
-    for i in range(0, len(matrix), 1 + len(matrix) // 8):
-        for j in range(matrix.shape[1]):
-            count += matrix[i, j] != 0
-        seen += matrix.shape[1]
-    return count / seen
-
-
 @inlined
 def append(block: Any, j: int, columns: Array, values: Array, count: int) -> int:
     """The non-zeros among LANES numbers, by a table look-up: a branch for each would mispredict."""
     bits = simd.nonzero_bits(block)
-    order = simd.load(_SET_BITS, bits * LANES, (0,))
+    order = simd.load(_SET_BITS, bits * LANES, ONE)
     simd.store(columns, count, j + order)
     store_factors(values, count, simd.permute(block, order))
     return count + simd.count_bits(bits)
@@ -44,7 +38,7 @@ def append(block: Any, j: int, columns: Array, values: Array, count: int) -> int
 @inlined
 def append_bits(bits: int, j: int, ones: Any, columns: Array, values: Array, count: int) -> int:
     """`append` for LANES numbers that are 0 or 1."""
-    simd.store(columns, count, j + simd.load(_SET_BITS, bits * LANES, (0,)))
+    simd.store(columns, count, j + simd.load(_SET_BITS, bits * LANES, ONE))
     store_factors(values, count, ones)
     return count + simd.count_bits(bits)
 
@@ -52,8 +46,8 @@ def append_bits(bits: int, j: int, ones: Any, columns: Array, values: Array, cou
 @inlined
 def pad(columns: Array, values: Array, start: int, count: int, multiple: int) -> int:
     """End a row with zeros, at a length that is a multiple of this power of 2."""
-    simd.store(columns, count, simd.zeros(columns, (0,)))
-    simd.store(values, count, simd.zeros(values, (0,)))
+    simd.store(columns, count, simd.zeros(columns, ONE))
+    simd.store(values, count, simd.zeros(values, ONE))
     return count + (start - count & multiple - 1)
 
 
@@ -67,8 +61,8 @@ def compress_row(row: Array, gain: float, rows: Rows, i: int, start: int, ahead:
     whole = len(row) - len(row) % LANES
     for j in range(0, whole, LANES):
         simd.prefetch(row, ahead + j)
-        count = append(gain * simd.load(row, j, (0,)), j, columns, values, count)
-    last = gain * simd.load_first(row, whole, len(row) - whole, (0,))
+        count = append(gain * simd.load(row, j, ONE), j, columns, values, count)
+    last = gain * simd.load_first(row, whole, len(row) - whole, ONE)
     count = append(last, whole, columns, values, count)
     bounds[i, 0], bounds[i, 1] = start, pad(columns, values, start, count, LANES)
     return bounds[i, 1]
@@ -76,17 +70,22 @@ def compress_row(row: Array, gain: float, rows: Rows, i: int, start: int, ahead:
 
 @inlined
 def slot(n_columns: int) -> int:
-    """Room for a compressed row, with its padding."""
+    """The most that a compressed row takes, with its padding."""
     return n_columns + 2 * LANES
 
 
 def empty(n_rows: int, n_columns: int, dtype: np.dtype) -> Rows:
     size = n_rows * slot.py_func(n_columns)
-    return np.empty((n_rows, 2), np.intp), np.empty(size, np.uint32), np.empty(size, dtype)
+    return Rows(np.empty((n_rows, 2), np.intp), np.empty(size, np.uint32), np.empty(size, dtype))
+
+
+@part_of_kernel
+def between(rows: Rows, first: int, stop: int) -> Rows:
+    return Rows(rows.bounds[first:stop], rows.columns, rows.values)
 
 
 @inlined
-def turn(block: Array, index: Array, j: int, turned: Array, row: int) -> None:
+def transpose_columns(block: Array, index: Array, j: int, turned: Array, row: int) -> None:
     """turned[:, row:] = block[index, j:j + LANES].T"""
     n_rows, width = len(index), block.shape[1]
     if j + LANES > width or n_rows < LANES:
@@ -96,19 +95,10 @@ def turn(block: Array, index: Array, j: int, turned: Array, row: int) -> None:
         return
     for first in range(0, n_rows, LANES):
         i = min(first, n_rows - LANES)  # the last square overlaps the one before
-        starts = (
-            *(index[i] * width, index[i + 1] * width, index[i + 2] * width, index[i + 3] * width),
-            *(
-                index[i + 4] * width,
-                index[i + 5] * width,
-                index[i + 6] * width,
-                index[i + 7] * width,
-            ),
-        )
-        simd.transpose_block(block, starts, j, turned, row + i, turned.shape[1])
+        simd.transpose_block(block, index[i:], width, j, turned, row + i, turned.shape[1])
         if j % (2 * LANES) == 0:
-            for start in starts:
-                simd.prefetch(block, start + j + 4 * LANES)
+            for k in range(LANES):
+                simd.prefetch(block, index[i + k] * width + j + 4 * LANES)
 
 
 @threaded
@@ -120,12 +110,12 @@ def _transpose(part: int, n_parts: int, blocks: tuple[Array, ...], depth: int, r
     for j in range(first * LANES, stop * LANES, LANES):
         row = 0
         for block in blocks:
-            turn(block, index[: len(block)], j, turned, row)
+            transpose_columns(block, index[: len(block)], j, turned, row)
             row += len(block)
         for lane in range(min(LANES, len(bounds) - j)):
             bounds[j + lane, 0] = start = count
             for i in range(0, depth, LANES):
-                count = append(simd.load(turned[lane], i, (0,)), i, columns, values, count)
+                count = append(simd.load(turned[lane], i, ONE), i, columns, values, count)
             bounds[j + lane, 1] = count = pad(columns, values, start, count, 2)
 
 

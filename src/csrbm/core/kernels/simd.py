@@ -18,6 +18,9 @@ from numba.extending import models, overload, register_model
 intrinsic: Any = extending.intrinsic
 
 LANES = 8
+# Widths of a vector, in runs of LANES. They are tuples, whose length is known when compiling.
+ONE, STRIP = (0,), (0,) * 4
+WORDS = LANES * len(STRIP)
 _INT32 = ir.IntType(32)
 
 
@@ -63,7 +66,7 @@ def emit_spread(builder: Any, scalar: Any) -> Any:
 
 @intrinsic
 def load(_: Any, array: Any, offset: Any, width: Any) -> Any:
-    """Read `LANES * len(width)` elements. A tuple's length is known when compiling."""
+    """Read `LANES * len(width)` elements."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         address = emit_address(context, builder, array, args[0], args[1])
@@ -268,17 +271,16 @@ def count_bits(_: Any, bits: Any) -> Any:
 
 @intrinsic
 def transpose_block(
-    _: Any, source: Any, starts: Any, offset: Any, target: Any, to: Any, target_step: Any
+    _: Any, source: Any, index: Any, step: Any, offset: Any, target: Any, to: Any, target_step: Any
 ) -> Any:
-    """Copy LANES rows of LANES, from `offset` after each of `starts`, transposed."""
+    """Copy LANES rows of LANES, transposed. Row i starts at index[i] * step + offset."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        rows = [
-            _load(
-                builder, emit_address(context, builder, source, args[0], builder.add(at, args[2]))
-            )
-            for at in cgutils.unpack_tuple(builder, args[1])
-        ]
+        rows = []
+        for i in map(args[2].type, range(LANES)):
+            number = builder.load(emit_address(context, builder, index, args[1], i))
+            at = builder.add(builder.mul(number, args[2]), args[3])
+            rows.append(_load(builder, emit_address(context, builder, source, args[0], at)))
         # Swap the off-diagonal quarters of ever smaller squares.
         for half in (4, 2, 1):
             upper = [LANES + j - half if j & half else j for j in range(LANES)]
@@ -288,12 +290,10 @@ def transpose_block(
                 rows[i] = _shuffle(builder, *pair, upper)
                 rows[i + half] = _shuffle(builder, *pair, lower)
         for i, row in enumerate(rows):
-            at = builder.add(args[4], builder.mul(args[5], args[5].type(i)))
-            emit_store(builder, emit_address(context, builder, target, args[3], at), row)
+            at = builder.add(args[5], builder.mul(args[6], args[6].type(i)))
+            emit_store(builder, emit_address(context, builder, target, args[4], at), row)
 
-    return types.none(
-        source, types.UniTuple(types.intp, LANES), types.intp, target, types.intp, types.intp
-    ), emit
+    return types.none(source, index, types.intp, types.intp, target, types.intp, types.intp), emit
 
 
 @intrinsic

@@ -1,8 +1,9 @@
 """Threads that share a kernel's work.
 
 A training update is a dozen kernels of 10 to 400 microseconds, and waking a sleeping thread takes
-about 50. So helpers wait in compiled code, without the GIL, and watch a board on which the caller
-posts each kernel. They live only as long as a `with threads(n)` block, so a fork inherits none.
+about 50. So helpers wait in compiled code, without the GIL. Each watches its row of an array, the
+`team`, in which the caller posts its part of each kernel. They live only as long as a
+`with threads(n)` block, so a fork inherits none.
 """
 
 import threading
@@ -21,7 +22,7 @@ from csrbm.core.arrays import Array
 from csrbm.core.kernels.jit import inlined, kernel, part_of_kernel
 from csrbm.core.kernels.simd import intrinsic
 
-# The board has a row for each thread, two cache lines long. These are its columns.
+# The team has a row for each thread, two cache lines long. These are its columns.
 _STATE, _ENTRY, _ARGUMENTS, _ROW_LENGTH = 0, 1, 2, 16
 _IDLE, _POSTED, _TAKEN, _FAILED, _DISMISSED = range(5)
 _SPINS_BEFORE_SLEEP, _SLEEP_SECONDS = 2_000_000, 1e-4
@@ -30,34 +31,34 @@ _ENTRY_TYPE = ir.FunctionType(_WORD, [_WORD] * 3)  # (arguments, part, n_parts) 
 
 
 class _Current(threading.local):
-    board = np.zeros((1, _ROW_LENGTH), np.int64)
+    team = np.zeros((1, _ROW_LENGTH), np.int64)
 
 
 _current = _Current()
 
 
-def _state_address(context: Any, builder: Any, board_type: Any, board: Any, part: Any) -> Any:
-    data = context.make_array(board_type)(context, builder, board).data
+def _state_address(context: Any, builder: Any, team_type: Any, team: Any, part: Any) -> Any:
+    data = context.make_array(team_type)(context, builder, team).data
     return builder.gep(data, [builder.mul(part, _WORD(_ROW_LENGTH))])
 
 
 @intrinsic
-def _state(_: Any, board: Any, part: Any) -> Any:
+def _state(_: Any, team: Any, part: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.load_atomic(_state_address(context, builder, board, *args), "acquire", 8)
+        return builder.load_atomic(_state_address(context, builder, team, *args), "acquire", 8)
 
-    return types.int64(board, types.int64), emit
+    return types.int64(team, types.int64), emit
 
 
 @intrinsic
-def _change(_: Any, board: Any, part: Any, old: Any, new: Any) -> Any:
+def _change(_: Any, team: Any, part: Any, old: Any, new: Any) -> Any:
     """Atomically replace the state `old`. Returns whether it was there."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        address = _state_address(context, builder, board, *args[:2])
+        address = _state_address(context, builder, team, *args[:2])
         return builder.extract_value(builder.cmpxchg(address, *args[2:], "seq_cst"), 1)
 
-    return types.boolean(board, types.int64, types.int64, types.int64), emit
+    return types.boolean(team, types.int64, types.int64, types.int64), emit
 
 
 @intrinsic
@@ -91,50 +92,57 @@ def _call(_: Any, entry: Any, arguments: Any, part: Any, n_parts: Any) -> Any:
 
 
 @inlined
-def _run_if_posted(board: Array, part: int) -> bool:
-    if _state(board, part) != _POSTED or not _change(board, part, _POSTED, _TAKEN):
+def _run_if_posted(team: Array, part: int) -> bool:
+    if _state(team, part) != _POSTED or not _change(team, part, _POSTED, _TAKEN):
         return False
-    failed = _call(board[part, _ENTRY], board[part, _ARGUMENTS], part, len(board))
-    _change(board, part, _TAKEN, _FAILED if failed else _IDLE)
+    failed = _call(team[part, _ENTRY], team[part, _ARGUMENTS], part, len(team))
+    _change(team, part, _TAKEN, _FAILED if failed else _IDLE)
     return True
 
 
 @kernel
-def _serve(board: Array, part: int) -> None:
+def _serve(team: Array, part: int) -> None:
     spins = 0
-    while spins < _SPINS_BEFORE_SLEEP and _state(board, part) != _DISMISSED:
-        spins = 0 if _run_if_posted(board, part) else spins + 1
+    while spins < _SPINS_BEFORE_SLEEP and _state(team, part) != _DISMISSED:
+        spins = 0 if _run_if_posted(team, part) else spins + 1
 
 
 @inlined
-def run_parts(board: Array, call: tuple[int, int]) -> None:
+def run_parts(team: Array, call: tuple[int, int]) -> None:
     """The caller also runs each part whose helper is asleep, or has no core to run on."""
     entry, arguments = call
-    for part in range(1, len(board)):
-        board[part, _ENTRY], board[part, _ARGUMENTS] = entry, arguments
-        _change(board, part, _IDLE, _POSTED)
-    failures = _call(entry, arguments, 0, len(board))
-    for part in range(1, len(board)):
-        _run_if_posted(board, part)
-    for part in range(1, len(board)):
-        while _state(board, part) == _TAKEN:
+    for part in range(1, len(team)):
+        team[part, _ENTRY], team[part, _ARGUMENTS] = entry, arguments
+        _change(team, part, _IDLE, _POSTED)
+    failures = _call(entry, arguments, 0, len(team))
+    for part in range(1, len(team)):
+        _run_if_posted(team, part)
+    for part in range(1, len(team)):
+        while _state(team, part) == _TAKEN:
             pass
-        failures += _change(board, part, _FAILED, _IDLE)
+        failures += _change(team, part, _FAILED, _IDLE)
     if failures:
         raise MemoryError("A kernel could not allocate its buffers")
 
 
-def current_board() -> Array:
-    return _current.board
+def current_team() -> Array:
+    return _current.team
 
 
 @dataclass
 class _Threaded:
     launcher: Any
-    body: Any  # which a kernel runs by `run_parts(board, call_of(body, arguments))`
+    body: Any  # which a kernel runs by `run_parts(team, call_of(body, arguments))`
 
     def __call__(self, *arguments: Any) -> None:
-        self.launcher(_current.board, *arguments)
+        self.launcher(_current.team, *arguments)
+
+
+_BODY: Any = None  # each launcher has its own
+
+
+def _launch(team: Array, *arguments: Any) -> None:
+    run_parts(team, call_of(_BODY, arguments))
 
 
 def threaded(function: Callable[..., None]) -> _Threaded:
@@ -143,12 +151,9 @@ def threaded(function: Callable[..., None]) -> _Threaded:
     One part alone must compute each element of the result, so that no bit depends on `n_parts`.
     """
     body = part_of_kernel(function)
-
-    def launch(board: Array, *arguments: Any) -> None:
-        run_parts(board, call_of(body, arguments))
-
-    launch.__qualname__ = function.__qualname__  # which names its file in the cache
-    return _Threaded(kernel(launch), body)
+    return _Threaded(
+        kernel(_launch, f"{function.__module__}.{function.__name__}", _BODY=body), body
+    )
 
 
 @inlined
@@ -157,24 +162,24 @@ def share(total: int, part: int, n_parts: int) -> tuple[int, int]:
     return total * part // n_parts, total * (part + 1) // n_parts
 
 
-def _help(board: Array, part: int) -> None:
-    while board[part, _STATE] != _DISMISSED:
-        _serve(board, part)
+def _help(team: Array, part: int) -> None:
+    while team[part, _STATE] != _DISMISSED:
+        _serve(team, part)
         time.sleep(_SLEEP_SECONDS)
 
 
 @contextmanager
 def threads(count: int) -> Iterator[None]:
     """Within the block, this thread shares its kernels with `count - 1` others."""
-    outer, board = _current.board, np.zeros((count, _ROW_LENGTH), np.int64)
-    helpers = [threading.Thread(target=_help, args=(board, part)) for part in range(1, count)]
+    outer, team = _current.team, np.zeros((count, _ROW_LENGTH), np.int64)
+    helpers = [threading.Thread(target=_help, args=(team, part)) for part in range(1, count)]
     try:
-        _current.board = board
+        _current.team = team
         for helper in helpers:
             helper.start()
         yield
     finally:
-        _current.board = outer
-        board[:, _STATE] = _DISMISSED
+        _current.team = outer
+        team[:, _STATE] = _DISMISSED
         for helper in filter(threading.Thread.is_alive, helpers):
             helper.join()

@@ -1,6 +1,6 @@
 """A deep Boltzmann machine: composition, mean-field inference and Gibbs sampling."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
@@ -21,6 +21,7 @@ class Stack:
     weights: list[Array]
     biases: list[Array]
     units: Units = BERNOULLI  # of layer 0
+    packed: list[Weights] | None = None  # the weights, if they are laid out for many products
 
     @classmethod
     def compose(cls, layers: list[Layer]) -> "Stack":
@@ -33,14 +34,13 @@ class Stack:
     def depth(self) -> int:
         return len(self.weights)
 
-    def _operand(self, i: int) -> Weights:
-        return self.weights[i]
-
     def _from_below(self, states: list[Array], i: int) -> Array:
-        return kernels.product(Batch(states[i - 1]), self._operand(i - 1))
+        return kernels.product(Batch(states[i - 1]), (self.packed or self.weights)[i - 1])
 
     def _from_above(self, states: list[Array], i: int) -> Array:
-        return kernels.product(Batch(states[i + 1]), self._operand(i), transposed=True)
+        return kernels.product(
+            Batch(states[i + 1]), (self.packed or self.weights)[i], transposed=True
+        )
 
     def conditional(self, states: list[Array], i: int, from_below: Array | None = None) -> Array:
         """The means of layer i, given its neighbours."""
@@ -97,16 +97,6 @@ class Stack:
         for i, weights in enumerate(self.weights):
             blocks[(i + 1) // 2][i // 2] = weights.T if i % 2 else weights
         return Layer(np.block(blocks), np.concatenate(even), np.concatenate(odd))
-
-
-@dataclass
-class PackedStack(Stack):
-    """A stack whose products use `packed`: its weights, laid out for many of them."""
-
-    packed: list[Weights] = field(default_factory=list)
-
-    def _operand(self, i: int) -> Weights:
-        return self.packed[i]
 
 
 @dataclass

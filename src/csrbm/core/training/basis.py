@@ -12,11 +12,7 @@ class Basis:
     def __init__(self, covariances: Sequence[Array]) -> None:
         """The prior's, for consecutive groups of visible units."""
         spectra = [np.linalg.eigh(covariance) for covariance in covariances]
-        self.matrix, self.transposed, self.inverse = (
-            sparse.block_diag(blocks, "csr", np.float32)
-            for blocks in (
-                [axes * np.sqrt(variances) for variances, axes in spectra],
-                [(axes * np.sqrt(variances)).T for variances, axes in spectra],
-                [(axes / np.sqrt(variances)).T for variances, axes in spectra],
-            )
-        )
+        roots = [axes * np.sqrt(variances) for variances, axes in spectra]
+        self.matrix = sparse.block_diag(roots, "csr", np.float32)
+        self.transposed = self.matrix.T.tocsr()
+        self.inverse = sparse.block_diag(list(map(np.linalg.inv, roots)), "csr", np.float32)

@@ -1,13 +1,13 @@
 """Joint training of a DBM: mean-field for the data term, persistent chains for the model term."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from csrbm.core import kernels
 from csrbm.core.arrays import Array, Matrix, dense_rows, shuffled_batches
 from csrbm.core.kernels import Batch, Term
-from csrbm.core.model.stack import PackedStack, Stack
+from csrbm.core.model.stack import Stack
 from csrbm.core.training.divergence import DivergenceError, check_finite
 from csrbm.core.training.rule import Rule
 
@@ -38,7 +38,7 @@ class JointTrainer:
         packed = [
             kernels.packed(w, settings.batch_size, stack.units.is_binary) for w in stack.weights
         ]
-        stack = PackedStack(stack.weights, stack.biases, stack.units, packed)
+        stack = replace(stack, packed=packed)
         for index in shuffled_batches(data.shape[0], settings.batch_size, self.rng):
             visible = dense_rows(data, index)
             states = [visible, *stack.mean_field(visible, mean_field_steps)]

@@ -14,6 +14,11 @@ from csrbm.core.training.rule import Rule
 
 _BETA2 = 0.999
 _LAYER_EPSILON = 1e-6
+OFFSET_RATE = 0.01
+
+
+def _mean(rows: Array) -> Array:
+    return kernels.column_sums(rows) / len(rows)
 
 
 @dataclass
@@ -24,8 +29,8 @@ class Offsets:
     hidden: Array
 
     def follow(self, visible: Array, hidden: Array) -> None:
-        for offset, values in ((self.visible, visible), (self.hidden, hidden)):
-            offset += 0.01 * (kernels.column_sums(values) / len(values) - offset)
+        self.visible += OFFSET_RATE * (_mean(visible) - self.visible)
+        self.hidden += OFFSET_RATE * (_mean(hidden) - self.hidden)
 
 
 @dataclass
@@ -44,10 +49,8 @@ class Gradient:
         """g_W = <v q> - <v_k q_k>, g_b = <v - v_k> and g_c = <q - q_k>."""
         if offsets:
             q, q_k = q - offsets.hidden, q_k - offsets.hidden
-        scales = 1 / len(data), -1 / len(fantasy)
-        weights = [Term(data, q, scales[0]), Term(fantasy, q_k, scales[1])]
-        visible = kernels.column_sums(data.values, fantasy.values, scales=scales)
-        hidden = kernels.column_sums(q, q_k, scales=scales)
+        weights = [Term(data, q, 1 / len(data)), Term(fantasy, q_k, -1 / len(fantasy))]
+        visible, hidden = _mean(data.values) - _mean(fantasy.values), _mean(q) - _mean(q_k)
         if offsets:  # the same as taking the offsets from v and v_k, which leaves them sparse
             weights.append(Term(Batch(offsets.visible[None]), -hidden[None]))
         return cls(weights, visible, hidden, offsets)

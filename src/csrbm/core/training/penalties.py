@@ -242,14 +242,14 @@ class Competitive(Penalty):
         if phase.visible is None:
             return np.full(len(winners), np.nan)
         dots = phase.drive[np.arange(len(winners)), winners]
-        lengths = np.maximum(np.linalg.norm(phase.visible, axis=1), _TINY)
+        lengths = np.maximum(np.sqrt(np.vecdot(phase.visible, phase.visible)), _TINY)
         return np.maximum(dots, 0) / phase.norms[winners] / lengths
 
     def similarity(self, phase: Phase, units: Array) -> Array:
         """S_j: the cosines between the weights of each sample's unit and those of every unit."""
-        distinct, positions = np.unique(units, return_inverse=True)  # few units win in a batch
-        directions = phase.weights[:, distinct] / phase.norms[distinct]
-        return (directions.T @ phase.weights / phase.norms)[positions]
+        distinct = np.bincount(units).nonzero()[0]  # a batch has far fewer winners than samples
+        dots = phase.weights.take(distinct, axis=1).T @ phase.weights
+        return (dots / phase.norms[distinct, None] / phase.norms)[distinct.searchsorted(units)]
 
     def formula(self, a: Array, q_w: Array, S: Array) -> Array:
         """d_j, from the similarities, and the winner's cosine and activation as (samples, 1)."""

@@ -69,24 +69,28 @@ class Trainer:
         data: Matrix,
         settings: Rule,
         max_updates: int | None = None,
-        shares: Array | None = None,
+        row_weights: Array | None = None,
     ) -> dict[str, float]:
         """One shuffled pass, or the rest of `cut_epoch`, until `n_updates` reaches `max_updates`.
 
-        `shares` weighs the rows. Returns the mean squared reconstruction error and mean activation
-        of the pass so far.
+        Returns the mean squared reconstruction error and mean activation of the pass so far.
         """
-        epoch = self.cut_epoch or Epoch(shuffled_rows(data.shape[0], shares, self.rng))
+        epoch = self.cut_epoch or Epoch(shuffled_rows(data.shape[0], row_weights, self.rng))
         if epoch.order.max() >= data.shape[0]:  # the kernels check no bounds
             raise ValueError("The data lacks rows of the epoch that is to be finished")
         self.cut_epoch = None
         if self.optimiser.name != settings.optimizer:
             self.optimiser = OPTIMISERS[settings.optimizer].start(self.layer.parameters)
+        stop = len(epoch.order)
+        if max_updates is not None:
+            stop = min(
+                stop, epoch.n_rows_done + (max_updates - self.n_updates) * settings.batch_size
+            )
         with np.errstate(over="ignore", invalid="ignore"):  # the checks report it, with the remedy
             if compiled.covers(self.layer, settings):
-                self._run_compiled(data, epoch, settings, max_updates)
-            if epoch.n_rows_done < len(epoch.order) and self.may_update(max_updates):
-                self._run_batches(data, epoch, settings, max_updates)
+                self._run_compiled(data, epoch, stop, settings)
+            if epoch.n_rows_done < stop:
+                self._run_batches(data, epoch, stop, settings)
         check_finite(self.layer.parameters)
         if epoch.n_rows_done < len(epoch.order):
             self.cut_epoch = epoch
@@ -96,17 +100,15 @@ class Trainer:
             "mean_activation": epoch.activation / epoch.n_rows_done / n_hidden,
         }
 
-    def _run_batches(
-        self, data: Matrix, epoch: Epoch, settings: Rule, max_updates: int | None
-    ) -> None:
+    def _run_batches(self, data: Matrix, epoch: Epoch, stop: int, settings: Rule) -> None:
+        """Update until `stop` of the epoch's rows are done."""
         layer, size = self.layer, settings.batch_size
         # Gaussian values have no bound, and so nor has the effect of rounding their weights.
         weights = kernels.packed(layer.weights, size, may_round=layer.units.is_binary)
-        while (start := epoch.n_rows_done) < len(epoch.order) and self.may_update(max_updates):
+        for start in range(epoch.n_rows_done, stop, size):
             batch = Batch(dense_rows(data, epoch.order[start : start + size]))
-            self._update(
-                DropoutLayer.draw(layer, weights, settings, self.rng), batch, epoch, settings
-            )
+            machine = DropoutLayer.draw(layer, weights, settings, self.rng)
+            self._update(machine, batch, epoch, settings)
 
     def _update(self, machine: DropoutLayer, data: Batch, epoch: Epoch, settings: Rule) -> None:
         """One step of contrastive divergence. `compiled` does the same for the commonest cases."""
@@ -139,36 +141,36 @@ class Trainer:
         self.n_updates += 1
         epoch.n_rows_done += len(data)
         epoch.squared_error += error
-        epoch.activation += float(kernels.column_sums(q).sum())
+        epoch.activation += float(q.sum())
 
-    def _run_compiled(
-        self, data: Matrix, epoch: Epoch, settings: Rule, max_updates: int | None
-    ) -> None:
+    def _run_compiled(self, data: Matrix, epoch: Epoch, stop: int, settings: Rule) -> None:
         """`_run_batches` with many updates to each call of a kernel. It may leave some rows."""
         assert isinstance(self.optimiser, Momentum)
-        totals, size = np.array([epoch.squared_error, epoch.activation]), settings.batch_size
-        state = self.optimiser.steps, self._negative_phase(settings), totals
+        layer, size, negative = self.layer, settings.batch_size, self._negative_phase(settings)
+        totals = np.array([epoch.squared_error, epoch.activation])
         first_batch = dense_rows(data, epoch.order[:size])
-        if not (updates := compiled.Updates.prepare(self.layer, settings, *state, first_batch)):
-            return
-        order = epoch.order
-        if not updates.takes_short_batches:
-            order = order[: len(order) - (len(order) - epoch.n_rows_done) % size]
-        is_at_hand = isinstance(data, np.ndarray) and data.flags.c_contiguous
-        stride = -(-_ROWS_AT_ONCE // size) if is_at_hand else 1
-        penalised = (
-            None if settings.penalty is None else partial(self._with_signal, settings.penalty)
+        route = compiled.choose_route(
+            layer, settings, self.optimiser, negative, totals, first_batch
         )
-        while (start := epoch.n_rows_done) < len(order) and self.may_update(max_updates):
-            n_wanted = stride if max_updates is None else min(stride, max_updates - self.n_updates)
-            source, index = data, order[start : start + n_wanted * size]
-            if not is_at_hand:
-                source, index = dense_rows(data, index), np.arange(len(index))
-            numbers = range(self.n_updates, self.n_updates + math.ceil(len(index) / size))
+        if route is None:
+            return
+        if isinstance(route, compiled.LaidOut):  # which takes no short batch
+            stop -= (stop - epoch.n_rows_done) % size
+        # Other data is copied a batch at a time.
+        is_readable = isinstance(data, np.ndarray) and data.flags.c_contiguous
+        n_rows = size * math.ceil(_ROWS_AT_ONCE / size) if is_readable else size
+        with_signal = partial(self._with_signal, settings.penalty)
+        for start in range(epoch.n_rows_done, stop, n_rows):
+            source, order = data, epoch.order[start : min(start + n_rows, stop)]
+            if not is_readable:
+                source, order = dense_rows(data, order), np.arange(len(order))
+            numbers = range(self.n_updates, self.n_updates + math.ceil(len(order) / size))
             rates = np.array([settings.rate_after(number) for number in numbers], source.dtype)
-            updates.run(source, index, rates, self.rng, penalised)
+            compiled.run(
+                route, layer.weights, settings, source, order, rates, self.rng, with_signal
+            )
             self.n_updates += len(rates)
-            epoch.n_rows_done += len(index)
+            epoch.n_rows_done += len(order)
             epoch.squared_error, epoch.activation = totals.tolist()
             check_error(epoch.squared_error, epoch.n_rows_done * source.shape[1])
 

@@ -225,10 +225,9 @@ class _SOMLayout(_EpochLayout):
 
 
 class _SVCLayout(Layout):
-    attributes = Layout.attributes | {
-        *("classes_", "support_", "n_support_", "support_vectors_", "n_iter_"),
-        *("_kernel", "_gamma", "_centre", "_coefficients", "_intercepts"),
-    }
+    _public = frozenset({"classes_", "support_", "n_support_", "support_vectors_", "n_iter_"})
+    _private = frozenset({"_kernel", "_gamma", "_centre", "_coefficients", "_intercepts"})
+    attributes = Layout.attributes | _public | _private
     fitted_if = "support_"
 
     def write(self, model: Any, writer: Writer) -> Tree:

@@ -13,10 +13,9 @@ from csrbm.estimators.files.node import Node
 from csrbm.estimators.files.parts import STEPS, Tree
 
 # The attributes that hold the core's objects or a generator.
-PARTS = {
-    *("_trainer", "_best_layer", "layers_", "_stopped", "stack_", "_joint"),
-    *("network_", "_adam", "_variables", "_rng", "_gibbs_rng"),
-}
+_GENERATORS = {"_rng", "_gibbs_rng"}
+_TRAINERS = {"_trainer", "_stopped", "_joint", "_adam"}
+PARTS = {"layers_", "_best_layer", "stack_", "network_", "_variables"} | _TRAINERS | _GENERATORS
 
 
 def fitted_tree(kind: str, state: dict[str, Any], kernel: Any) -> Tree:

@@ -18,7 +18,12 @@ _MODULES = {
     "csrbm.core.layer": ["Layer"],
     "csrbm.core.network": ["Adam", "Network"],
     "csrbm.core.penalties": [
-        *("Competitive", "CrossEntropy", "Penalty", "Phase", "SparseGroup", "SquaredError")
+        "Competitive",
+        "CrossEntropy",
+        "Penalty",
+        "Phase",
+        "SparseGroup",
+        "SquaredError",
     ],
     "csrbm.core.stack": ["Stack"],
     "csrbm.core.tempering": ["Ladder"],

@@ -1,0 +1,46 @@
+"""What the kernels that make whole updates work on."""
+
+from typing import NamedTuple
+
+from csrbm.core.arrays import Array
+
+# The halves of an update. SAMPLE runs both phases, and STEP changes the parameters. A caller with a
+# penalty asks for one at a time, and adds its signal between them.
+SAMPLE, STEP = 1, 2
+# The planes of `Batches.hidden`: vW, q, q_k, and the sampled states.
+DRIVE, POSITIVE, NEGATIVE, STATES = range(4)
+# The entries of `Training.totals`.
+ERROR, ACTIVATION = range(2)
+
+
+class Parameters(NamedTuple):
+    weights: Array
+    visible_bias: Array
+    hidden_bias: Array
+
+
+class Training(NamedTuple):
+    """The arrays that the updates change in place, and the settings, in the weights' dtype."""
+
+    parameters: Parameters
+    steps: Parameters  # the last ones, for the momentum
+    chains: Array  # hidden states, or no rows if the chains are not persistent
+    totals: Array  # in float64
+    up_gain: float
+    down_gain: float
+    momentum: float
+    weight_decay: float
+    batch_size: int
+    gibbs_steps: int
+    sample_visible: bool
+
+
+class Batches(NamedTuple):
+    """An update for each of `rates`, from the next batch of source[order]."""
+
+    source: Array
+    order: Array
+    rates: Array
+    keys: Array  # a row for each update, with a random key for each layer that it samples
+    hidden: Array  # which SAMPLE fills
+    positive: Array  # which STEP takes for q
