@@ -1,10 +1,14 @@
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
+
+from csrbm import core
 
 PROGRAM = """
 import numpy as np
@@ -13,7 +17,7 @@ from csrbm.core.kernels import panels
 x = np.eye(40, dtype="float32")
 result = kernels.logistic(kernels.product(kernels.Batch(x), x, transposed=True), 1.0, x[0] * 0)
 assert np.allclose(result, 1 / (1 + np.exp(-x)))
-print(len(panels.product.launcher.stats.cache_hits))
+print(len(panels.product.launcher.dispatcher.stats.cache_hits))
 """
 
 
@@ -32,71 +36,155 @@ def test_jobs_on_two_kinds_of_cpu_share_the_cache(tmp_path):
     assert len(list(tmp_path.rglob("*.product*.nbc"))) == 2
 
 
-SECOND_USER = """
-import os, sys
-from pathlib import Path
-import numpy as np
-from csrbm.core.kernels.rows import estimate_density
+PROBE = """
+from csrbm.core.kernels.jit import kernel
+from csrbm.core.kernels.probed import times
 
-estimate_density(np.ones((4, 3)))  # the first user fills the cache
-estimate_density.overloads.clear()
-estimate_density._clear()
-for path in Path(os.environ["NUMBA_CACHE_DIR"]).rglob("*"):
-    path.chmod(int(sys.argv[1], 8) if path.is_dir() else int(sys.argv[2], 8))
+@kernel
+def probe(x):
+    return times(x)
+"""
+PROBED = """
+from csrbm.core.kernels.jit import inlined
+
+@inlined
+def times(x):
+    return {} * x
+"""
+CALL = """
+from csrbm.core.kernels.probe import probe
+print(probe(1), len(probe.dispatcher.stats.cache_hits))
+"""
+AS_ANOTHER_USER = """
+import os, numba
+from csrbm.core import kernels
+kernels.softplus_sum(__import__("numpy").ones((1, 1)))  # loads what Numba imports late
 if os.getuid() == 0:  # whom no permission would stop
     os.setuid(65534)
-assert estimate_density(np.ones((4, 3))) == 1
-assert estimate_density(np.eye(2, dtype="float32")) == 0.5
-print(len(estimate_density.stats.cache_hits))
 """
+
+
+class Package:
+    """A copy of `core` with one more kernel, which takes a factor from another file."""
+
+    def __init__(self, root):
+        self.root, self.cache, self.home = root, root / "cache", root / "home"
+        self.kernels = root / "csrbm/core/kernels"
+        ignored = shutil.ignore_patterns("__pycache__")
+        shutil.copytree(Path(core.__file__).parent, self.kernels.parent, ignore=ignored)
+        (root / "csrbm/__init__.py").touch()
+        (self.kernels / "probe.py").write_text(PROBE)
+        self.set_factor(2)
+
+    def set_factor(self, factor):
+        (self.kernels / "probed.py").write_text(PROBED.format(factor))
+
+    def start(self, program):
+        folders = {"NUMBA_CACHE_DIR": self.cache, "XDG_CACHE_HOME": self.home, "HOME": self.home}
+        return subprocess.Popen(
+            [sys.executable, "-B", "-c", program],
+            cwd=self.root,
+            env=os.environ | folders,
+            stdout=subprocess.PIPE,
+            text=True,
+        )
+
+    def run(self, before=""):
+        """The kernel's result, and whether it came from the cache."""
+        return self.start(before + CALL).communicate()[0].strip()
+
+
+@pytest.fixture
+def package():
+    with tempfile.TemporaryDirectory() as root:  # pytest's own folders are closed to others
+        Path(root).chmod(0o755)
+        yield Package(Path(root))
+
+
+def test_an_edited_kernel_runs_as_edited_even_after_a_failed_save(package):
+    full_disk = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))"
+    assert package.run() == "2 0"
+    package.set_factor(3)
+    assert package.run() == "3 0"
+    (package.kernels / "probe.py").write_text(PROBE.replace("times(x)", "times(x) + 1"))
+    assert [package.run(full_disk), package.run(), package.run()] == ["4 0", "4 0", "4 1"]
+
+
+@pytest.mark.parametrize(("pattern", "length"), [("*.nbi", 0), ("*.nbc", 100)])
+def test_a_damaged_cache_costs_one_compilation(package, pattern, length):
+    package.run()
+    (path,) = package.cache.rglob(pattern)
+    os.truncate(path, length)
+    assert [package.run(), package.run()] == ["2 0", "2 1"]
 
 
 @pytest.mark.parametrize(
     ("folders", "files", "hits"),
-    [("777", "444", b"1"), ("555", "444", b"1"), ("777", "000", b"0")],
+    [(0o777, 0o444, 1), (0o555, 0o444, 1), (0o777, 0o000, 0)],
     ids=["shared", "read-only", "unreadable"],
 )
-def test_a_second_user_can_use_a_cache_whose_lock_is_not_theirs(folders, files, hits):
-    with tempfile.TemporaryDirectory() as cache:  # pytest's own folders are closed to others
-        Path(cache).chmod(0o755)
-        command = [sys.executable, "-c", SECOND_USER, folders, files]
-        job = subprocess.run(
-            command, env={**os.environ, "NUMBA_CACHE_DIR": cache}, capture_output=True
-        )
-    assert job.stdout.strip() == hits, job.stderr.decode()
+def test_a_second_user_can_use_a_cache_whose_lock_is_not_theirs(package, folders, files, hits):
+    package.run()
+    package.home.mkdir()
+    package.home.chmod(0o777)
+    for path in package.cache.rglob("*probe*"):
+        for inner in [*path.rglob("*"), path]:
+            inner.chmod(folders if inner.is_dir() else files)
+    assert package.run(AS_ANOTHER_USER) == f"2 {hits}"
 
 
-def test_every_user_may_take_a_new_lock(tmp_path):
-    program = """
-from csrbm.core.kernels.rows import estimate_density
-with estimate_density._cache._lock() as lock:
-    import os
-    print(oct(os.stat(lock.lock_file).st_mode & 0o777))
+def test_a_kernel_is_saved_under_a_lock(package):
+    package.run()
+    (index,) = package.cache.rglob("*.nbi")
+    (folder,) = package.cache.glob("*/*.probe")
+    index.unlink()
+    announce = """
+from numba.core import event
+class Announce(event.Listener):
+    def on_start(self, happening): pass
+    def on_end(self, happening):
+        if happening.data["dispatcher"].py_func.__name__ == "probe":
+            print("compiled", flush=True)
+event.register("numba:compile", Announce())
 """
-    environment = {**os.environ, "NUMBA_CACHE_DIR": str(tmp_path)}
-    output = subprocess.check_output([sys.executable, "-c", program], env=environment, umask=0o077)
-    assert output.strip() == b"0o666"
+    with FileLock(f"{folder}.lock"):
+        job = package.start(announce + CALL)
+        assert job.stdout.readline() == "compiled\n"
+        with pytest.raises(subprocess.TimeoutExpired):
+            job.wait(2)
+        assert not index.exists()
+    assert job.communicate()[0] == "2 0\n" and index.exists()
 
 
-def test_kernels_run_where_no_folder_can_hold_a_cache():
-    program = """
-from numba.core.caching import _CacheLocator
-def refuse(self):
-    raise PermissionError
-_CacheLocator.ensure_cache_path = refuse
-import numpy as np
-from csrbm.core.kernels.rows import estimate_density
-print(estimate_density(np.ones((4, 1))))
+def test_every_user_may_take_a_new_lock(package):
+    show_mode = """
+import os
+from numba.core import event
+from csrbm.core.kernels.probe import probe
+class ShowMode(event.Listener):
+    def on_start(self, happening): pass
+    def on_end(self, happening):
+        if path := getattr(happening.data["dispatcher"].py_func, "lock_path", None):
+            print(oct(os.stat(path).st_mode & 0o777))
+event.register("numba:compile", ShowMode())
+os.umask(0o077)
 """
-    assert subprocess.check_output([sys.executable, "-c", program]).strip() == b"1.0"
+    assert package.run(show_mode).split()[0] == "0o666"
+
+
+def test_kernels_run_where_no_folder_can_hold_a_cache(package):
+    for path in (package.cache, package.home, package.kernels / "__pycache__"):
+        path.touch()  # a file in each folder's place
+    assert package.run() == "2 0"
 
 
 def test_long_compiling_is_announced_once_and_a_warm_start_is_silent(tmp_path):
     program = """
 import numpy as np
-from csrbm.core.kernels import jit, rows
+from csrbm.core.kernels import add_rows, jit
 jit._Notice.patience = 0
-rows.estimate_density(np.eye(2)), rows.estimate_density(np.eye(2, dtype="float32"))
+for x in (np.eye(2), np.eye(2, dtype="float32")):
+    add_rows(np.zeros(2), x, np.arange(2), np.ones(2))
 """
     environment = {**os.environ, "NUMBA_CACHE_DIR": str(tmp_path)}
     for n_notices in (1, 0):

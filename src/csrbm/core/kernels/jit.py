@@ -3,10 +3,12 @@
 import hashlib
 import logging
 import math
+import pickle
+import shutil
+import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 from types import FunctionType
 from typing import Any
@@ -14,42 +16,86 @@ from typing import Any
 import numba
 from filelock import FileLock
 from numba.core import event
-from numba.core.caching import FunctionCache
+from platformdirs import user_cache_path
+
+_config: Any = numba.config  # which makes its attributes from NUMBA_ variables at run time
+_OPTIONS: dict[str, Any] = {
+    "nogil": True,
+    "error_model": "numpy",
+    # Sums may be reordered, but NaN and infinity keep their meaning.
+    "fastmath": {"contract", "reassoc", "nsz"},
+}
+_INNER_OPTIONS = {**_OPTIONS, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+
+# Numba watches only a function's own file, but kernels also hold code from the others. So each
+# version of this package's source has a folder of its own, in which no old machine code can lie.
+_HERE = Path(__file__).parent
+_SOURCE = b"".join(path.read_bytes() for path in sorted(_HERE.glob("*.py")))
+_VERSION = f"kernels-{hashlib.sha256(_SOURCE).hexdigest()[:16]}-{numba.__version__}"
+_SHARED_CACHE = Path(_config.CACHE_DIR or _HERE / "__pycache__").absolute() / _VERSION
+_USERS_CACHE = user_cache_path("csrbm") / _VERSION
+_held = threading.local()
 
 
-@cache
-def _source_digest() -> str:
-    """Numba watches only a function's own file, but kernels also hold code from the others."""
-    sources = sorted(Path(__file__).parent.glob("*.py"))
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
+def _cached_in(folder: Path, function: Callable[..., Any]) -> Any:
+    """The function with Numba's cache in this folder, or None if the folder is not writable."""
+    before, _config.CACHE_DIR = _config.CACHE_DIR, str(folder)
+    try:
+        dispatcher: Any = numba.njit(function, cache=True, **_OPTIONS)
+    except RuntimeError:  # Numba tries other folders, and may write to none
+        return None
+    finally:
+        _config.CACHE_DIR = before
+    return dispatcher if Path(dispatcher.stats.cache_path).is_relative_to(folder) else None
 
 
-class _SharedCache(FunctionCache):
-    """Numba's cache already keys on the CPU's model and features. This adds a lock.
+class _Kernel:
+    """A compiled function, to which a faulty cache costs nothing but time."""
 
-    Without one, two processes that save different versions of a function at once pick the
-    same file name, and one of them later loads the other's machine code.
+    def __init__(self, function: Any) -> None:
+        name = f"{Path(function.__code__.co_filename).stem}.{function.__qualname__}"
+        self._uncached = numba.njit(function, **_OPTIONS)
+        self._folder = _SHARED_CACHE / name
+        self.dispatcher = _cached_in(self._folder, function)
+        if self.dispatcher is None:  # Numba reads only where it may write, so take a copy
+            self._folder = _USERS_CACHE / name
+            self.dispatcher = _cached_in(self._folder, function) or self._uncached
+            self._copy_from(_SHARED_CACHE / name)
+        function.lock_path = f"{self._folder}.lock"
+
+    def _copy_from(self, shared: Path) -> None:
+        if (own := self.dispatcher.stats.cache_path) and not any(Path(own).iterdir()):
+            with suppress(OSError):
+                for path in (shared / Path(own).name).iterdir():
+                    shutil.copyfile(path, Path(own) / path.name)
+
+    def __call__(self, *arguments: Any) -> Any:
+        for _ in range(3):  # the cache can fail in reading, and then in writing
+            try:
+                return self.dispatcher(*arguments)
+            except (OSError, EOFError, pickle.UnpicklingError):  # before the kernel has run
+                shutil.rmtree(self._folder, ignore_errors=True)
+            finally:
+                if lock := vars(_held).pop("lock", None):
+                    lock.release()
+        self.dispatcher = self._uncached
+        return self.dispatcher(*arguments)
+
+
+class _LockBeforeSaving(event.Listener):
+    """Two processes that save at once pick one file name, and later load each other's code.
+
+    Numba saves a kernel straight after compiling it. `_Kernel` then releases the lock.
     """
 
-    def _index_key(self, sig: Any, codegen: Any) -> tuple[Any, ...]:
-        # Numba's own key would hold a closure's cells, which pickle differently in each process.
-        return sig, codegen.magic_tuple(), _source_digest()
+    def on_start(self, happening: Any) -> None:
+        pass
 
-    def _lock(self) -> FileLock:
-        # Whoever may write to the folder must be able to take the lock.
-        return FileLock(Path(self.cache_path) / "csrbm.lock", mode=0o666)
-
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        with suppress(OSError), self._lock():
-            return super().load_overload(sig, target_context)
-        with suppress(OSError):  # the cache is read-only, or its lock is another user's
-            return super().load_overload(sig, target_context)
-        return None  # so Numba compiles the function
-
-    def save_overload(self, sig: Any, data: Any) -> None:
-        # A cache that cannot be written to costs only time.
-        with suppress(OSError), self._lock():
-            super().save_overload(sig, data)
+    def on_end(self, happening: Any) -> None:
+        if path := getattr(happening.data["dispatcher"].py_func, "lock_path", None):
+            _held.lock = FileLock(path, mode=0o666)
+            with suppress(OSError):  # the lock is another user's, or the folder cannot hold one
+                _held.lock.acquire()
 
 
 class _Notice(event.Listener):
@@ -81,14 +127,7 @@ class _Notice(event.Listener):
 
 
 event.register("numba:compile", _Notice())
-
-_OPTIONS: dict[str, Any] = {
-    "nogil": True,
-    "error_model": "numpy",
-    # Sums may be reordered, but NaN and infinity keep their meaning.
-    "fastmath": {"contract", "reassoc", "nsz"},
-}
-_INNER_OPTIONS = {**_OPTIONS, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+event.register("numba:compile", _LockBeforeSaving())
 
 
 def kernel(function: Callable[..., Any], name: str = "", **constants: Any) -> Any:
@@ -96,13 +135,10 @@ def kernel(function: Callable[..., Any], name: str = "", **constants: Any) -> An
 
     With a `name`, it is a version of the function in which `constants` replace some globals.
     """
-    if name:
-        function = FunctionType(function.__code__, function.__globals__ | constants)
-        function.__qualname__ = name
-    dispatcher: Any = numba.njit(function, **_OPTIONS)
-    with suppress(RuntimeError):  # Numba found no folder that it may write to
-        dispatcher._cache = _SharedCache(function)
-    return dispatcher
+    # A closure would not do: Numba's key holds its cells, which differ from process to process.
+    version = FunctionType(function.__code__, function.__globals__ | constants)
+    version.__qualname__ = name or function.__qualname__
+    return _Kernel(version)
 
 
 def part_of_kernel(function: Callable[..., Any]) -> Any:

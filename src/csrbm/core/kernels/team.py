@@ -11,6 +11,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -151,9 +152,8 @@ def threaded(function: Callable[..., None]) -> _Threaded:
     One part alone must compute each element of the result, so that no bit depends on `n_parts`.
     """
     body = part_of_kernel(function)
-    return _Threaded(
-        kernel(_launch, f"{function.__module__}.{function.__name__}", _BODY=body), body
-    )
+    name = f"{Path(function.__code__.co_filename).stem}.{function.__name__}"
+    return _Threaded(kernel(_launch, name, _BODY=body), body)
 
 
 @inlined
