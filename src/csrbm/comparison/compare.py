@@ -88,11 +88,11 @@ class Comparison:
 
 def _all_methods(methods: Mapping[str, Any], terms: entrants.Terms) -> dict[str, entrants.Entrant]:
     """The built-in ones, and then the user's."""
-    for name in entrants.YARDSTICKS:
-        if name in methods:
+    for name, method in methods.items():
+        if name in entrants.YARDSTICKS:
             raise ValueError(f'"{name}" is a yardstick of every ranking. Choose another name.')
-    if unknown := [key for key in methods if methods[key] is None and key not in entrants.BUILT_IN]:
-        raise ValueError(f"None leaves out one of {entrants.BUILT_IN[1:]}, and not {unknown[0]!r}")
+        if method is None and name not in entrants.BUILT_IN:
+            raise ValueError(f"None leaves out one of {entrants.BUILT_IN[1:]}, not {name!r}")
     ours = [name for name in (*entrants.YARDSTICKS, *entrants.BUILT_IN) if name not in methods]
     return {name: entrants.built_in(name, terms) for name in ours} | {
         str(name): entrants.enter(name, method, terms)
