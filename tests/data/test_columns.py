@@ -328,6 +328,7 @@ def cells_of(tmp_path, text, **options):
     [
         ['"open|1|2', "b|3|", "", '5 inch"|5|6', "c|7|8"],
         ['a|1|"open', 'b|3|shut"', "c|5|6"],
+        ['"open|1|2', "b|3|4", 'shut"|5|6', '"truly\ntwo lines"|7|8'],
         ['a|1|"never shut', "b|3|4", "c|5|6"],
         ['"open|1|2', 'b|3"|4', "c|5|6"],
     ],

@@ -37,9 +37,9 @@ _DATE = re.compile(
     r"|[A-Z][a-z]+\.? \d\d?, \d{4})([ T].*)?"
 )
 _YEAR, _MONTH, _DAY = r"(19|20)\d\d", r"(0[1-9]|1[0-2])", r"(0[1-9]|[12]\d|3[01])"
-# 20210314, with or without a time; 202103; 14032021 and 03142021.
 _COMPACT_DATE = re.compile(
-    rf"{_YEAR}{_MONTH}({_DAY}(\d{{4}}|\d{{6}})?)?|({_DAY}{_MONTH}|{_MONTH}{_DAY}){_YEAR}"
+    rf"{_YEAR}{_MONTH}({_DAY}(\d{{4}}|\d{{6}})?)?"  # 202103, 20210314, or that with a time
+    rf"|([1-3]?\d{_MONTH}|1?\d{_DAY}){_YEAR}"  # 14032021 or 3142021
 )
 # What pandas, R and readr call an index that has been written and read again.
 _INDEX_NAME = re.compile(r"Unnamed: \d+(\.\d+)?|\.\.\.1|row\.?names")
@@ -241,11 +241,6 @@ def _decimal_places(values: Array) -> int | None:
     return next((places for places, is_exact in enumerate(fits) if is_exact), None)
 
 
-def _are_dates(numbers: Array) -> bool:
-    texts = pd.Series(numbers).map("{:.0f}".format).str.replace(r"^(\d{7})$", r"0\1", regex=True)
-    return texts.str.fullmatch(_COMPACT_DATE).mean() > 0.9
-
-
 def _as_numbers(cells: pd.Series, decimal: str, options: Options) -> Column | None:
     """None if the cells are text. A few words among many numbers are taken for mistakes."""
     values, is_word, unit = _numbers(cells, decimal, None)
@@ -271,7 +266,8 @@ def _as_numbers(cells: pd.Series, decimal: str, options: Options) -> Column | No
     if n_numbers == 1:  # a tick box
         return None
     column.places = _decimal_places(known)
-    if column.places == 0 and _are_dates(known[:_SAMPLE]):
+    is_date = [bool(_COMPACT_DATE.fullmatch(f"{number:.0f}")) for number in known[:_SAMPLE]]
+    if column.places == 0 and np.mean(is_date) > 0.9:
         return Column(name, "date")
     could_be_codes = column.places == 0 and not _is_numeric(cells)
     if could_be_codes and any(_ZERO_PADDED.fullmatch(str(cell)) for cell in cells.unique()):

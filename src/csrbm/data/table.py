@@ -132,15 +132,17 @@ def _as_typed(cells: list[str], text: str, separator: str) -> list[str]:
 
 def _check_quotes(rows: dict[int, list[str]], separator: str, path: Path) -> None:
     """Two stray quotes make one cell of all between them. Its separators then give it away."""
-    swallows_rows = {}
+    evidence = {}
     for line, cells in rows.items():
-        if n_breaks := len(re.findall(r"[\r\n]+", text := "".join(cells).rstrip("\r\n"))):
-            swallows_rows[line] = text.count(separator) == n_breaks * (len(cells) - 1)
-    # Among many cells of several lines, a few have as many separators by chance.
-    if 2 * sum(swallows_rows.values()) > len(swallows_rows):
+        text = "".join(cells).rstrip("\r\n")
+        if n_breaks := len(re.findall(r"[\r\n]+", text)):
+            holds_rows = text.count(separator) == n_breaks * (len(cells) - 1)
+            evidence[line] = n_breaks if holds_rows else -n_breaks
+    # Among many true cells of several lines, a few have as many separators by chance.
+    if sum(evidence.values()) > 0:
         raise DataError(
-            f"{path}, row {max(swallows_rows, key=swallows_rows.__getitem__)}: a quote is open, "
-            "and takes in the next rows. Close it or remove it."
+            f"{path}, row {max(evidence, key=evidence.__getitem__)}: a quote seems to take in the "
+            "next rows. Close it, or if they do belong in its cell, put them on one line."
         )
 
 
