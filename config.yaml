@@ -250,7 +250,7 @@ deep:
     chains: 100
     gibbs_steps: 5
   recipes: # fine-tuning; the keys are DeepClassifier's parameters
-    standard: # ours, settled on validation rows with the plain DBM (docs/results.md)
+    standard: # ours, chosen on validation rows with the plain DBM (docs/results.md)
       epochs: 20
       learning_rate: 0.003
       dropout: 0.2

@@ -1,6 +1,6 @@
 """How many replicates each size needs: python scripts/power.py
 
-It simulates studies under the verdict rule, with the variances of release 0.2.0's runs, which
+It simulates studies and their verdicts, with the variances of release 0.2.0's runs, which
 results/reference/pilot/ keeps. It prints the table that docs/method.md shows.
 """
 
@@ -11,7 +11,7 @@ import numpy as np
 from pandas import DataFrame
 
 from csrbm.reporting.typeset import markdown
-from csrbm.study.experiments.claims import leads, rule
+from csrbm.study.experiments.claims import leads, verdicts
 from csrbm.study.experiments.claims.parts import Part
 from csrbm.study.experiments.claims.power import N_FOLDS, Pilot
 from csrbm.study.shared import published
@@ -65,12 +65,17 @@ def _rates(pilot: Pilot, n: int) -> list[float]:
     if not pilot.margins.any():  # the test is the paper's figure
         return [pilot.decides(n)]
     none, twice = (pilot.rates(times * pilot.margins, n) for times in (0, 2))
-    return [pilot.decides(n), twice[rule.SUPPORTED], none[rule.CONTRADICTED], none[rule.SUPPORTED]]
+    return [
+        pilot.decides(n),
+        twice[verdicts.SUPPORTED],
+        none[verdicts.CONTRADICTED],
+        none[verdicts.SUPPORTED],
+    ]
 
 
 def needed(size: int | str, trials: dict[str, Pilot]) -> int:
     """The least even number with which both trials decide, and confirm twice the margin."""
-    least = rule.LEAST_REPLICATES + 1 if size == DEEP else N_FOLDS
+    least = verdicts.LEAST_REPLICATES + 1 if size == DEEP else N_FOLDS
     return next(
         n for n in count(least, 2) if all(min(_rates(p, n)[:2]) >= POWER for p in trials.values())
     )

@@ -64,7 +64,7 @@ def budget_if_matched(wildcards):
     return "matched_budget.json" if wildcards.prefix == MATCHED else []
 
 
-def if_tuned(path):
+def if_searched(path):
     """An input that only a method with a value to choose has."""
     return lambda w: path.format(**w) if cfg.methods[w.method].tune else []
 

@@ -11,7 +11,7 @@ rule pretrain:
     input:
         data="data.npz",
         budget=budget_if_matched,
-        choice=if_tuned(f"{{prefix}}tuning/{{method}}/h{FIRST_LAYER}.json"),
+        choice=if_searched(f"{{prefix}}tuning/{{method}}/h{FIRST_LAYER}.json"),
     output:
         model="{prefix}deep/{model}/{method}/seed{seed}.stack.npz",
     log:

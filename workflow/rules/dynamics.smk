@@ -3,7 +3,7 @@ rule follow_inhibition:
     input:
         data="data.npz",
         budget=budget_if_matched,
-        choice=if_tuned("{prefix}tuning/{method}/h{units}.json"),
+        choice=if_searched("{prefix}tuning/{method}/h{units}.json"),
     output:
         scores="{prefix}inhibition/{method}/h{units}/seed{seed}.json",
     log:

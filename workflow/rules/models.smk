@@ -28,7 +28,7 @@ rule train:
     input:
         data="data.npz",
         budget=budget_if_matched,
-        choice=if_tuned("{prefix}tuning/{method}/h{units}.json"),
+        choice=if_searched("{prefix}tuning/{method}/h{units}.json"),
     output:
         model="{prefix}models/{method}/h{units}/seed{seed}.npz",
         history="{prefix}histories/{method}/h{units}/seed{seed}.json",

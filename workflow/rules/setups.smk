@@ -33,7 +33,7 @@ rule score_cells:
     """Train one method under one set-up, and score it as it passes each number of updates."""
     input:
         data="data.npz",
-        choice=if_tuned("setups/{setup}/{method}/h{units}/choice.json"),
+        choice=if_searched("setups/{setup}/{method}/h{units}/choice.json"),
     output:
         scores="setups/{setup}/{method}/h{units}/seed{seed}.json",
     log:

@@ -54,7 +54,7 @@ rule tune_specification:
         key=lambda w: SPECS.key(cfg, CELLS[w.cell]) | {"method": w.method},
         method=method_settings,
         training=lambda w: SPECS.training(cfg, CELLS[w.cell]),
-        svm=SPECS.scoring(cfg),
+        svm=cfg.svm.linear(SPECS.svm_rows),
         search=lambda w: SPECS.search(cfg, CELLS[w.cell], w.method),
     run:
         run_step(input, output, params, log)
@@ -64,7 +64,7 @@ rule score_specification:
     """Train one method on every seed, and score it as it passes each length."""
     input:
         data=lambda w: f"specifications/{CELLS[w.cell]['data']}.npz",
-        choice=if_tuned("specifications/{cell}/{method}/choice.json"),
+        choice=if_searched("specifications/{cell}/{method}/choice.json"),
     output:
         scores="specifications/{cell}/{method}/scores.json",
     log:
@@ -76,7 +76,7 @@ rule score_specification:
         key=lambda w: SPECS.key(cfg, CELLS[w.cell]) | {"method": w.method},
         method=method_settings,
         training=lambda w: SPECS.training(cfg, CELLS[w.cell]),
-        svm=SPECS.scoring(cfg),
+        svm=cfg.svm.linear(SPECS.svm_rows),
         runs=lambda w: dict(seeds=SPECS.seeds(cfg), updates=SPECS.lengths(CELLS[w.cell])),
     run:
         run_step(input, output, params, log)
@@ -98,7 +98,7 @@ rule confirm_specification:
         key=lambda w: SPECS.key(cfg, CELLS[w.cell]),
         specs={name: cfg.methods[name].spec for name in SPECS.methods},
         training=lambda w: SPECS.training(cfg, CELLS[w.cell]),
-        svm=SPECS.scoring(cfg),
+        svm=cfg.svm.linear(SPECS.svm_rows),
         seeds=SPECS.fresh_seeds(cfg),
     run:
         run_step(input, output, params, log)

@@ -47,7 +47,7 @@ use rule collect_sweep as collect_pixels with:
 
 use rule collect_sweep as collect_tuning with:
     input:
-        lambda w: [f"{w.prefix}tuning/{m}/h{units}.json" for m, units in plan.tuned(w.prefix)],
+        lambda w: [f"{w.prefix}tuning/{m}/h{units}.json" for m, units in plan.searches(w.prefix)],
     output:
         table="tables/{prefix}tuning.csv",
     log:

@@ -66,13 +66,9 @@ def _cell(row: dict[str, Any], name: str, column: Column, labels: dict[str, str]
     if isinstance(value, bool | np.bool_):
         return "yes" if value else "no"
     if isinstance(value, str):
-        names = (
-            labels
-            if name in ("method", "baseline", "rival")
-            else {}
-            if name in _USERS_TEXT
-            else _NAMES
-        )
+        names = {} if name in _USERS_TEXT else _NAMES
+        if name in ("method", "baseline", "rival"):
+            names = labels
         return " ".join(names.get(value, value).split())
     if pd.isna(value):
         return ""

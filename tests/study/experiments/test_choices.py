@@ -126,7 +126,7 @@ def test_every_baseline_can_choose_no_penalty_and_is_then_the_plain_rbm():
     cfg = config("{}")
     for name in ("squared_error", "cross_entropy", "uniform_inhibition", "sparse_group"):
         assert 0 in cfg.methods[name].grid and 0 in cfg.setups.grid(cfg, name)
-        assert methods.settled(cfg.methods[name].spec, 0) == cfg.methods["plain"].spec
+        assert methods.with_value(cfg.methods[name].spec, 0) == cfg.methods["plain"].spec
     assert cfg.tuning_seeds_at(16) == [100, 101, 102] and cfg.tuning_seeds_at(50) == [100]
 
 

@@ -9,7 +9,7 @@ from scipy import stats
 from csrbm.study.experiments.claims import present
 from csrbm.study.experiments.claims.criteria import SECTIONS, Evidence, judge
 from csrbm.study.experiments.claims.curves import accuracies_at_equal_work
-from csrbm.study.experiments.claims.rule import overall, verdict
+from csrbm.study.experiments.claims.verdicts import overall, verdict
 from csrbm.study.experiments.controls.present import cause
 from csrbm.study.experiments.readings import present as readings
 

@@ -8,7 +8,7 @@ import pytest
 from projects import ROOT, config
 from scipy import stats
 
-from csrbm.study.experiments.claims import leads, rule
+from csrbm.study.experiments.claims import leads, verdicts
 from csrbm.study.experiments.claims.parts import PAPER, Claim
 from csrbm.study.experiments.claims.power import Pilot
 
@@ -42,14 +42,14 @@ def test_one_parts_rates_are_those_of_the_noncentral_t():
 
 
 def test_parts_that_sit_at_the_margin_are_seldom_refuted_however_many(rng):
-    verdicts = rule.verdict(1 + 3 * rng.standard_normal((4000, 8, 6)), 1, n_parts=8)
-    assert 0.015 < np.mean((verdicts == "contradicted").any(axis=1)) < 0.033
+    found = verdicts.verdict(1 + 3 * rng.standard_normal((4000, 8, 6)), 1, n_parts=8)
+    assert 0.015 < np.mean((found == "contradicted").any(axis=1)) < 0.033
 
 
 def test_an_interval_narrower_than_the_margin_always_decides(rng):
     gains = rng.uniform(-1, 2, (2000, 1)) + rng.standard_normal((2000, 6)) / 2
     width = 2 * stats.t.ppf(0.975, 5) * stats.sem(gains, axis=1)
-    undecided = rule.verdict(gains, 1, n_parts=1) == "inconclusive"
+    undecided = verdicts.verdict(gains, 1, n_parts=1) == "inconclusive"
     assert undecided.any() and (width[undecided] >= 1).all()
 
 
@@ -67,7 +67,7 @@ def test_whole_studies_of_c1_end_as_the_calculation_says(script, rng, times_marg
         rows += [(*cell, s, ours - gains[s, i]) for i, cell in enumerate(cells) for s in range(n)]
         runs = pd.DataFrame(rows, columns=["kernel", "method", "seed", "accuracy"])
         parts = leads.in_accuracy(runs, "competitive", ["squared_error", "cross_entropy"])
-        found.append(rule.overall(Claim("C1", PAPER, "", "", parts).verdicts))
+        found.append(verdicts.overall(Claim("C1", PAPER, "", "", parts).verdicts))
     stated = pilot.rates(times_margin * pilot.margins, n)[right]
     assert found.count(right) / n_studies == pytest.approx(stated, abs=0.1)
     assert found.count(right) + found.count("inconclusive") >= 0.97 * n_studies

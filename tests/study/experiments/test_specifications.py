@@ -87,7 +87,7 @@ def test_only_winners_and_their_rivals_are_trained_again(tmp_path, digits):
     screened = [runs({"competitive": 0, "competitive_log": 0.05}), runs({"competitive": 0}, 20)]
     records.write(tmp_path / "screened", pd.concat(screened).to_dict("records"))
     specs = {name: method.spec for name, method in config("{}").methods.items()}
-    svm = {"rows": 100, "C": 1, "standardise": False}
+    svm = config("{}").svm.linear(100)
     files = tmp_path / "data", [tmp_path / "screened"], tmp_path / "out"
     steps.confirm(*files, CELL, specs, [7, 8], {}, svm, Store(tmp_path / "store"))
     found = {(r["method"], r["updates"], r["seed"]) for r in records.read(tmp_path / "out")}

@@ -170,7 +170,7 @@ def test_the_maps_svm_is_fitted_on_no_more_rows_than_the_config_says(tmp_path, d
     method = {"model": "rbm", "penalty": None, "options": {}, "tune": None}
     found = []
     for n_rows in (100, 600):
-        svm = {"rows": n_rows, "C": 1, "standardise": True}
+        svm = config("{}").svm.linear(n_rows, standardise=True)
         key = {"hidden_units": 16, "seed": 0}
         score_cells(
             tmp_path / "data",

@@ -10,7 +10,7 @@ import pytest
 from projects import TINY, Project, collecting_job
 
 from csrbm.study.runner import job
-from csrbm.study.shared.source_code import rule_digest, rule_digests, source_digest
+from csrbm.study.shared.source_code import penalty_digest, penalty_digests, source_digest
 
 
 @pytest.fixture(scope="module")
@@ -142,6 +142,6 @@ def test_a_value_that_a_rule_reads_on_import_is_part_of_it(tmp_path, monkeypatch
     for strength in "050":
         monkeypatch.setenv("STRENGTH", strength)
         import_module("read_rules")
-        digests.append(rule_digest("read_rules:Mine"))
-        del sys.modules["read_rules"], rule_digests["read_rules:Mine"]
+        digests.append(penalty_digest("read_rules:Mine"))
+        del sys.modules["read_rules"], penalty_digests["read_rules:Mine"]
     assert digests[0] == digests[2] != digests[1]

@@ -15,6 +15,7 @@ from csrbm.study.shared import published, records
 from csrbm.study.shared.artefacts import Context, Target
 from csrbm.study.shared.collect import read_csv
 from csrbm.study.shared.records import Row, Spec
+from csrbm.study.shared.source_code import reachable
 from csrbm.study.shared.trials import MATCHED, PREFIXES
 
 
@@ -22,10 +23,11 @@ def _costly_jobs(root: Path) -> dict[Path, Row]:
     """The records of those behind the report, and not of whatever an earlier config left."""
     jobs = records.of_jobs(root)
     makers = {file: log for log, job in jobs.items() for file in job.get("outputs", ())}
-    found, waiting = set(), {Path(f"report{records.JOB_RECORD}")}
-    while waiting:
-        found.add(log := waiting.pop())
-        waiting |= {makers[file] for file in jobs[log]["inputs"] if file in makers} - found
+
+    def earlier_jobs(log: Path) -> set[Path]:
+        return {makers[file] for file in jobs[log]["inputs"] if file in makers}
+
+    found = reachable([Path(f"report{records.JOB_RECORD}")], earlier_jobs)
     # A costly rule logs to a folder of its own name.
     return {log: jobs[log] for log in found if len(log.parts) > 1 and log.parts[0] != "tables"}
 

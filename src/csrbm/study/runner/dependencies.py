@@ -1,13 +1,12 @@
 """A digest of the code that a step runs. Snakemake does not see imports, so rules track this."""
 
-from collections.abc import Iterable
 from functools import cache
 from importlib import metadata
 from pathlib import Path
 
 import csrbm
 from csrbm.study.shared import records
-from csrbm.study.shared.source_code import names_used
+from csrbm.study.shared.source_code import names_used, reachable
 
 _SOURCES = Path(csrbm.__file__).parents[1]
 # A new minor version of one of these can change a result.
@@ -38,18 +37,9 @@ def _content(file: Path) -> str:
 
 @cache
 def _imports_of(file: Path) -> set[Path]:
+    if file.suffix != ".py":
+        return set()
     return imported_files(_content(file), ".".join(file.relative_to(_SOURCES).parent.parts))
-
-
-def with_imports(files: Iterable[Path]) -> set[Path]:
-    """These files, and all that they import from the package."""
-    found: set[Path] = set()
-    waiting = set(files)
-    while waiting:
-        found.add(file := waiting.pop())
-        if file.suffix == ".py":
-            waiting |= _imports_of(file) - found
-    return found
 
 
 def digest(*names: str) -> str:
@@ -58,6 +48,7 @@ def digest(*names: str) -> str:
     It holds no place and no date, so a copy of the project elsewhere reruns nothing.
     """
     patterns = [name if "/" in name else f"study/{name.replace('.', '/')}.py" for name in names]
-    files = with_imports(f for pattern in patterns for f in _SOURCES.glob(f"csrbm/{pattern}"))
+    named = (file for pattern in patterns for file in _SOURCES.glob(f"csrbm/{pattern}"))
+    files = reachable(named, _imports_of)
     contents = sorted((file.relative_to(_SOURCES).as_posix(), _content(file)) for file in files)
     return records.digest([contents, _LIBRARIES])

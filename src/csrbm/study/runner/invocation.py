@@ -60,7 +60,7 @@ class Invocation:
         with _without_traceback():
             if self.submitted:
                 config = self.submitted["config"]
-                source_code.rule_digests.update(self.submitted["own_penalties"])
+                source_code.penalty_digests.update(self.submitted["own_penalties"])
             else:
                 config_files.restore_names(config, f"{home}/config.yaml", sys.argv[1:])
             self.plan = Plan(load_config(config), dict(self.submitted.get("digests", {})))

@@ -47,7 +47,9 @@ class Plan:
         }
         if "data" not in digests:
             digests["data"] = records.digest(_own_data_digests(config.data.path))
-        self.trials = {TUNED: Trial(config, is_matched=False), MATCHED: Trial(config, True)}
+        self.trials = {
+            prefix: Trial(config, is_matched=prefix == MATCHED) for prefix in (TUNED, MATCHED)
+        }
         self.seeds = config.first_seeds(config.replicates.other_sizes)
         comparison = config.comparison
         # The claims speak of the paper's four methods, whatever else the sweep holds.
@@ -56,7 +58,7 @@ class Plan:
         self.compared_methods = unique(self.judged_methods, config.sweep.methods)
         self.two_sizes = sorted({comparison.filter_units, comparison.hidden_units})
 
-    def tuned(self, prefix: str) -> list[tuple[str, int]]:
+    def searches(self, prefix: str) -> list[tuple[str, int]]:
         """Each method and size for which one of the config's targets chooses a lambda."""
         config = self.config
         pairs = list(product(config.sweep.methods, sorted(config.sweep.hidden_units)))

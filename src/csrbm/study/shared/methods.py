@@ -20,7 +20,8 @@ CONTROLS = ("random_winner", "uniform_inhibition")
 
 
 def value_of(row: Row) -> Value:
-    return row.get("reading", row.get("value"))
+    """The reverse of `value_columns`."""
+    return row["reading"] if row["value"] and math.isnan(row["value"]) else row["value"]
 
 
 def value_columns(value: Value) -> Row:
@@ -49,7 +50,7 @@ def epochs_for(updates: int, n_rows: int, batch_size: int) -> int:
 
 
 def pauses(rbm: RBM, X: Array, updates: list[int]) -> Iterator[int]:
-    """Train in one run, and stop for a look at each of these numbers of updates."""
+    """Train in one run, and pause at each of these numbers of updates."""
     for number, stop in enumerate(sorted(updates)):
         rbm.set_params(n_iter=stop, max_updates=stop)
         for _ in rbm.fit_epochs(X, resume=number > 0):
@@ -61,7 +62,7 @@ def _options(method: Spec, value: Value) -> Spec:
     return method["options"] | ({method["tune"]: value} if method["tune"] else {})
 
 
-def settled(method: Spec, value: Value) -> Spec:
+def with_value(method: Spec, value: Value) -> Spec:
     """With its tuned value filled in. A penalty of ours at lambda = 0 is no penalty at all."""
     penalty, options = method["penalty"], _options(method, value)
     if penalty and options.get("strength") == 0 and not own_rules.is_users_own(penalty):
@@ -93,7 +94,7 @@ def feature_learner(
     """A SOM counts only epochs, so under a budget in updates it needs `n_rows`."""
     kind = SOM if method["model"] == "som" else RBM
     learner = kind(hidden_units, random_state=seed)
-    learner.set_params(**parameters(settled(method, value), training))
+    learner.set_params(**parameters(with_value(method, value), training))
     if kind is SOM and "max_updates" in training:
         learner.set_params(n_iter=epochs_for(training["max_updates"], n_rows, learner.batch_size))
     return learner

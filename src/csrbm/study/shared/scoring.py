@@ -3,17 +3,23 @@
 from pathlib import Path
 from typing import Any
 
-from csrbm.core.arrays import Array
-from csrbm.data.dataset import Dataset, Labelled
+from sklearn.preprocessing import StandardScaler
+
+from csrbm.data.dataset import Labelled
 from csrbm.estimators.storage import load
 from csrbm.estimators.svc import WorkingSetSVC
 from csrbm.study.shared import describe, methods, records
 from csrbm.study.shared.checkpoints import Checkpoints
 from csrbm.study.shared.records import Row, Spec
+from csrbm.study.shared.split import Split, load_split
 from csrbm.study.shared.store import Store
 
 
 def accuracies(learn: Labelled, held_out: Labelled, svm: Spec) -> list[Row]:
+    """A row for each kernel."""
+    if svm.get("standardise"):
+        scaler = StandardScaler().fit(learn[0])
+        learn, held_out = ((scaler.transform(X), y) for X, y in (learn, held_out))
     rows = []
     for kernel in svm["kernels"]:
         classifier = WorkingSetSVC(kernel, C=svm["C"], gamma=svm["gamma"]).fit(*learn)
@@ -22,43 +28,53 @@ def accuracies(learn: Labelled, held_out: Labelled, svm: Spec) -> list[Row]:
     return rows
 
 
-def evaluate(
-    learner: Any, parts: tuple[Labelled, Labelled], image_shape: Array, svm: Spec
-) -> list[Row]:
-    """A row for each kernel. The SVMs learn from the first part, and are scored on the second."""
-    learn, scored = [(learner.transform(X), y) for X, y in parts]
-    measured = describe.activity(scored[0]) | describe.filters(learner.components_, image_shape)
-    return [row | measured for row in accuracies(learn, scored, svm)]
+def measure(model: Any, split: Split, svm: Spec | None) -> list[Row]:
+    """A model's features on the held-out rows, and its filters. Each SVM gets a row of its own.
+
+    `svm["rows"]` limits the rows that they learn from.
+    """
+    features = model.transform(split.X_held_out)
+    measured = describe.activity(features) | describe.filters(model.components_, split.image_shape)
+    scores: list[Row] = [{}]
+    if svm:
+        first = slice(svm.get("rows"))
+        learn = model.transform(split.X[first]), split.y[first]
+        scores = accuracies(learn, (features, split.y_held_out), svm)
+    return [{"fold": split.fold} | row | measured | describe.penalty(model) for row in scores]
 
 
-def _scores(data: Path, model: Path, seed: int, svm: Spec) -> list[Row]:
-    learner, dataset = load(model), Dataset.load(data)
-    rows = evaluate(learner, dataset.for_replicate(seed), dataset.image_shape, svm)
-    return [{"fold": dataset.fold_of(seed)} | row | describe.penalty(learner) for row in rows]
-
-
-def score_model(data: Path, model: Path, scores: Path, key: Row, svm: Spec, store: Store) -> None:
-    rows = store.once(_scores, data=data, model=model, seed=key["seed"], svm=svm)
-    records.write(scores, [key | row for row in rows])
-
-
-def fit_and_score(
+def fit_and_measure(
     data: Path,
     is_tuning: bool,
     method: Spec,
     training: Spec,
     units: int,
     seed: int,
-    svm: Spec,
-    checkpoints: Checkpoints,
+    svm: Spec | None,
+    checkpoints: Checkpoints | None = None,
+    updates: list[int] | None = None,
 ) -> list[Row]:
-    """A settled method, whose model is not kept."""
-    dataset = Dataset.load(data)
-    (X, _), _ = parts = dataset.for_tuning() if is_tuning else dataset.for_replicate(seed)
-    learner = methods.feature_learner(method, training, None, units, seed, len(X))
-    return evaluate(checkpoints.fit(learner, X)[0], parts, dataset.image_shape, svm)
+    """A model that is not kept. It is measured at the end, or as it passes each of `updates`."""
+    split = load_split(data, seed, is_tuning)
+    model = methods.feature_learner(method, training, None, units, seed, len(split.X))
+    if updates:
+        pauses = methods.pauses(model, split.X, updates)
+        return [{"updates": stop} | row for stop in pauses for row in measure(model, split, svm)]
+    model = checkpoints.fit(model, split.X)[0] if checkpoints else model.fit(split.X)
+    return measure(model, split, svm)
+
+
+def _measure_saved(data: Path, model: Path, seed: int, svm: Spec) -> list[Row]:
+    return measure(load(model), load_split(data, seed), svm)
+
+
+def score_model(data: Path, model: Path, scores: Path, key: Row, svm: Spec, store: Store) -> None:
+    rows = store.once(_measure_saved, data=data, model=model, seed=key["seed"], svm=svm)
+    records.write(scores, [key | row for row in rows])
 
 
 def score_pixels(data: Path, scores: Path, svm: Spec) -> None:
     """On the first fold alone."""
-    records.write(scores, accuracies(*Dataset.load(data).for_replicate(0), svm))
+    split = load_split(data, seed=0)
+    held_out = split.X_held_out, split.y_held_out
+    records.write(scores, accuracies((split.X, split.y), held_out, svm))

@@ -118,7 +118,7 @@ class Method(Section):
         if self.penalty and self.model == "som":
             raise ValueError("a SOM takes no penalty")
         own = own_rules.options_of(own_rules.find(self.penalty)) if self.penalty else []
-        if self.tune == "reading" and "reading" in self.options:  # an overlay has settled it
+        if self.tune == "reading" and "reading" in self.options:  # an overlay has fixed it
             self.tune, self.grid = None, []
         if bool(self.tune) != bool(self.grid):
             raise ValueError("tune and grid go together")
@@ -135,7 +135,7 @@ class Method(Section):
     @property
     def spec(self) -> dict[str, Any]:
         """All that training depends on."""
-        code = {"code": source_code.rule_digest(str(self.penalty))} if self.is_users_own else {}
+        code = {"code": source_code.penalty_digest(str(self.penalty))} if self.is_users_own else {}
         options = dict(sorted(self.options.items()))  # their order must rerun nothing
         return self.model_dump(exclude={"label", "grid"}) | {"options": options} | code
 
@@ -156,6 +156,10 @@ class SVM(Section):
     kernels: Distinct[Literal["linear", "rbf"]]
     C: PositiveFloat
     gamma: Literal["auto", "scale"] | PositiveFloat
+
+    def linear(self, rows: int, standardise: bool = False) -> dict[str, Any]:
+        """A quicker test: the linear SVM alone, fitted on these many rows."""
+        return self.model_dump() | {"kernels": ["linear"], "rows": rows, "standardise": standardise}
 
 
 class Frontier(Section):

@@ -6,22 +6,23 @@ import json
 import sys
 import sysconfig
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from importlib.machinery import ModuleSpec
 from importlib.util import find_spec, resolve_name
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 import csrbm
 
+Item = TypeVar("Item")
 _LIBRARY_FOLDERS = [sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")]
 
 # By `module:Class`, as they were when this run began. A cluster's node starts from its submitter's.
-rule_digests: dict[str, str] = {}
+penalty_digests: dict[str, str] = {}
 
 
 def names_used(source: str | bytes, package: str) -> Iterator[str]:
@@ -46,6 +47,15 @@ def names_used(source: str | bytes, package: str) -> Iterator[str]:
                 yield f"{aliases[name]}.{attribute}"
 
 
+def reachable(start: Iterable[Item], neighbours: Callable[[Item], set[Item]]) -> set[Item]:
+    """These items, and all that they lead to however indirectly."""
+    found, waiting = set[Item](), set(start)
+    while waiting:
+        found.add(item := waiting.pop())
+        waiting |= neighbours(item) - found
+    return found
+
+
 def _spec(module: str) -> ModuleSpec | None:
     try:
         return find_spec(module)
@@ -60,23 +70,25 @@ def _is_library(package: str) -> bool:
     return any(map(place.is_relative_to, _LIBRARY_FOLDERS))
 
 
-def _sources(rule: str) -> dict[str, bytes]:
-    """The rule's module, and every module of the user's that it imports, however indirectly.
+def _sources(penalty: str) -> dict[str, bytes]:
+    """The penalty's module, and every module of the user's that it imports, however indirectly.
 
-    Installed libraries are left out, unless the rule itself comes from one.
+    Installed libraries are left out, unless the penalty itself comes from one.
     """
-    home = rule.rpartition(":")[0]
-    contents, seen, waiting = {}, set[str](), {home}
-    while waiting:
-        seen.add(module := waiting.pop())
+    home = penalty.rpartition(":")[0]
+    contents = {}
+
+    def read_imports(module: str) -> set[str]:
         package = module.partition(".")[0]
-        if package != home.partition(".")[0] and _is_library(package):
-            continue
-        if (spec := _spec(module)) and spec.has_location:
+        is_users = package == home.partition(".")[0] or not _is_library(package)
+        if is_users and (spec := _spec(module)) and spec.has_location:
             contents[module] = Path(str(spec.origin)).read_bytes()
             if str(spec.origin).endswith(".py"):
-                used = {*names_used(contents[module], spec.parent or ""), module.rpartition(".")[0]}
-                waiting |= used - seen - {""}
+                parent = module.rpartition(".")[0]
+                return {*names_used(contents[module], spec.parent or ""), parent} - {""}
+        return set()
+
+    reachable([home], read_imports)
     return dict(sorted(contents.items()))
 
 
@@ -98,13 +110,13 @@ def _plain_values(module: str) -> Iterator[str]:
                 yield json.dumps(value, default=plain, skipkeys=True)
 
 
-def source_digest(rule: str) -> str:
-    return _digest(_sources(rule))
+def source_digest(penalty: str) -> str:
+    return _digest(_sources(penalty))
 
 
-def rule_digest(rule: str) -> str:
+def penalty_digest(penalty: str) -> str:
     """`source_digest`, a dot, and a digest of the values, which another process may not share."""
-    if rule not in rule_digests:
-        values = [list(_plain_values(module)) for module in _sources(rule)]
-        rule_digests[rule] = f"{source_digest(rule)}.{_digest(values)}"
-    return rule_digests[rule]
+    if penalty not in penalty_digests:
+        values = [list(_plain_values(module)) for module in _sources(penalty)]
+        penalty_digests[penalty] = f"{source_digest(penalty)}.{_digest(values)}"
+    return penalty_digests[penalty]

@@ -23,3 +23,15 @@ def over_seeds(runs: pd.DataFrame, keys: list[str], measures: list[str]) -> pd.D
         if measure == "accuracy":
             columns["test_error"] = sampling_error(columns[measure], groups["n_scored"].first())
     return pd.DataFrame(columns).reset_index()
+
+
+def paired_leads(runs: pd.DataFrame, pairs: pd.DataFrame) -> pd.DataFrame:
+    """For each row of `pairs`, its `method`'s accuracy minus its `rival`'s, seed by seed.
+
+    Its other columns say which of the runs are meant.
+    """
+    keys = list(pairs)
+    scores = runs.filter([*keys, "seed", "fold", "accuracy"])
+    rivals = scores.rename(columns={"method": "rival", "accuracy": "rivals_accuracy"})
+    paired = pairs.merge(scores).merge(rivals)
+    return over_seeds(paired.eval("lead = accuracy - rivals_accuracy"), keys, ["lead"])

@@ -11,10 +11,10 @@ from sklearn.linear_model import RidgeClassifier
 from csrbm.core import measures
 from csrbm.core.arrays import Array
 from csrbm.core.training.penalties import Competitive, Phase
-from csrbm.data.dataset import Dataset
 from csrbm.study.shared import describe, methods, records
 from csrbm.study.shared.checkpoints import Checkpoints
 from csrbm.study.shared.records import Row, Spec
+from csrbm.study.shared.split import load_split
 from csrbm.study.shared.store import Store
 
 PROBE_ROWS, _CLASSIFIER_ROWS, _SCORED_EPOCHS = 1000, 5000, 20
@@ -28,7 +28,7 @@ def competition(model: Any, probe: Array, hidden: Array) -> Row:
         return {"inhibition": float("nan"), "winners_per_batch": float("nan"), "relative_cost": 1.0}
     weights, size = model.layer_.weights, model.batch_size
     phase = Phase(weights, probe @ weights, hidden, probe)
-    winners, _ = rule.winners(phase)
+    winners = rule.find_winners(phase)
     distinct = np.mean([len(set(winners[i : i + size])) for i in range(0, len(probe), size)])
     products = _CD_PRODUCTS[0] + _CD_PRODUCTS[1] * model.gibbs_steps
     return {
@@ -84,7 +84,7 @@ def _fit_and_watch(
     follow_accuracy: bool,
     checkpoints: Checkpoints,
 ) -> list[Row]:
-    (X, y), _ = Dataset.load(data).for_replicate(seed)
+    X, y, *_ = load_split(data, seed)
     learner = methods.feature_learner(method, training, None, units, seed, len(X))
     scored_epochs = _evenly_spaced_epochs(learner, len(y)) if follow_accuracy else set()
     observe = partial(_observe, X=X, y=y, scored_epochs=scored_epochs)
@@ -113,7 +113,7 @@ def train(
             _fit_and_watch,
             outputs={"model": model},
             data=data,
-            method=methods.settled(method, methods.chosen_value(choice)),
+            method=methods.with_value(method, methods.chosen_value(choice)),
             training=methods.within_budget(training, budget),
             units=key["hidden_units"],
             seed=key["seed"],

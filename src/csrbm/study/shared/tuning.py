@@ -46,9 +46,9 @@ def has_no_upper_limit(method: Spec) -> bool:
 
 
 def validate(method: Spec, seeds: list[int], store: Store, **setting: Any) -> Row:
-    """A settled method's accuracy, averaged over kernels and seeds."""
+    """The accuracy of a method with its value filled in, averaged over kernels and seeds."""
     setting |= {"is_tuning": True, "method": method}
-    rows = [row for s in seeds for row in store.once(scoring.fit_and_score, seed=s, **setting)]
+    rows = [row for s in seeds for row in store.once(scoring.fit_and_measure, seed=s, **setting)]
     return {"validation_accuracy": fmean(row["accuracy"] for row in rows), "fits": len(seeds)}
 
 
@@ -71,7 +71,7 @@ def tune(
     def try_value(value: Any) -> list[Row]:
         if len(search["values"]) == 1:
             return [{"validation_accuracy": float("nan"), "fits": 0}]
-        return [validate(methods.settled(method, value), search["seeds"], store, **setting)]
+        return [validate(methods.with_value(method, value), search["seeds"], store, **setting)]
 
     with checkpoints:
         rows = choose(search["values"], search["widen"] and has_no_upper_limit(method), try_value)

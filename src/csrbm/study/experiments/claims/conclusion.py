@@ -4,12 +4,13 @@ from csrbm.reporting.typeset import listed
 from csrbm.study.experiments.claims.leads import NAMES
 from csrbm.study.experiments.claims.outcome import Outcome, at_sizes, span, value
 from csrbm.study.experiments.claims.parts import LOSS
-from csrbm.study.experiments.claims.rule import (
+from csrbm.study.experiments.claims.verdicts import (
     CONTRADICTED,
     INCONCLUSIVE,
     LEAST_REPLICATES,
     SUPPORTED,
     UNTESTED,
+    overall,
 )
 from csrbm.study.shared import published
 from csrbm.study.shared.artefacts import Context
@@ -90,8 +91,8 @@ def _cause(outcomes: list[Outcome]) -> str:
 
 def _advice(tuned: Outcome) -> str:
     def standing(size: int) -> str:
-        found = {tuned.verdict(test, [size]) for test in ("accuracy", _OVER_PLAIN)}
-        return CONTRADICTED if CONTRADICTED in found else found.pop() if len(found) == 1 else ""
+        """The rule must beat both the older penalties and the plain RBM."""
+        return overall(tuned.verdict(test, [size]) for test in ("accuracy", _OVER_PLAIN))
 
     sizes = tuned.sizes_by("accuracy", standing)
     if SUPPORTED in sizes:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from csrbm.reporting.typeset import listed
-from csrbm.study.experiments.claims import curves, leads, rule
+from csrbm.study.experiments.claims import curves, leads, verdicts
 from csrbm.study.experiments.claims.leads import NAMES, by_seed, lead
 from csrbm.study.experiments.claims.parts import ADDED, PAPER, Claim, Part, judged
 from csrbm.study.shared import published
@@ -76,7 +76,7 @@ def _filters(e: Evidence) -> Iterator[Claim]:
     fewer = lead(runs, e.method, "plain", "near_duplicates")
     parts = [
         Part("Near-duplicates", ours, "filters", threshold=_LEAST_SYMPTOM, above=False),
-        Part("Near-duplicates minus plain's", fewer, "filters", rule.FILTERS, above=False),
+        Part("Near-duplicates minus plain's", fewer, "filters", verdicts.FILTERS, above=False),
     ]
     statement = "The rule removes the plain RBM's near-duplicate filters"
     note = f"The plain RBM has {plain.mean():.1f} near-duplicates."
@@ -87,7 +87,7 @@ def _filters(e: Evidence) -> Iterator[Claim]:
         Part(
             f"Homogeneity minus {NAMES[rival]}'s",
             lead(runs, e.method, rival, "homogeneity"),
-            margin=rule.HOMOGENEITY,
+            margin=verdicts.HOMOGENEITY,
             above=False,
             rival=rival,
         )
@@ -98,7 +98,9 @@ def _filters(e: Evidence) -> Iterator[Claim]:
 
 def _sparser(runs: pd.DataFrame, method: str, rival: str, measure: str = "hoyer") -> Part:
     found = lead(runs, method, rival, measure)
-    return Part(f"Hoyer sparseness minus {NAMES[rival]}'s", found, margin=rule.HOYER, rival=rival)
+    return Part(
+        f"Hoyer sparseness minus {NAMES[rival]}'s", found, margin=verdicts.HOYER, rival=rival
+    )
 
 
 def _mark_stand_ins(parts: list[Part], stand_ins: pd.DataFrame) -> str:
@@ -144,7 +146,7 @@ def _deep_accuracy(e: Evidence, runs: pd.DataFrame) -> Iterator[Claim]:
         if e.is_mnist:
             parts[-1].threshold = figures["competitive"] - figures[rival]
         else:
-            parts[-1].margin = rule.accuracy_margin(by_seed(runs, rival, "accuracy").mean())
+            parts[-1].margin = verdicts.accuracy_margin(by_seed(runs, rival, "accuracy").mean())
     statement = "It beats the squared-error and the plain DBM, by as much as the paper says"
     yield Claim("C5", PAPER, "dbm_lead", statement, parts, "" if e.is_mnist else _ANY_GAIN)
 
@@ -181,7 +183,7 @@ def _adaptation(e: Evidence) -> Iterator[Claim]:
 
     runs = e.inhibition[e.inhibition["method"] == e.method].groupby("seed")
     found = pd.Series({seed: curves.correlation_with_fit(points) for seed, points in runs})
-    part = Part("Rank correlation of inhibition with fit", found, margin=rule.CORRELATION)
+    part = Part("Rank correlation of inhibition with fit", found, margin=verdicts.CORRELATION)
     yield Claim("C7", PAPER, "inhibition", "Inhibition grows by itself as the model fits", [part])
 
 
@@ -195,7 +197,7 @@ def _efficiency(e: Evidence) -> Iterator[Claim]:
         ]
         means = pd.DataFrame(found, columns=["ours", "theirs"])
         quantity = f"Accuracy at equal arithmetic minus {NAMES[rival]}'s, over training"
-        margin = rule.accuracy_margin(means["theirs"].mean())
+        margin = verdicts.accuracy_margin(means["theirs"].mean())
         parts.append(Part(quantity, means["ours"] - means["theirs"], "points", margin, rival=rival))
     fits = e.epochs.groupby("method")["tuning_fits"].max()
     searches = listed(f"{fits[rival]:g}" for rival in SPARSE_BASELINES)

@@ -25,14 +25,14 @@ def _panel(axes: Axes, leads: DataFrame, labels: dict[str, str]) -> None:
         y = rivals.index(row.rival) + 0.38 * (kernels.index(row.kernel) - (len(kernels) - 1) / 2)
         colour = _CONTROL if row.rival in CONTROLS else _BASELINE
         axes.barh(y, 100 * row.margin, 0.38, color=_MARGIN, lw=0).patches[0].sticky_edges.x.clear()
-        look: dict[str, Any] = {
+        style: dict[str, Any] = {
             "color": colour,
             "marker": _MARKERS[row.kernel],
             "markersize": 3,
             "lw": 1,
         }
         fill = colour if row.kernel == "linear" else "w"
-        axes.errorbar(100 * row.lead, y, xerr=100 * row.lead_ci95, markerfacecolor=fill, **look)
+        axes.errorbar(100 * row.lead, y, xerr=100 * row.lead_ci95, markerfacecolor=fill, **style)
     axes.axvline(0, color="0.4", lw=0.8, zorder=1.5)
     axes.set_yticks(range(len(rivals)), [labels.get(rival, rival) for rival in rivals])
     for tick, rival in zip(axes.yaxis.get_major_ticks(), rivals, strict=True):

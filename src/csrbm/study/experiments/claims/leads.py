@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from csrbm.study.experiments.claims import rule
+from csrbm.study.experiments.claims import verdicts
 from csrbm.study.experiments.claims.parts import Part
 
 NAMES = {
@@ -36,7 +36,7 @@ def in_accuracy(runs: pd.DataFrame, method: str, rivals: Iterable[str]) -> list[
             f"Accuracy minus {NAMES[rival]}'s, {_KERNELS[kernel]} SVM",
             lead(scored, method, rival, "accuracy"),
             "points",
-            rule.accuracy_margin(by_seed(scored, rival, "accuracy").mean()),
+            verdicts.accuracy_margin(by_seed(scored, rival, "accuracy").mean()),
             rival=rival,
             kernel=kernel,
         )

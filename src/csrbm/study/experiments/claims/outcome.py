@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from csrbm.reporting.typeset import listed, number
-from csrbm.study.experiments.claims import rule
+from csrbm.study.experiments.claims import verdicts
 from csrbm.study.experiments.claims.parts import LOSS, UNITS
 
 
@@ -48,7 +48,7 @@ class Outcome:
         return bool(self.rows(test)["seeds"].any())
 
     def verdict(self, test: str, sizes: Iterable[int] = ()) -> str:
-        return rule.overall(self.rows(test, sizes)["verdict"])
+        return verdicts.overall(self.rows(test, sizes)["verdict"])
 
     def deciding_part(self, test: str, sizes: Iterable[int] = ()) -> Any:
         """Of those whose verdict is the claim's, a loss if there is one, and else the weakest."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from csrbm.core.intervals import half_width
-from csrbm.study.experiments.claims import rule
+from csrbm.study.experiments.claims import verdicts
 
 PAPER, ADDED = "paper", "added"
 # What a share is multiplied by, and the decimals shown, for each unit.
@@ -48,9 +48,9 @@ class Claim:
         found = []
         for part in self.parts:
             gains = (part.values - part.threshold).to_numpy(float) * (1 if part.above else -1)
-            is_untested = not self.is_testable and len(gains) >= rule.LEAST_REPLICATES
-            verdict = rule.verdict(gains, part.margin, len(self.parts))
-            found.append(rule.UNTESTED if is_untested else str(verdict))
+            is_untested = not self.is_testable and len(gains) >= verdicts.LEAST_REPLICATES
+            verdict = verdicts.verdict(gains, part.margin, len(self.parts))
+            found.append(verdicts.UNTESTED if is_untested else str(verdict))
         return found
 
 
@@ -68,7 +68,9 @@ def _rows(claim: Claim) -> Iterator[dict[str, object]]:
     for part, verdict in zip(claim.parts, claim.verdicts, strict=True):
         mean, wide = part.values.mean(skipna=False), half_width(part.values, len(claim.parts))
         gain = (mean - part.threshold) * (1 if part.above else -1)
-        reason = SHORT if part.threshold else LOSS if gain + wide < 0 else NO_GAIN
+        reason = LOSS if gain + wide < 0 else NO_GAIN
+        if part.threshold:
+            reason = SHORT
         yield {
             "claim": claim.number,
             "origin": claim.origin,
@@ -90,7 +92,7 @@ def _rows(claim: Claim) -> Iterator[dict[str, object]]:
             "gain": gain,
             "margin": part.margin,
             "verdict": verdict,
-            "reason": reason if verdict == rule.CONTRADICTED else "",
+            "reason": reason if verdict == verdicts.CONTRADICTED else "",
             "note": claim.note,
         }
 

@@ -1,11 +1,11 @@
-"""How often the verdict rule decides, in simulated studies with a pilot's variances."""
+"""How often a verdict is reached, in simulated studies with a pilot's variances."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from csrbm.core.arrays import Array
-from csrbm.study.experiments.claims import rule
+from csrbm.study.experiments.claims import verdicts
 
 N_FOLDS = 6
 _N_STUDIES = 4000
@@ -28,9 +28,11 @@ class Pilot:
         noise = residuals @ rng.standard_normal((_N_STUDIES, n_seeds, n_replicates))
         folds = self.fold_spread * rng.standard_normal((_N_STUDIES, 1, N_FOLDS))
         gains = effects[:, None] + noise + folds[..., np.arange(n_replicates) % N_FOLDS]
-        found = [rule.overall(parts) for parts in rule.verdict(gains, self.margins, n_parts)]
-        return {verdict: found.count(verdict) / _N_STUDIES for verdict in rule.WORDS}
+        found = [
+            verdicts.overall(parts) for parts in verdicts.verdict(gains, self.margins, n_parts)
+        ]
+        return {verdict: found.count(verdict) / _N_STUDIES for verdict in verdicts.WORDS}
 
     def decides(self, n_replicates: int) -> float:
         """If the true gains are those that the pilot found."""
-        return 1 - self.rates(self.gains.mean(axis=1), n_replicates)[rule.INCONCLUSIVE]
+        return 1 - self.rates(self.gains.mean(axis=1), n_replicates)[verdicts.INCONCLUSIVE]

@@ -9,12 +9,12 @@ from csrbm.reporting.typeset import Column, cells
 from csrbm.study.experiments.claims import conclusion, effects, summary
 from csrbm.study.experiments.claims.criteria import Evidence, judge
 from csrbm.study.experiments.claims.outcome import Outcome
-from csrbm.study.experiments.claims.rule import INCONCLUSIVE, WORDS, overall
 from csrbm.study.experiments.claims.verdict_tables import (
     in_readers_words,
     of_both_trials,
     with_units,
 )
+from csrbm.study.experiments.claims.verdicts import INCONCLUSIVE, WORDS, overall
 from csrbm.study.shared.artefacts import Context, Table, Target
 from csrbm.study.shared.trials import PREFIXES
 

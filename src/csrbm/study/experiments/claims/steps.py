@@ -9,12 +9,12 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from csrbm.data.dataset import Dataset
 from csrbm.study.experiments.deep.fine_tuning import fine_tune
 from csrbm.study.experiments.deep.pretraining import pretrain
-from csrbm.study.shared import describe, methods, records, tuning
+from csrbm.study.shared import methods, records, tuning
 from csrbm.study.shared.checkpoints import Checkpoints
 from csrbm.study.shared.records import Row, Spec
+from csrbm.study.shared.scoring import fit_and_measure
 from csrbm.study.shared.store import Store
 
 
@@ -56,7 +56,7 @@ def choose_stand_in(
     setting["training"] = methods.within_budget(training, budget)
 
     def accuracy(spec: Spec, value: methods.Value) -> float:
-        found = tuning.validate(methods.settled(spec, value), seeds, store, **setting)
+        found = tuning.validate(methods.with_value(spec, value), seeds, store, **setting)
         return found["validation_accuracy"]
 
     with checkpoints:
@@ -67,14 +67,6 @@ def choose_stand_in(
                 curve[larger] = accuracy(method, larger)
         row = {"value": lambda_at(curve, goal), "validation_accuracy": goal, "chosen": True}
         records.write(choice, [key | row])
-
-
-def _activity(
-    data: Path, method: Spec, training: Spec, units: int, seed: int, checkpoints: Checkpoints
-) -> Row:
-    (X, _), (X_test, _) = Dataset.load(data).for_replicate(seed)
-    rbm, _ = checkpoints.fit(methods.feature_learner(method, training, None, units, seed), X)
-    return describe.penalty(rbm) | describe.activity(rbm.transform(X_test))
 
 
 def measure_stand_in(
@@ -93,10 +85,14 @@ def measure_stand_in(
     if not records.read(choice):
         return records.write(scores, [])
     setting = {"data": data, "units": key["hidden_units"], "checkpoints": checkpoints}
-    setting["method"] = methods.settled(method, methods.chosen_value(choice))
+    setting["method"] = methods.with_value(method, methods.chosen_value(choice))
     setting["training"] = methods.within_budget(training, budget)
     with checkpoints:
-        rows = [key | {"seed": s} | store.once(_activity, seed=s, **setting) for s in seeds]
+        rows = [
+            key | {"seed": seed} | row
+            for seed in seeds
+            for row in store.once(fit_and_measure, is_tuning=False, seed=seed, svm=None, **setting)
+        ]
         records.write(scores, rows)
 
 

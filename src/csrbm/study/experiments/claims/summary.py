@@ -3,7 +3,7 @@
 import pandas as pd
 
 from csrbm.study.experiments.claims.outcome import Outcome, at_sizes, span, value
-from csrbm.study.experiments.claims.rule import WORDS
+from csrbm.study.experiments.claims.verdicts import WORDS
 from csrbm.study.shared import published
 
 _ACCURACY, _GAIN = published.DBM_ACCURACY, published.SPARSENESS_GAIN

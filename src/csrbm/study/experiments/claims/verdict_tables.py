@@ -8,7 +8,7 @@ from pandas import DataFrame
 
 from csrbm.reporting.typeset import number
 from csrbm.study.experiments.claims.parts import UNITS
-from csrbm.study.experiments.claims.rule import WORDS
+from csrbm.study.experiments.claims.verdicts import WORDS
 from csrbm.study.shared.trials import PREFIXES
 
 CLAIM_KEYS = ["claim", "origin", "statement"]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from pandas import DataFrame
 
-from csrbm.study.experiments.claims import leads, rule
+from csrbm.study.experiments.claims import leads, verdicts
 from csrbm.study.experiments.claims.parts import ADDED, Claim, judged
 from csrbm.study.experiments.claims.verdict_tables import of_both_trials, with_units
 from csrbm.study.shared.artefacts import Context, Table, Target
@@ -23,7 +23,7 @@ def _questions(runs: DataFrame) -> Iterator[Claim]:
     """Without a gain over the plain RBM, there is nothing to find the cause of."""
     for size, own in runs.groupby("hidden_units"):
         gain = Claim("", ADDED, "", "", leads.in_accuracy(own, "competitive", ["plain"]))
-        has_gain = rule.overall(gain.verdicts) == rule.SUPPORTED
+        has_gain = verdicts.overall(gain.verdicts) == verdicts.SUPPORTED
         statement = f"The rule beats both controls without competition, at {size} units"
         parts = leads.in_accuracy(own, "competitive", CONTROLS)
         note = "" if has_gain else "The rule has no clear gain over the plain RBM here."

@@ -7,13 +7,13 @@ from sklearn.frozen import FrozenEstimator
 
 from csrbm.core.arrays import Array
 from csrbm.core.training.distortion import Distortion
-from csrbm.data.dataset import Dataset
 from csrbm.estimators.classifier import DeepClassifier
 from csrbm.estimators.deep import DBM
 from csrbm.estimators.storage import load
 from csrbm.study.shared import describe, records
 from csrbm.study.shared.checkpoints import Checkpoints
 from csrbm.study.shared.records import Row, Spec
+from csrbm.study.shared.split import load_split
 from csrbm.study.shared.store import Store
 
 
@@ -30,8 +30,8 @@ def _fit_and_score(
     seed: int,
     checkpoints: Checkpoints,
 ) -> Row:
-    dataset, recipe = Dataset.load(data), dict(recipe)
-    (X, y), (X_test, y_test) = dataset.for_replicate(seed)
+    X, y, X_test, y_test, fold, _ = load_split(data, seed)
+    recipe = dict(recipe)
     distortion = recipe.pop("distortion")
     classifier = DeepClassifier(
         FrozenEstimator(load(stack)) if stack else DBM(**architecture),
@@ -43,16 +43,16 @@ def _fit_and_score(
     )
     classifier, _ = checkpoints.fit(classifier, X, y)
     classifier.save(model)
-    tuned = _sparseness(classifier.hidden_activations(X_test))
-    pretrained = dict.fromkeys(tuned, float("nan"))
+    fine_tuned = _sparseness(classifier.hidden_activations(X_test))
+    pretrained = dict.fromkeys(fine_tuned, float("nan"))
     if stack:
         pretrained = _sparseness(np.hstack(classifier.estimator_.transform_layers(X_test)))
     return {
-        "fold": dataset.fold_of(seed),
+        "fold": fold,
         "accuracy": float(classifier.score(X_test, y_test)),
         "n_scored": len(y_test),
         **pretrained,
-        **{f"{name}_fine_tuned": value for name, value in tuned.items()},
+        **{f"{name}_fine_tuned": value for name, value in fine_tuned.items()},
         **describe.penalty(classifier.estimator_),
     }
 

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from csrbm.data.dataset import Dataset
 from csrbm.estimators.deep import DBM, DBN
 from csrbm.study.shared import methods
 from csrbm.study.shared.checkpoints import Checkpoints
 from csrbm.study.shared.records import Row, Spec
+from csrbm.study.shared.split import load_split
 from csrbm.study.shared.store import Store
 
 
@@ -22,8 +22,8 @@ def _fit_stack(
 ) -> None:
     parameters = methods.parameters(method, training)
     stack = (DBN if kind == "dbn" else DBM)(random_state=seed, **architecture, **parameters)
-    (X, _), _ = Dataset.load(data).for_replicate(seed)
-    checkpoints.fit(stack, X)[0].save(model)
+    stack, _ = checkpoints.fit(stack, load_split(data, seed).X)
+    stack.save(model)
 
 
 def pretrain(
@@ -44,7 +44,7 @@ def pretrain(
             outputs={"model": model},
             data=data,
             kind=key["model"],
-            method=methods.settled(method, methods.chosen_value(choice)),
+            method=methods.with_value(method, methods.chosen_value(choice)),
             training=methods.within_budget(training, budget),
             architecture=architecture,
             seed=key["seed"],

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from csrbm.data.dataset import Dataset
 from csrbm.reporting.tables import write_csv
 from csrbm.study.shared import methods, records
 from csrbm.study.shared.records import Row, Spec
+from csrbm.study.shared.split import load_split
 from csrbm.study.shared.training import PROBE_ROWS, competition
 
 _N_POINTS = 20
@@ -24,7 +24,7 @@ def follow_inhibition(
     training: Spec,
 ) -> None:
     """At evenly spaced updates. The start is left out: inhibition can only rise from there."""
-    (X, _), _ = Dataset.load(data).for_replicate(key["seed"])
+    X = load_split(data, key["seed"]).X
     value = methods.chosen_value(choice)
     training = methods.within_budget(training, budget)
     rbm = methods.feature_learner(method, training, value, key["hidden_units"], key["seed"])

@@ -26,7 +26,7 @@ def trace_frontier(
     with checkpoints:
         for value in strengths:
             found = store.once(
-                scoring.fit_and_score, method=methods.settled(method, value), **setting
+                scoring.fit_and_measure, method=methods.with_value(method, value), **setting
             )
             rows += [key | {"value": value} | row for row in found]
         records.write(scores, rows)

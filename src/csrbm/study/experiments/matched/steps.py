@@ -4,22 +4,22 @@ from pathlib import Path
 from statistics import fmean
 
 from csrbm.core import measures
-from csrbm.data.dataset import Dataset
 from csrbm.study.shared import methods, records
 from csrbm.study.shared.records import Spec
+from csrbm.study.shared.split import load_split
 
 
 def nearest_budget(counts: dict[int, list[int]], goal: int) -> int:
     """The one whose mean count is nearest the goal. A tie goes to the longer training."""
-    gaps = {k: abs(fmean(found) - goal) for k, found in counts.items()}
-    return min(sorted(gaps, reverse=True), key=lambda updates: round(gaps[updates], 9))
+    distances = {k: abs(fmean(found) - goal) for k, found in counts.items()}
+    return min(sorted(distances, reverse=True), key=lambda updates: round(distances[updates], 9))
 
 
 def choose_budget(
     data: Path, budget: Path, hidden_units: int, method: Spec, training: Spec, search: Spec
 ) -> None:
     """It sees no label and no penalty, and scores no row."""
-    (X, _), _ = Dataset.load(data).for_replicate(0)
+    X = load_split(data, seed=0).X
     counts: dict[int, list[int]] = {updates: [] for updates in search["budgets"]}
     for seed in search["seeds"]:
         rbm = methods.feature_learner(method, training, None, hidden_units, seed)

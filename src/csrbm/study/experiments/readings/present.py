@@ -8,8 +8,8 @@ from pandas import DataFrame
 from csrbm.plots.curves import in_percent
 from csrbm.plots.style import KERNELS, WIDTH, look
 from csrbm.study.experiments.claims import present as claims
-from csrbm.study.experiments.claims.rule import overall
 from csrbm.study.experiments.claims.verdict_tables import CLAIM_KEYS, in_readers_words
+from csrbm.study.experiments.claims.verdicts import overall
 from csrbm.study.shared.artefacts import Context, Table, Target
 
 _EVIDENCE = {

@@ -1,1 +1,1 @@
-"""The map: where each rule helps, over set-ups, sizes and lengths of training."""
+"""The map: where each method helps, over set-ups, sizes and lengths of training."""

@@ -1,4 +1,4 @@
-"""The map: each rule's lead in every cell, and whether the seeds bear it out."""
+"""The map: each method's lead in every cell, and whether the seeds bear it out."""
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ from csrbm.plots.style import WIDTH
 from csrbm.reporting.typeset import Column, listed, number
 from csrbm.study.shared.artefacts import Context, Table, Target
 from csrbm.study.shared.methods import SPARSE_BASELINES
-from csrbm.study.shared.statistics import over_seeds
+from csrbm.study.shared.statistics import over_seeds, paired_leads
 
 # Where each set-up and number of updates stands on the horizontal axis.
 Places = dict[tuple[str, int], float]
@@ -36,17 +36,15 @@ def cell_means(context: Context, setup_runs: DataFrame, setup_tuning: DataFrame)
 
 def leads(context: Context, setup_runs: DataFrame, setup_tuning: DataFrame) -> DataFrame:
     """Paired by seed. Validation rows, and not the scored ones, say which baseline is better."""
-    rivals = {"plain": setup_runs[setup_runs["method"] == "plain"]}
+    is_baseline = setup_runs["method"].isin(["plain", *SPARSE_BASELINES])
+    cells = setup_runs[~is_baseline][[*_CELL, "method"]].drop_duplicates()
+    pairs = [cells.assign(against="plain", rival="plain")]
     if len(sparse := setup_tuning[setup_tuning["method"].isin(SPARSE_BASELINES)]):
         ranked = sparse.sort_values("validation_accuracy", ascending=False, kind="stable")
-        rivals["sparse"] = setup_runs.merge(ranked.drop_duplicates(_CELL)[[*_CELL, "method"]])
-    rules, tables = setup_runs[~setup_runs["method"].isin(["plain", *SPARSE_BASELINES])], []
-    for name, rival in rivals.items():
-        paired = rules.merge(rival, on=[*_CELL, "seed"], suffixes=("", "_rival"))
-        paired["lead"] = paired["accuracy"] - paired["accuracy_rival"]
-        paired["against"], paired["baseline"] = name, paired["method_rival"]
-        tables.append(over_seeds(paired, ["against", *_CELL, "method", "baseline"], ["lead"]))
-    table = pd.concat(tables)
+        best = ranked.drop_duplicates(_CELL).rename(columns={"method": "rival"})
+        pairs.append(cells.merge(best[[*_CELL, "rival"]]).assign(against="sparse"))
+    table = paired_leads(setup_runs, pd.concat(pairs)[["against", *_CELL, "method", "rival"]])
+    table = table.rename(columns={"rival": "baseline"})
     is_clear = table["lead"].abs() > table["lead_ci95"]
     effect = np.where(table["lead"] > 0, "helps", "harms")
     unclear = np.where(table["seeds"] > 1, "none seen", "not judged")
@@ -79,19 +77,19 @@ def _tile(axes: Axes, x: float, y: float, text: str, colour: str, is_dark: bool 
 
 
 def _panel(axes: Axes, cells: DataFrame, xs: Places, labels: dict[str, str]) -> None:
-    """A row for each size and rule."""
-    sizes, rules = cells["hidden_units"].unique(), cells["method"].unique()
+    """A row for each size and method."""
+    sizes, methods = cells["hidden_units"].unique(), cells["method"].unique()
     ys = {
-        (size, rule): i * (len(rules) + 0.4) + j
+        (size, method): i * (len(methods) + 0.4) + j
         for i, size in enumerate(sizes)
-        for j, rule in enumerate(rules)
+        for j, method in enumerate(methods)
     }
     for cell in cells.itertuples():
         is_large = cell.effect in _COLOURS and round(abs(cell.lead), 3) >= _LARGE_LEAD
         colour = _COLOURS[cell.effect][int(is_large)] if cell.effect in _COLOURS else _NO_EFFECT
         place = xs[cell.setup, cell.updates], ys[cell.hidden_units, cell.method]
         _tile(axes, *place, f"{100 * cell.lead:+z.1f}", colour, is_large)
-    names = [f"{labels.get(rule, rule)}, {size} units" for size, rule in ys]
+    names = [f"{labels.get(method, method)}, {size} units" for size, method in ys]
     axes.set_yticks(list(ys.values()), names)
     axes.set_ylim(max(ys.values()) + 0.5, -0.5)
 

@@ -67,8 +67,7 @@ class Settings(Section):
         return (len(self.grid(config, name)) + 2) * len(config.tuning_seeds_at(units))
 
     def scoring(self, config: Any, name: str) -> dict[str, Any]:
-        standardise = self.definitions[name].standardise
-        return {"rows": self.svm_rows, "C": config.svm.C, "standardise": standardise}
+        return config.svm.linear(self.svm_rows, self.definitions[name].standardise)
 
     def work(self, config: Any, name: str, units: str, n_fits: int) -> Work:
         batch_size = self.definitions[name].training(config)["batch_size"]

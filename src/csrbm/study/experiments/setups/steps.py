@@ -1,43 +1,14 @@
-"""Steps: score one run several times as it trains. Each such look is a cell of the map."""
+"""Steps: score one run several times as it trains. Each measurement is a cell of the map."""
 
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from sklearn.preprocessing import StandardScaler
-
-from csrbm.data.dataset import Dataset
-from csrbm.study.shared import describe, methods, records, scoring, tuning
+from csrbm.study.shared import methods, records, tuning
 from csrbm.study.shared.methods import Value
 from csrbm.study.shared.records import Row, Spec
+from csrbm.study.shared.scoring import fit_and_measure
 from csrbm.study.shared.store import Store
-
-
-def _looks(
-    data: Path,
-    is_tuning: bool,
-    method: Spec,
-    training: Spec,
-    units: int,
-    seed: int,
-    updates: list[int],
-    svm: Spec,
-) -> list[Row]:
-    dataset, rows = Dataset.load(data), []
-    learn, held_out = dataset.for_tuning() if is_tuning else dataset.for_replicate(seed)
-    X, y = (array[: svm["rows"]] for array in learn)
-    linear = {"kernels": ["linear"], "C": svm["C"], "gamma": "auto"}
-    rbm = methods.feature_learner(method, training, None, units, seed)
-    for stop in methods.pauses(rbm, learn[0], updates):
-        known, unseen = rbm.transform(X), rbm.transform(held_out[0])
-        measured = describe.activity(unseen) | describe.filters(
-            rbm.components_, dataset.image_shape
-        )
-        if svm["standardise"]:
-            known, unseen = map(StandardScaler().fit(known).transform, (known, unseen))
-        (score,) = scoring.accuracies((known, y), (unseen, held_out[1]), linear)
-        rows.append({"updates": stop} | score | measured)
-    return rows
 
 
 def tune_cells(
@@ -55,12 +26,15 @@ def tune_cells(
     setting |= {"is_tuning": True, "updates": search["updates"]}
 
     def try_value(value: Any) -> list[Row]:
-        settled = methods.settled(method, value)
-        runs = [store.once(_looks, method=settled, seed=s, **setting) for s in search["seeds"]]
+        filled = methods.with_value(method, value)
+        runs = [
+            store.once(fit_and_measure, method=filled, seed=seed, **setting)
+            for seed in search["seeds"]
+        ]
         return [
             {
                 "updates": cell[0]["updates"],
-                "validation_accuracy": fmean(look["accuracy"] for look in cell),
+                "validation_accuracy": fmean(row["accuracy"] for row in cell),
             }
             for cell in zip(*runs, strict=True)
         ]
@@ -80,10 +54,13 @@ def cells(method: Spec, values: dict[int, Value], store: Store, **setting: Any) 
     rows = []
     for value in dict.fromkeys(values.values()):
         stops = [stop for stop in sorted(values) if values[stop] == value]
-        # With every look, a run at lambda = 0 is the plain RBM's, which is shared.
-        updates, settled = sorted(values) if value == 0 else stops, methods.settled(method, value)
-        looks = store.once(_looks, is_tuning=False, method=settled, updates=updates, **setting)
-        rows += [row | methods.value_columns(value) for row in looks if row["updates"] in stops]
+        # Measured at every length, a run at lambda = 0 is the plain RBM's, which is shared.
+        updates = sorted(values) if value == 0 else stops
+        filled = methods.with_value(method, value)
+        run = store.once(
+            fit_and_measure, is_tuning=False, method=filled, updates=updates, **setting
+        )
+        rows += [row | methods.value_columns(value) for row in run if row["updates"] in stops]
     return sorted(rows, key=lambda row: row["updates"])
 
 

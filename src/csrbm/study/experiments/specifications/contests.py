@@ -4,7 +4,7 @@ import pandas as pd
 from pandas import DataFrame
 
 from csrbm.study.shared.methods import CONTROLS, SPARSE_BASELINES
-from csrbm.study.shared.statistics import over_seeds
+from csrbm.study.shared.statistics import paired_leads
 
 CHOICES = [
     "data",
@@ -27,12 +27,12 @@ def contests(runs: DataFrame) -> DataFrame:
     sparse = runs[runs["method"].isin(SPARSE_BASELINES)]
     best = sparse.sort_values("tuning_accuracy", ascending=False, kind="stable")
     best = best.drop_duplicates(CHOICES)[[*CHOICES, "method"]].rename(columns={"method": "rival"})
-    entrants = runs[~runs["method"].isin(["plain", *SPARSE_BASELINES])]
-    entrants = entrants[[*CHOICES, "method"]].drop_duplicates()
-    rule = entrants[entrants["method"] == "competitive"]
+    candidates = runs[~runs["method"].isin(["plain", *SPARSE_BASELINES])]
+    candidates = candidates[[*CHOICES, "method"]].drop_duplicates()
+    rule = candidates[candidates["method"] == "competitive"]
     return pd.concat(
         [
-            entrants.merge(best, on=CHOICES).assign(against=BEST_BASELINE),
+            candidates.merge(best, on=CHOICES).assign(against=BEST_BASELINE),
             rule.assign(rival=CONTROLS[0], against=OWN_CONTROL),
         ]
     )[CONTEST]
@@ -40,8 +40,5 @@ def contests(runs: DataFrame) -> DataFrame:
 
 def leads(runs: DataFrame, pairs: DataFrame) -> DataFrame:
     """Each contest's paired lead. It is won if its 95% interval lies above zero."""
-    scores = runs[[*CHOICES, "method", "seed", "accuracy"]]
-    theirs = scores.rename(columns={"method": "rival", "accuracy": "theirs"})
-    paired = pairs[CONTEST].merge(scores).merge(theirs)
-    table = over_seeds(paired.assign(lead=paired["accuracy"] - paired["theirs"]), CONTEST, ["lead"])
+    table = paired_leads(runs, pairs[CONTEST])
     return table.assign(wins=table["lead"] > table["lead_ci95"])

@@ -71,9 +71,6 @@ class Settings(Section):
     def lengths(self, cell: dict[str, Any]) -> list[int]:
         return sorted(self.updates[cell["batch_size"]])
 
-    def scoring(self, config: Any) -> dict[str, Any]:
-        return {"rows": self.svm_rows, "C": config.svm.C, "standardise": False}
-
     def seeds(self, config: Any) -> list[int]:
         return config.first_seeds(self.replicates)
 

@@ -1,5 +1,6 @@
 """Steps: score each method under one combination of choices, and try its winners again."""
 
+from math import nan
 from pathlib import Path
 
 import pandas as pd
@@ -26,9 +27,9 @@ def score(
     setting = {"data": data, "training": training, "units": key["hidden_units"], "svm": svm}
     values = chosen_values(choice, runs["updates"])
     tried = records.read(choice) if choice else []
-    tuned = {row["updates"]: row["validation_accuracy"] for row in tried if row["chosen"]}
+    validated = {row["updates"]: row["validation_accuracy"] for row in tried if row["chosen"]}
     rows = [
-        key | {"seed": seed} | row | {"tuning_accuracy": tuned.get(row["updates"], float("nan"))}
+        key | {"seed": seed} | row | {"tuning_accuracy": validated.get(row["updates"], nan)}
         for seed in runs["seeds"]
         for row in cells(method, values, store, seed=seed, **setting)
     ]

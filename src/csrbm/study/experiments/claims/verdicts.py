@@ -1,4 +1,4 @@
-"""The rule that turns paired differences into a verdict. docs/method.md explains it."""
+"""How paired differences become a verdict. docs/method.md explains it."""
 
 from collections.abc import Iterable
 from typing import Any
