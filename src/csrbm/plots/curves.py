@@ -45,7 +45,10 @@ def against_size(axes: Axes, runs: pd.DataFrame, y: str, labels: Labels) -> None
 
 def compress_large_leads(axes: Axes) -> None:
     """A scale that is linear up to 1 point, and logarithmic beyond. Call it after drawing."""
-    if max(map(abs, axes.get_ylim())) > 1:
+    low, high = axes.get_ylim()
+    if max(-low, high) > 1:
+        # So that each side of zero has a tick.
+        axes.update_datalim([(axes.get_xlim()[0], -1), (axes.get_xlim()[0], 1)], updatex=False)
         axes.set_yscale("symlog", linthresh=1)
         axes.yaxis.set_major_locator(FixedLocator([-30, -10, -3, -1, 0, 1, 3, 10, 30]))
         axes.yaxis.set_major_formatter("{x:g}")

@@ -21,6 +21,7 @@ def test_each_preset_is_valid_and_has_its_own_folder(path):
         ("training: {momentum: 1.5}", r"training.momentum: .*found 1\.5"),
         ("seeds: [1, 1]", "seeds: an entry is repeated"),
         ("run: reference", "published run"),
+        ("data: {mirrors: 'http://me:hunter2@127.0.0.1/'}", "found 'http://127.0.0.1/'"),
         ("run: ../up", "run: "),
         ("sweep: {methods: [sparse]}", "sweep.methods: 'sparse'"),
         ("methods: {x: {penalty: Lasso}}", "methods.x: penalty must be one of"),

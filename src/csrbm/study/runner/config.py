@@ -5,6 +5,7 @@ from typing import Any, Self
 
 from pydantic import NonNegativeFloat, ValidationError, create_model, model_validator
 
+from csrbm.data.sources import without_credentials
 from csrbm.study.experiments import registry
 from csrbm.study.runner.config_files import ConfigError
 from csrbm.study.shared.schema import Distinct, Maybe, Name, Section, Seed
@@ -75,7 +76,7 @@ def load_config(raw: dict[str, Any]) -> Config:
             if problem["type"] == "extra_forbidden":
                 message = "unknown key"
             elif not isinstance(problem["input"], dict):
-                message += f" (found {problem['input']!r})"
+                message += f" (found {without_credentials(repr(problem['input']))})"
             key = ".".join(map(str, problem["loc"]))
             lines.append(f"  {key}: {message}" if key else f"  {message}")
         raise ConfigError("The config is not valid:\n" + "\n".join(lines)) from None

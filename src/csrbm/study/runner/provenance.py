@@ -14,6 +14,7 @@ from llvmlite.binding import get_host_cpu_name
 
 import csrbm
 from csrbm.atomic import write_text
+from csrbm.data.sources import without_credentials
 from csrbm.study.runner.job_records import Clock
 from csrbm.study.shared import records
 
@@ -44,7 +45,11 @@ class Recorder:
     def __init__(self, root: Path, config: dict[str, Any]) -> None:
         folder = root / "provenance"
         folder.mkdir(parents=True, exist_ok=True)
-        write_text(folder / "config.yaml", yaml.safe_dump(config, sort_keys=False))
+        # People publish this folder, and a mirror's address can hold a password.
+        if mirrors := config["data"]["mirrors"]:
+            mirrors = [without_credentials(mirror) for mirror in mirrors]
+        public = config | {"data": config["data"] | {"mirrors": mirrors}}
+        write_text(folder / "config.yaml", yaml.safe_dump(public, sort_keys=False))
         self.path = folder / "runs.json"
         self.runs = records.read(self.path) if self.path.exists() else []
         self.runs.append(

@@ -16,6 +16,11 @@ def method_labels(config: dict[str, Any]) -> dict[str, str]:
     return {name: method["label"] or name for name, method in config.get("methods", {}).items()}
 
 
+def schedule_in_words(training: dict[str, Any]) -> str:
+    unit = "epochs" if "epochs" in training else "updates"
+    return f"{training[unit]:,} {unit} {'with' if training['momentum'] else 'without'} momentum"
+
+
 @dataclass
 class Context:
     """What a table or a figure may know beside its sources."""

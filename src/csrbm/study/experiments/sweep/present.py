@@ -6,7 +6,7 @@ from pandas import DataFrame
 
 from csrbm.plots.curves import against_size, compress_large_leads, in_percent, with_legend
 from csrbm.plots.style import KERNELS, WIDTH
-from csrbm.study.shared.artefacts import Context, Table, Target
+from csrbm.study.shared.artefacts import Context, Table, Target, schedule_in_words
 from csrbm.study.shared.statistics import over_seeds
 
 
@@ -33,6 +33,13 @@ def _lead(runs: DataFrame) -> DataFrame:
     return runs.assign(accuracy=runs["accuracy"] - first)
 
 
+def _title(context: Context) -> str:
+    """A preset can train the tuned trial in any way, so its title says how."""
+    if context.trial == "matched":
+        return f"{context.data_label}, matched trial"
+    return f"{context.data_label}, {schedule_in_words(context.config['training'])}"
+
+
 def accuracy_against_size(context: Context, sweep: DataFrame, pixels: DataFrame) -> Figure:
     """The paper's Figure 2, and under it the differences that its scale hides."""
     figure = Figure((WIDTH, 5))
@@ -45,7 +52,7 @@ def accuracy_against_size(context: Context, sweep: DataFrame, pixels: DataFrame)
         top.set(title=KERNELS[kernel], xlabel="")
         against_size(bottom, _lead(runs), "accuracy", context.labels)
     compress_large_leads(grid[1, 0])
-    figure.suptitle(f"{context.trial.capitalize()} trial, {context.data_label}", weight="bold")
+    figure.suptitle(_title(context), weight="bold")
     first = sweep["method"].iloc[0]
     grid[0, 0].set_ylabel(context.accuracy_label)
     grid[1, 0].set_ylabel(f"Lead over {context.labels.get(first, first)} (points)")
