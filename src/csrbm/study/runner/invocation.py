@@ -59,6 +59,7 @@ class Invocation:
         self.submitted = json.loads(os.environ.get(_SUBMITTED, "{}"))
         with _without_traceback():
             if self.submitted:
+                os.chdir(self.submitted["working_folder"])  # srun starts in the run's folder
                 config = self.submitted["config"]
                 source_code.penalty_digests.update(self.submitted["own_penalties"])
             else:
@@ -99,6 +100,7 @@ class Invocation:
         config = plan.config.model_dump(mode="json")
         self.recorder = Recorder(Path.cwd(), config)
         submitted = {"config": config, "digests": plan.digests, "own_penalties": plan.own_penalties}
+        submitted["working_folder"] = str(plan.working_folder)
         os.environ[_SUBMITTED] = json.dumps(submitted)
         self.latest.parent.mkdir(exist_ok=True)
         records.write(self.latest, records.digest(submitted))
