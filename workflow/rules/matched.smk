@@ -6,6 +6,7 @@ rule choose_budget:
         budget="matched_budget.json",
     log:
         "logs/choose_budget/plain.log",
+    priority: 1
     resources:
         **plan.resources(
             lambda w: trials[MATCHED].fitting(cfg.comparison.filter_units, cfg.matched.n_seeds)

@@ -10,6 +10,7 @@ rule tune:
         choice="{prefix}tuning/{method}/h{units}.json",
     log:
         "logs/{prefix}tune/{method}/h{units}.log",
+    priority: 1  # many jobs wait for a search, so searches start first
     resources:
         **plan.resources(lambda w: trials[w.prefix].tuning(w.method, w.units)),
     params:

@@ -14,6 +14,7 @@ rule tune_cells:
         choice="setups/{setup}/{method}/h{units}/choice.json",
     log:
         "logs/tune_cells/{setup}/{method}/h{units}.log",
+    priority: 1
     resources:
         **plan.resources(
             lambda w: MAP.work(cfg, w.setup, w.units, MAP.n_tuning_fits(cfg, w.method, w.units))

@@ -47,6 +47,7 @@ rule tune_specification:
         choice="specifications/{cell}/{method}/choice.json",
     log:
         "logs/tune_specification/{cell}/{method}.log",
+    priority: 1
     resources:
         **plan.resources(lambda w: SPECS.tuning_work(cfg, CELLS[w.cell], w.method)),
     params:
