@@ -35,6 +35,7 @@ include: "workflow/rules/ranking.smk"
 include: "workflow/rules/likelihood.smk"
 include: "workflow/rules/memory.smk"
 include: "workflow/rules/samples.smk"
+include: "workflow/rules/mechanism.smk"
 # What readers get of them.
 include: "workflow/rules/report.smk"
 include: "workflow/rules/reference.smk"

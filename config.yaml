@@ -5,12 +5,15 @@
 run: full
 # The name of another run. A new run starts as a copy of it, and computes only what differs.
 reuse: null
+# The formula on trial, in place of ours: module:Class (docs/own-rule.md), or the name of a reading.
+rule: null
 
 # What the target `all` builds, and what the report shows.
 # Further ones: specifications, setups, readings, frontier, baselines and ranking.
 targets:
   - claims
   - controls
+  - mechanism
   - matched_budget
   - matched_fig2
   - fig2
@@ -28,7 +31,7 @@ targets:
 # Ours. Replicate r has the seed r, and tests on fold r mod 6. Every method trains once for each,
 # so that differences are paired. The counts come from a power calculation (docs/method.md).
 replicates:
-  by_size: { 16: 14, 500: 8 } # of hidden units
+  by_size: { 16: 18 } # of hidden units
   other_sizes: 6
   deep: 4
   checks: 3 # the likelihood and the memory, which judge no claim
@@ -110,6 +113,14 @@ methods:
     tune: strength
     grid: [0, 0.003, 0.01, 0.03, 0.1] # ours
   # Ours: other readings of the rule, whose equations our copy of the paper lacks (docs/method.md).
+  competitive_product_linear:
+    label: Competitive (product linear)
+    penalty: Competitive
+    options: { reading: product_linear }
+  competitive_dissimilar:
+    label: Competitive (dissimilar)
+    penalty: Competitive
+    options: { reading: dissimilar }
   competitive_linear:
     label: Competitive (linear)
     penalty: Competitive
@@ -183,6 +194,8 @@ setups:
 specifications:
   # Beside `competitive`, both controls, the plain RBM and both sparse baselines.
   readings:
+    - competitive_product_linear
+    - competitive_dissimilar
     - competitive_linear
     - competitive_log
     - competitive_absolute
@@ -199,7 +212,7 @@ specifications:
   updates: # by batch size. Each run is scored as it passes these
     100: [1000, 6000, 12000]
     1: [1000, 6000, 50000] # the last is one epoch
-  half: true # run a balanced half of the combinations, with the first of each list among them
+  half: true # run a balanced half of the combinations, and the paper's literal setting
   replicates: 5
   fresh_replicates: 6 # on which a winner is tried again
   svm_rows: 5000 # the linear SVM is fitted on this many training rows
@@ -210,6 +223,12 @@ matched:
   setup: textbook
   budgets: [1000, 2000, 3000, 4000, 5000, 6000, 7000, 8000, 9000, 10000, 11000, 12000] # updates
   n_seeds: 5 # the count is a mean over this many seeds, from tuning_seed up
+
+# Ours: why the rule gains in the matched trial, at comparison.filter_units.
+mechanism:
+  bias_rate_factor: 10 # one cure gives the visible biases this many times the learning rate
+  restart_at: 1000 # another restarts the always-on units at this update, or half-way if that is sooner
+  svm_rows: 10000 # the linear SVM is fitted on this many training rows
 
 # Figure 2.
 sweep:
@@ -226,15 +245,10 @@ comparison:
   hidden_units: 100 # ours: the one size of `baselines`, `frontier`, `dynamics`, C7 and C8
   filter_units: 16 # paper: the size of Figure 3. The controls run at this size and the one above
   baselines: [sparse_group, dropout, som] # ours: set beside the sweep's methods
-  # For the targets `readings` and `frontier`.
+  # Further formulas to judge. The claims give their range over those that follow the paper's words,
+  # and the target `readings` lists every verdict of each.
   readings: [competitive] # ours: each is judged at every size
-  further_readings: # ours: each is judged at the two sizes above
-    - competitive_linear
-    - competitive_log
-    - competitive_absolute
-    - competitive_shared
-    - competitive_cosine
-    - competitive_cosine_log
+  further_readings: [competitive_product_linear, competitive_dissimilar] # at the two sizes above
   frontier:
     n_seeds: 5 # ours: use at most this many replicates
     values: # ours: from next to no penalty to a clear loss of accuracy

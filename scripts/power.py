@@ -8,6 +8,7 @@ from itertools import count
 from pathlib import Path
 
 import numpy as np
+import yaml
 from pandas import DataFrame
 
 from csrbm.reporting.typeset import markdown
@@ -20,7 +21,8 @@ from csrbm.study.shared.methods import SPARSE_BASELINES
 from csrbm.study.shared.statistics import sampling_error
 from csrbm.study.shared.trials import PREFIXES
 
-PILOT = Path(__file__).parents[1] / "results" / "reference" / "pilot"
+ROOT = Path(__file__).parents[1]
+PILOT = ROOT / "results" / "reference" / "pilot"
 POWER = 0.8
 DEEP = "DBM"
 
@@ -82,10 +84,12 @@ def needed(size: int | str, trials: dict[str, Pilot]) -> int:
 
 
 def table() -> str:
+    counts = yaml.safe_load((ROOT / "config.yaml").read_bytes())["replicates"]
     rows = [
         [
             "Hidden units",
-            "Replicates",
+            "Replicates needed",
+            "Replicates run",
             "Trial",
             "The pilot's gains: any verdict",
             "Twice the margin: reproduced",
@@ -94,10 +98,11 @@ def table() -> str:
         ]
     ]
     for size, trials in pilots().items():
-        n = needed(size, trials)
+        n = counts["deep"] if size == DEEP else counts["by_size"].get(size, counts["other_sizes"])
+        known = [str(size), str(needed(size, trials)), str(n)]
         for trial, pilot in trials.items():
             rates = [f"{rate:.0%}" for rate in _rates(pilot, n)]
-            rows.append([str(size), str(n), trial, *rates, *[""] * (4 - len(rates))])
+            rows.append([*known, trial, *rates, *[""] * (4 - len(rates))])
     return markdown(rows)
 
 

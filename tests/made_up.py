@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from projects import config
 
 from csrbm.study.shared.artefacts import Context
 from csrbm.study.shared.methods import CONTROLS, PAPER_METHODS
@@ -9,11 +10,12 @@ from csrbm.study.shared.methods import CONTROLS, PAPER_METHODS
 NOISE = np.array([-2, -1, 0, 1, 2])
 GOOD, BAD = 0.02 + NOISE / 1e4, -0.02 + NOISE / 1e4
 SPARSENESS = ["hoyer", "live_hoyer", "hoyer_fine_tuned", "live_hoyer_fine_tuned"]
+DATA = {"is_mnist": True, "n_folds": 6, "rows_per_class": {"a": 50, "b": 50}}
 FILES = {
-    "sweep": ["claim_runs", "reading_runs", "control_runs"],
+    "sweep": ["claim_runs", "control_runs"],
     "deep": ["deep"],
-    "epochs": ["epochs", "reading_epochs"],
-    "inhibition": ["inhibition_runs", "reading_inhibition"],
+    "epochs": ["epochs"],
+    "inhibition": ["inhibition_runs"],
     "stand_ins": ["stand_in_runs"],
     "deep_stand_ins": ["deep_stand_in_runs"],
 }
@@ -41,7 +43,7 @@ def tables(leads):
     return {
         "sweep": pd.concat([runs.assign(hidden_units=n) for n in (16, 100)], ignore_index=True),
         "deep": runs,
-        "epochs": pd.DataFrame(epochs).assign(relative_cost=1, tuning_fits=0, hidden_units=100),
+        "epochs": pd.DataFrame(epochs).assign(relative_cost=1.0, tuning_fits=0, hidden_units=100),
         "inhibition": pd.DataFrame(inhibition),
         "stand_ins": none,
         "deep_stand_ins": none,
@@ -65,4 +67,5 @@ def both_trials(matched, tuned):
         for role, names in FILES.items()
         for name in names
     }
-    return Context({"is_mnist": True}, {"comparison": comparison}), sources
+    settings = config("methods: {other: {penalty: Competitive}}").model_dump()
+    return Context(DATA, settings | {"comparison": comparison}), sources

@@ -34,8 +34,10 @@ def _imported(name: str) -> Any:
 def find(name: str) -> type[Penalty]:
     if is_users_own(name):
         cls = _imported(name)
-        if not (isinstance(cls, type) and issubclass(cls, Penalty)) or cls.signal is Penalty.signal:
-            raise ValueError(f"{name} must be a subclass of csrbm.Penalty that defines `signal`")
+        if not (isinstance(cls, type) and issubclass(cls, Penalty)):
+            raise ValueError(f"{name} must be a subclass of csrbm.Penalty")
+        if cls.signal is Penalty.signal and cls.gradient is Penalty.gradient:
+            raise ValueError(f"{name} must be a penalty that defines `signal` or `gradient`")
         return cls
     known = {
         key: cls

@@ -42,9 +42,9 @@ def test_the_own_rule_page_goes_from_a_class_to_a_table(tmp_path):
     project = Project(tmp_path)
     for name, language in (("rules.py", "python"), ("mine.yaml", "yaml")):
         (tmp_path / name).write_text(*blocks("docs/own-rule.md", language))
-    project.run(*TINY, "mine.yaml", "--config", "sweep={methods: [k_winners]}")
+    project.run(*TINY, "mine.yaml", "--config", "sweep={methods: [variance]}")
     for table in ("fig2", "table1"):
-        assert "k-winners &" in (tmp_path / f"results/mine/tables/{table}.tex").read_text()
+        assert "Variance &" in (tmp_path / f"results/mine/tables/{table}.tex").read_text()
 
 
 def test_the_example_experiment_needs_only_what_the_page_says(tmp_path):

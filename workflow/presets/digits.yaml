@@ -3,6 +3,7 @@ run: digits
 targets:
   - claims
   - controls
+  - mechanism
   - specifications
   - setups
   - matched_budget
@@ -50,7 +51,7 @@ matched:
 sweep:
   hidden_units: [16, 32]
 comparison:
-  further_readings: [competitive_linear]
+  further_readings: [competitive_linear, competitive_dissimilar]
   hidden_units: 16
 deep:
   hidden_layer_sizes: [32, 16]

@@ -19,6 +19,8 @@ setups:
 matched:
   budgets: [1000, 2000, 3000]
   n_seeds: 1
+mechanism:
+  svm_rows: 2000
 sweep:
   hidden_units: [16, 50]
 comparison:

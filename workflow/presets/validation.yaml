@@ -3,6 +3,7 @@ run: validation
 targets:
   - claims
   - controls
+  - mechanism
   - matched_budget
   - matched_fig2
   - fig2

@@ -1,7 +1,14 @@
 # The evidence for the verdicts. A baseline that chose lambda = 0 gets a sparse stand-in.
 
 JUDGED_SIZES = sorted({*plan.two_sizes, *cfg.sweep.hidden_units})
-EVIDENCE = ["deep", "stand_in_runs", "deep_stand_in_runs"]
+EVIDENCE = [
+    "claim_runs",
+    "epochs",
+    "inhibition_runs",
+    "deep",
+    "stand_in_runs",
+    "deep_stand_in_runs",
+]
 
 
 rule choose_stand_in:
@@ -77,6 +84,7 @@ rule measure_deep_stand_in:
 use rule collect_sweep as collect_claim_runs with:
     input:
         replicates("{prefix}scores", plan.judged_methods, JUDGED_SIZES),
+        replicates("{prefix}scores", plan.readings, plan.two_sizes),
     output:
         table="tables/{prefix}claim_runs.csv",
     log:
@@ -114,11 +122,6 @@ rule claims:
     """The verdict on each of the paper's claims, in both trials, and the answer in words."""
     input:
         "provenance/data.json",
-        expand(
-            "tables/{prefix}{name}.csv",
-            prefix=trials,
-            name=["claim_runs", "epochs", "inhibition_runs"],
-        ),
         expand("tables/{prefix}{name}.csv", prefix=trials, name=EVIDENCE),
         "tables/cause.csv",
         "tables/budget_runs.csv",

@@ -19,7 +19,7 @@ if (SOURCES / "csrbm").is_dir():
 # Collecting garbage among the imports' objects would add a quarter to Snakemake's start.
 gc.disable()
 from csrbm.study.runner.invocation import Invocation, checked_file
-from csrbm.study.shared.methods import CONTROLS, PAPER_METHODS, SPARSE_BASELINES
+from csrbm.study.shared.methods import PAPER_METHODS, SPARSE_BASELINES
 from csrbm.study.shared.trials import MATCHED, TUNED
 from csrbm.study.shared.work import Work
 

@@ -1,6 +1,6 @@
 use rule collect_sweep as collect_control_runs with:
     input:
-        replicates("{prefix}scores", [*PAPER_METHODS, *CONTROLS], plan.two_sizes),
+        replicates("{prefix}scores", [*PAPER_METHODS, *cfg.controls], plan.two_sizes),
     output:
         table="tables/{prefix}control_runs.csv",
     log:

@@ -21,7 +21,7 @@ rule follow_inhibition:
 
 use rule collect_sweep as collect_inhibition_runs with:
     input:
-        replicates("{prefix}inhibition", ["competitive"], [cfg.comparison.hidden_units]),
+        replicates("{prefix}inhibition", plan.readings, [cfg.comparison.hidden_units]),
     output:
         table="tables/{prefix}inhibition_runs.csv",
     log:
@@ -30,7 +30,11 @@ use rule collect_sweep as collect_inhibition_runs with:
 
 use rule collect_sweep as collect_epochs with:
     input:
-        replicates("{prefix}histories", plan.compared_methods, [cfg.comparison.hidden_units]),
+        replicates(
+            "{prefix}histories",
+            plan.compared_methods + plan.readings,
+            [cfg.comparison.hidden_units],
+        ),
     output:
         table="tables/{prefix}epochs.csv",
     log:

@@ -61,6 +61,6 @@ rule score:
     params:
         step=step("shared.scoring:score_model"),
         key=row_key,
-        svm=SVM,
+        svm=SVM | {"also_gamma_scale": True},
     run:
         run_step(input, output, params, log)

@@ -87,7 +87,7 @@ rule confirm_specification:
     """Try one combination's winners again, on fresh seeds."""
     input:
         data=lambda w: f"specifications/{CELLS[w.cell]['data']}.npz",
-        screened=expand("specifications/{{cell}}/{method}/scores.json", method=SPECS.methods),
+        screened=expand("specifications/{{cell}}/{method}/scores.json", method=SPECS.methods(cfg)),
     output:
         scores="specifications/{cell}/fresh.json",
     log:
@@ -97,7 +97,7 @@ rule confirm_specification:
     params:
         step=step("experiments.specifications.steps:confirm"),
         key=lambda w: SPECS.key(cfg, CELLS[w.cell]),
-        specs={name: cfg.methods[name].spec for name in SPECS.methods},
+        specs={name: cfg.methods[name].spec for name in SPECS.methods(cfg)},
         training=lambda w: SPECS.training(cfg, CELLS[w.cell]),
         svm=cfg.svm.linear(SPECS.svm_rows),
         seeds=SPECS.fresh_seeds(cfg),
@@ -107,7 +107,7 @@ rule confirm_specification:
 
 use rule collect_sweep as collect_specification_runs with:
     input:
-        expand("specifications/{cell}/{method}/scores.json", cell=CELLS, method=SPECS.methods),
+        expand("specifications/{cell}/{method}/scores.json", cell=CELLS, method=SPECS.methods(cfg)),
     output:
         table="tables/specification_runs.csv",
     log:

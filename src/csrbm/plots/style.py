@@ -39,6 +39,8 @@ _KNOWN = {
     "competitive_linear": ("#AA4499", "d"),
     "competitive_cosine": ("#44AA99", "p"),
     "competitive_cosine_log": ("#332288", "*"),
+    "competitive_product_linear": ("#CC6677", "8"),
+    "competitive_dissimilar": ("#117733", "+"),
     "sparse_group": ("#56B4E9", "v"),
     "dropout": ("#999933", "<"),
     "raw": ("#777777", "X"),

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from made_up import BAD, GOOD, NOISE, both_trials, change, shift, tables
+from made_up import BAD, DATA, GOOD, NOISE, both_trials, change, shift, tables
 from scipy import stats
 
 from csrbm.study.experiments.claims import present
@@ -12,14 +12,16 @@ from csrbm.study.experiments.claims.curves import accuracies_at_equal_work
 from csrbm.study.experiments.claims.verdicts import overall, verdict
 from csrbm.study.experiments.controls.present import cause
 from csrbm.study.experiments.readings import present as readings
+from csrbm.study.shared.artefacts import Context
+from csrbm.study.shared.statistics import over_seeds
 
 pytestmark = pytest.mark.filterwarnings("ignore:invalid value encountered in sqrt")
 NONE = NOISE / 1e6
 RULE = "method == 'competitive'"
 
 
-def judged(evidence, is_mnist=True):
-    return judge(Evidence("competitive", is_mnist, 16, **evidence))
+def judged(evidence, is_mnist=True, coefficients=()):
+    return judge(Evidence("competitive", is_mnist, 16, 6, list(coefficients), **evidence))
 
 
 def verdicts(evidence, test):
@@ -124,23 +126,24 @@ def test_filters_differ_most_only_if_they_do_so_beside_all_three(rival):
     assert verdicts(evidence, "homogeneity") == ["contradicted"]
 
 
-def test_a_baseline_that_chose_no_penalty_gives_way_to_its_stand_in():
+def test_the_rivals_as_trained_decide_and_a_stand_in_is_our_addition():
     evidence = tables(GOOD)
     baseline = evidence["sweep"].query("method == 'squared_error' and hidden_units == 100")
     evidence["stand_ins"] = baseline[["method", "hidden_units", "seed"]].assign(hoyer=0.9)
-    assert verdicts(evidence, "sparseness") == ["supported", "contradicted"]
-    assert verdicts(evidence, "dbm_sparseness_fine_tuned") == ["supported"]
     deep = evidence["deep"].query("method == 'squared_error'")
     evidence["deep_stand_ins"] = deep.assign(hoyer_fine_tuned=0.9, accuracy=2)
-    assert verdicts(evidence, "dbm_sparseness_fine_tuned") == ["contradicted"]
+    assert verdicts(evidence, "sparseness") == ["supported", "supported"]
+    assert verdicts(evidence, "dbm_sparseness_fine_tuned") == ["supported"]
     assert verdicts(evidence, "dbm_lead") == ["supported"]
-    marked = judged(evidence).query("at_equal_accuracy and origin == 'paper'")
-    assert marked[["claim", "rival"]].to_numpy().tolist() == [
-        ["C3", "squared_error"],
-        ["C6", "squared_error"],
+    table = judged(evidence)
+    added = table[table["test"].str.endswith("stand_in") & (table["rival"] == "squared_error")]
+    assert added[["claim", "origin", "verdict"]].to_numpy().tolist() == [
+        ["C3", "added", "contradicted"],
+        ["C6", "added", "contradicted"],
     ]
-    assert marked["note"].str.contains("best lambda for squared error is 0").all()
-    assert marked["measured"].iloc[0] == pytest.approx(0.122 - 0.9)
+    assert added["measured"].iloc[0] == pytest.approx(0.122 - 0.9)
+    noted = table[table["note"].str.contains("lambda = 0 for squared error")]
+    assert set(noted["test"]) == {"sparseness", "dbm_sparseness_fine_tuned"}
 
 
 def test_only_the_papers_dbm_and_recipe_are_judged():
@@ -220,7 +223,7 @@ def test_the_papers_numbers_stay_with_mnist():
 def test_competition_is_the_cause_only_of_a_gain_that_both_controls_lack(as_good, expected):
     runs = tables(GOOD)["sweep"].eval("accuracy = accuracy - 0.1")
     shift(runs, f"method == '{as_good}' and hidden_units == 16", "accuracy", 0.02)
-    found = cause(None, matched_control_runs=runs, control_runs=tables(BAD)["sweep"])
+    found = cause(Context(DATA), matched_control_runs=runs, control_runs=tables(BAD)["sweep"])
     found = found.groupby(["setup", "hidden_units"])["verdict"].agg(overall)
     assert found.tolist() == [expected, "supported", "untested", "untested"]
 
@@ -235,15 +238,30 @@ def test_each_trial_gets_its_own_verdict_and_readers_get_plain_words():
     assert shown[1][4:6] == ["reproduced", "not reproduced"]
 
 
-def test_a_verdict_that_depends_on_the_reading_is_marked():
-    def with_other(leads):
-        other = {role: t.query(RULE) for role, t in tables(leads).items()}
-        other["deep"], other["sweep"] = (
-            other["deep"][:0],
-            other["sweep"].query("hidden_units == 100"),
-        )
-        return {k: pd.concat([t, other[k].assign(method="other")]) for k, t in tables(GOOD).items()}
+def with_other(leads):
+    """The rule gains, and the method `other` has these leads, at 100 units alone."""
+    other = {role: t.query(RULE) for role, t in tables(leads).items()}
+    other["deep"] = other["deep"][:0]
+    other["sweep"] = other["sweep"].query("hidden_units == 100")
+    return {k: pd.concat([t, other[k].assign(method="other")]) for k, t in tables(GOOD).items()}
 
+
+@pytest.mark.parametrize(("reading", "is_faithful"), [("dissimilar", True), ("log", False)])
+def test_a_claim_turns_on_our_formula_only_if_a_faithful_reading_disagrees(reading, is_faithful):
+    context, evidence = both_trials(with_other(GOOD), with_other(BAD))
+    context.config["methods"]["other"]["options"] = {"reading": reading}
+    claims = present.parts(context, **evidence)
+    c1 = present.verdicts(context, claims).query("claim == 'C1' and origin == 'paper'")
+    assert c1["matched"].tolist() == ["supported", "supported"]
+    assert c1["tuned"].tolist() == ["supported", "depends" if is_faithful else "supported"]
+    part = claims.query("setup == 'tuned' and test == 'accuracy' and hidden_units == 100").iloc[0]
+    expected = [-0.02 if is_faithful else 0.02, 0.02]
+    assert [part["least"], part["greatest"]] == pytest.approx(expected)
+    cell = present.one_row_a_claim(context, claims)["tuned"][0]
+    assert ("100 units: depends on our formula (-2.00 to +2.00 points)" in cell) == is_faithful
+
+
+def test_a_verdict_that_depends_on_the_reading_is_marked():
     context, evidence = both_trials(with_other(GOOD), with_other(BAD))
     parts = readings.verdicts(context, **evidence)
     table = readings.by_claim(parts).query("origin == 'paper'")
@@ -279,14 +297,50 @@ def test_c4_and_c6_are_held_to_the_papers_figures():
 def test_a_stand_in_is_no_rival_for_another_reading():
     evidence = tables(GOOD)
     evidence["stand_ins"] = evidence["sweep"].query("method == 'squared_error'")
-    parts = judge(Evidence("random_winner", True, 16, **evidence)).query("claim == 'C3'")
-    assert parts.groupby("rival")["seeds"].max().to_dict() == {
-        "squared_error": 0,
-        "cross_entropy": 5,
-    }
+    parts = judge(Evidence("random_winner", True, 16, 6, [], **evidence)).query("claim == 'C3'")
+    assert set(parts["test"]) == {"sparseness"}
 
 
 @pytest.mark.parametrize(("offset", "expected"), [(1e-6, "supported"), (-1e-6, "inconclusive")])
 def test_the_verdict_turns_where_students_interval_leaves_zero(offset, expected):
     low = stats.ttest_1samp(NOISE, 0).confidence_interval().low
     assert verdict(NOISE - low + offset, margin=1, n_parts=4) == expected
+
+
+def test_replicates_that_share_a_fold_count_as_one():
+    by_fold = np.array([-1, 0, 1, 2, 3, 4]) / 100
+    leads = np.tile(by_fold, 3) + np.repeat([-1e-4, 0, 1e-4], 6)
+    assert stats.ttest_1samp(leads, 0).pvalue < 0.01
+    part = judged(tables(leads)).query("claim == 'C1'").iloc[0]
+    low, high = stats.ttest_1samp(by_fold, 0).confidence_interval()
+    assert (part["seeds"], part["verdict"]) == (18, "inconclusive")
+    assert part["measured_ci95"] == pytest.approx((high - low) / 2)
+    runs = pd.DataFrame({"method": "m", "seed": range(18), "fold": np.arange(18) % 6, "x": leads})
+    assert over_seeds(runs, ["method"], ["x"])["x_ci95"][0] == pytest.approx((high - low) / 2)
+    one_fold = over_seeds(runs.assign(fold=0), ["method"], ["x"])["x_ci95"][0]
+    assert one_fold == pytest.approx(np.ptp(stats.ttest_1samp(leads, 0).confidence_interval()) / 2)
+
+
+def test_the_papers_gamma_decides_and_the_other_is_our_addition():
+    evidence = tables(BAD)
+    evidence["sweep"]["accuracy_gamma_scale"] = tables(GOOD)["sweep"]["accuracy"]
+    assert verdicts(evidence, "accuracy") == ["contradicted"] * 2
+    assert verdicts(evidence, "gamma_scale") == ["supported"] * 2
+    assert set(judged(evidence).query("test == 'gamma_scale'")["origin"]) == {"added"}
+
+
+def test_what_cannot_be_measured_for_a_rule_is_untested_with_the_reason():
+    evidence = tables(GOOD)
+    change(evidence["epochs"], RULE, relative_cost=np.nan, tuning_fits=4)
+    change(evidence["inhibition"], RULE, inhibition=np.nan)
+    table = judged(evidence, coefficients=["strength"]).query("claim in ['C7', 'C8']")
+    assert set(table["verdict"]) == {"untested"}
+    coefficient, growth, work = table["note"].unique()
+    assert "has a coefficient: strength" in coefficient and "no inhibition" in growth
+    assert "cannot count" in work and "took 4 fits" in work and "spared" not in work
+
+
+def test_filters_that_are_all_alike_do_not_differ_most():
+    evidence = tables(GOOD / 1e3)
+    evidence["sweep"]["homogeneity"] += 0.499
+    assert verdicts(evidence, "homogeneity") == ["untested"]

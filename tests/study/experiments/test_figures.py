@@ -9,7 +9,7 @@ from csrbm.study.shared.artefacts import Context
 
 
 def figure_2(points, overlay="{}"):
-    where = {"kernel": "linear", "hidden_units": 16, "seed": 0}
+    where = {"kernel": "linear", "hidden_units": 16, "seed": 0, "fold": 0}
     sweep = pd.DataFrame(
         where | {"method": ["plain", "competitive"], "accuracy": [0.7, 0.7 + points / 100]}
     )

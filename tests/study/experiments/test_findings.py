@@ -4,7 +4,7 @@ import io
 
 import pandas as pd
 import pytest
-from made_up import BAD, GOOD, NOISE, both_trials, change, shift, tables
+from made_up import BAD, DATA, GOOD, NOISE, both_trials, change, shift, tables
 from projects import config
 
 from csrbm.study.experiments.claims import present
@@ -21,14 +21,16 @@ def through_csv(frame):
 
 
 def judged(matched, tuned, overlay="{}", is_mnist=True):
-    context = Context({"is_mnist": is_mnist}, config(overlay).model_dump())
+    context = Context(DATA | {"is_mnist": is_mnist}, config(overlay).model_dump())
+    context.config["comparison"]["further_readings"] = []
     claims = present.parts(context, **both_trials(matched, tuned)[1])
     causes = cause(context, matched_control_runs=matched["sweep"], control_runs=tuned["sweep"])
     return context, through_csv(claims), through_csv(causes)
 
 
 def answer(*evidence):
-    return present.in_prose(*judged(*evidence), read_csv(io.StringIO(BUDGET)))["text"].tolist()
+    budget, tuned_runs = read_csv(io.StringIO(BUDGET)), evidence[1]["sweep"]
+    return present.in_prose(*judged(*evidence), budget, tuned_runs)["text"].tolist()
 
 
 def summary(*evidence):
@@ -39,11 +41,14 @@ def summary(*evidence):
     ("leads", "phrases"),
     [
         (GOOD, ["99.75% reproduces", "rule gains at", "adds to the gain", "worth using at 16 and"]),
-        (BAD, ["99.75% does not reproduce", "rule loses at", "no clear gain", "has no edge"]),
-        (NOISE / 1e6, ["does not", "gains nothing of note", "no clear gain", "has no edge"]),
+        (
+            BAD,
+            ["99.75% does not reproduce", "rule loses at", "no clear gain", "start from a plain"],
+        ),
+        (NOISE / 1e6, ["does not", "gains nothing of note", "no clear gain", "start from a plain"]),
         (
             NOISE / 10 - 0.1,
-            ["neither confirmed", "behind, within the noise", "no clear", "no clear"],
+            ["neither confirmed", "behind, within the noise", "no clear", "start from a"],
         ),
     ],
 )
@@ -72,7 +77,7 @@ def test_each_sentence_speaks_of_its_own_trial():
     assert (
         "20 epochs with momentum" in tuned and "loses at 16 and 100 units (-2.00 points)" in tuned
     )
-    assert "matched trial" in why and "tuned" not in why and "has no edge" in advice
+    assert "matched trial" in why and "tuned" not in why and "start from a plain" in advice
     rows = summary(tables(GOOD), tables(BAD))
     assert list(rows.index) == [f"C{number}" for number in range(1, 9)]
     assert not rows["matched"].str.contains("not reproduced", case=False).any()
@@ -84,7 +89,7 @@ def test_a_control_that_does_as_well_takes_the_credit_from_competition():
     evidence["sweep"]["accuracy"] -= 0.1
     shift(evidence["sweep"], "method == 'random_winner'", "accuracy", 0.02)
     why = answer(evidence, tables(BAD))[3]
-    assert why.startswith("Competition is not the cause of the gain at 16 units in the matched")
+    assert why.startswith("A control without competition gives nearly all of the gain at 16 units")
     assert "+0.00 points over a random winner and +2.00 points over uniform inhibition" in why
 
 
@@ -105,18 +110,41 @@ def test_a_loss_under_one_svm_is_not_called_a_loss_under_both():
     assert "loses under one SVM at 16 and 100 units" in answer(evidence, evidence)[1]
 
 
-def test_the_summary_marks_a_comparison_at_equal_accuracy():
+def test_a_plain_rbm_at_chance_earns_no_advice():
+    evidence = tables(BAD)
+    evidence["sweep"]["accuracy"] -= 0.47
+    advice = answer(evidence, evidence)[-1]
+    assert "at most 51.2%, and guessing 50.0%" in advice and "start from" not in advice
+
+
+def test_a_rule_that_beats_only_the_plain_rbm_is_not_dismissed():
     evidence = tables(GOOD)
-    baseline = evidence["sweep"].query("method == 'squared_error' and hidden_units == 100")
-    evidence["stand_ins"] = baseline[["method", "hidden_units", "seed"]].assign(hoyer=0.9)
-    at_16, at_100 = summary(evidence, evidence).loc["C3", "tuned"].split("At 100")
-    assert "†" in at_100 and "†" not in at_16
+    shift(evidence["sweep"], "method == 'cross_entropy'", "accuracy", 0.05)
+    assert "beats the plain RBM at 16 and 100 units, but" in answer(evidence, evidence)[-1]
+
+
+def test_a_gain_that_one_svm_cannot_rule_out_is_not_called_nothing_of_note():
+    evidence, open_ = tables(NOISE / 1e6), tables(NOISE / 10)["sweep"]
+    evidence["sweep"] = pd.concat([evidence["sweep"], open_.assign(kernel="linear")])
+    assert "has no clear gain at 16 and 100 units" in answer(evidence, evidence)[1]
+
+
+def test_a_loss_under_the_rbf_svm_is_quoted_with_the_other_gamma():
+    evidence = tables(BAD)
+    evidence["sweep"]["accuracy_gamma_scale"] = tables(BAD / 2)["sweep"]["accuracy"]
+    expected = '-2.00 points at 16 and 100 units, and with gamma="scale" -1.00 points'
+    assert expected in answer(evidence, evidence)[3]
+
+
+def test_a_small_effect_that_is_reproduced_is_not_printed_as_zero():
+    evidence = tables(GOOD / 100)
+    assert "reproduced (homogeneity -0.0002 ±" in summary(evidence, evidence).loc["C2", "tuned"]
 
 
 def test_beating_the_baselines_alone_earns_no_advice_to_use_it():
     evidence = tables(GOOD)
     change(evidence["sweep"], "method == 'plain'", accuracy=1.5)
-    assert "has no edge" in answer(evidence, evidence)[-1]
+    assert "start from a plain" in answer(evidence, evidence)[-1]
 
 
 def test_a_plain_rbm_without_the_symptom_leaves_c2_untested_in_one_word():

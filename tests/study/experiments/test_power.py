@@ -5,7 +5,7 @@ import runpy
 import numpy as np
 import pandas as pd
 import pytest
-from projects import ROOT, config
+from projects import ROOT
 from scipy import stats
 
 from csrbm.study.experiments.claims import leads, verdicts
@@ -19,16 +19,15 @@ def script():
 
 
 def test_the_docs_and_the_config_have_the_calculations_counts(script):
-    table, counts = script["table"](), config("{}").replicates
+    table = script["table"]()
     assert table in (ROOT / "docs/method.md").read_text("utf-8"), "Run scripts/power.py"
-    needed = dict(line.strip("| ").split(" | ")[:2] for line in table.splitlines()[2:])
-    assert int(needed.pop("DBM")) == counts.deep
-    sizes = config("{}").sweep.hidden_units
-    assert needed == {str(size): str(len(config("{}").seeds_at(size))) for size in sizes}
+    rows = [line.strip("| ").split(" | ") for line in table.splitlines()[2:]]
+    # The docs say why 500 units get fewer.
+    assert {size for size, needed, run, *_ in rows if int(run) < int(needed)} == {"500"}
 
 
 def test_one_parts_rates_are_those_of_the_noncentral_t():
-    n, margin = 8, 0.8
+    n, margin = 6, 0.8
     pilot = Pilot(np.array([[-1, 0, 1]]), np.array([margin]), fold_spread=0)
     critical = stats.t.ppf(0.975, n - 1)
     none, twice = (pilot.rates(np.array([gain]), n) for gain in (0, 2 * margin))
@@ -67,7 +66,7 @@ def test_whole_studies_of_c1_end_as_the_calculation_says(script, rng, times_marg
         rows += [(*cell, s, ours - gains[s, i]) for i, cell in enumerate(cells) for s in range(n)]
         runs = pd.DataFrame(rows, columns=["kernel", "method", "seed", "accuracy"])
         parts = leads.in_accuracy(runs, "competitive", ["squared_error", "cross_entropy"])
-        found.append(verdicts.overall(Claim("C1", PAPER, "", "", parts).verdicts))
+        found.append(verdicts.overall(Claim("C1", PAPER, "", "", parts).verdicts(6)))
     stated = pilot.rates(times_margin * pilot.margins, n)[right]
     assert found.count(right) / n_studies == pytest.approx(stated, abs=0.1)
     assert found.count(right) + found.count("inconclusive") >= 0.97 * n_studies

@@ -40,12 +40,14 @@ def test_the_half_is_balanced_and_holds_every_reading():
     cfg = config("specifications: {also_on: [fashion-mnist]}")
     own = cfg.specifications
     cells = list(own.cells(cfg).values())
+    literal = {"visible_init": "zeros", "momentum": 0, "initial_spread": 0.01, "batch_size": 1}
+    cells.remove(literal | {"data": "data", "hidden_units": 16})
     assert len(cells) == 32
     for names in combinations(cells[0], 5):
         assert set(Counter(tuple(cell[name] for name in names) for cell in cells).values()) == {1}
     rbms = [
         methods.feature_learner(cfg.methods[name].spec, own.training(cfg, cells[-1]), 1, 2, 0)
-        for name in own.methods
+        for name in own.methods(cfg)
     ]
     assert {getattr(rbm.penalty, "reading", None) for rbm in rbms} == {None, *READINGS}
     trained = {name: getattr(rbms[0], name) for name in CHOICES[2:-1]}

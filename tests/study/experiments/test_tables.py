@@ -11,6 +11,7 @@ from oracles import states
 from pytest import approx
 from scipy.special import expit, logsumexp
 from sklearn.linear_model import RidgeClassifier
+from sklearn.svm import SVC
 
 from csrbm import RBM, Competitive, CrossEntropy, SquaredError, UniformInhibition, load
 from csrbm.study.experiments.memory.steps import letters
@@ -87,6 +88,24 @@ def test_figure_2_is_scored_on_the_test_rows(rows, saved, trial):
 def test_figure_2_shows_the_raw_input(row, kernel):
     expected = by_hand.accuracy(np.asarray, ROWS["train"], ROWS["test"], kernel)
     assert row("fig2", method="raw input", kernel=kernel).accuracy == approx(expected)
+
+
+def test_the_other_gamma_is_scikit_learns_scale(row, saved):
+    rbm = saved("models/competitive/h32/seed0")
+    svm = SVC(gamma="scale").fit(by_hand.features(rbm, X_TRAIN), ROWS["train"][1])
+    expected = svm.score(by_hand.features(rbm, X_TEST), ROWS["test"][1])
+    cell = row("fig2", method="competitive", hidden_units=32, kernel="rbf")
+    assert cell.accuracy_gamma_scale == approx(expected, abs=ONE_ROW) != cell.accuracy
+
+
+def test_the_mechanisms_arms_are_the_matched_trials_models_and_their_cures(row, saved, settings):
+    for arm in ("plain", "competitive"):
+        rbm, cell = saved(f"matched_models/{arm}/h16/seed0"), row("mechanism_runs", arm=arm)
+        assert cell.accuracy == approx(accuracy(rbm, "linear"), abs=ONE_ROW)
+        assert cell.always_on == (by_hand.features(rbm, X_TRAIN).mean(axis=0) > 0.9).sum()
+    cured = RBM(16, random_state=0, **settings["matched_"] | {"visible_init": "data"}).fit(X_TRAIN)
+    lead = accuracy(cured, "linear") - row("mechanism_runs", arm="plain").accuracy
+    assert row("mechanism", arm="base_rates").lead == approx(lead, abs=ONE_ROW)
 
 
 @TRIALS
@@ -209,7 +228,7 @@ def test_equal_accuracy_names_the_sparsest_point_that_is_no_worse(rows):
 
 
 def test_c7_follows_inhibition_at_20_even_points_after_the_start(rows, saved):
-    points = rows("reading_inhibition", method="competitive_linear")
+    points = rows("inhibition_runs", method="competitive_linear")
     assert points["updates"].tolist() == [math.ceil(30 * 77 * i / 20) for i in range(1, 21)]
     rbm, last = saved("models/competitive_linear/h16/seed0"), points.iloc[-1]
     assert last["inhibition"] == approx(by_hand.inhibition(rbm, X_TRAIN[:1000])[0], rel=1e-4)
@@ -221,7 +240,7 @@ def test_c8_charges_competition_for_its_winners_and_counts_the_baselines_search(
     rbm = saved("models/competitive_linear/h16/seed0")
     _, winners = by_hand.inhibition(rbm, X_TRAIN[:1000])
     distinct = np.mean([len(set(batch)) for batch in winners.reshape(-1, 20)])
-    last = row("reading_epochs", method="competitive_linear", epoch=30)
+    last = row("epochs", method="competitive_linear", epoch=30)
     # CD-1 multiplies 20 rows by the weights five times, and the rule one row per winner.
     assert last.relative_cost == approx(1 + distinct / (5 * 20))
     assert (last.updates, last.tuning_fits) == (30 * 77, 0)

@@ -114,10 +114,15 @@ def test_a_quoted_win_is_confirmed_and_stands_beside_the_best_plain_rbm_of_its_s
 
 @pytest.mark.parametrize("run", [REFERENCE, REFERENCE / "fashion"], ids=["mnist", "fashion"])
 def test_the_verdicts_follow_from_the_per_seed_tables(run):
+    """The reference took its replicates for independent, and judged sparseness by stand-ins."""
     config = yaml.safe_load((run / "provenance/config.yaml").read_bytes())
+    config["comparison"]["further_readings"] = []
     evidence = {path.stem: read_csv(path) for path in run.glob("tables/*.csv")}
-    judged = claims.parts(Context({"is_mnist": run == REFERENCE}, config), **evidence)
+    context = Context({"is_mnist": run == REFERENCE, "n_folds": 1}, config)
+    judged = claims.parts(context, **evidence).query("not test.str.endswith('stand_in')")
     published = read_csv(run / "tables/claims.csv")
+    as_trained = ~published["at_equal_accuracy"].to_numpy()
+    judged, published = judged[as_trained], published[as_trained]
     assert judged["verdict"].tolist() == published["verdict"].tolist()
     expected = pytest.approx(published["measured"].tolist(), abs=1e-6, nan_ok=True)
     assert judged["measured"].tolist() == expected

@@ -32,7 +32,17 @@ def test_the_report_is_whole_and_keeps_mnists_numbers_out(project):
         f'id="{name}"' in page or f'id="{name.removeprefix("matched_")}"' in page
         for name in sections
     )
-    order = ["conclusion", "C1", "C8", "fig2", "table2", "claims", "controls", "limits"]
+    order = [
+        "conclusion",
+        "C1",
+        "C8",
+        "fig2",
+        "table2",
+        "claims",
+        "controls",
+        "mechanism",
+        "limits",
+    ]
     assert sorted(order, key=lambda name: page.index(f'id="{name}"')) == order
     assert all(page.count(f'id="C{number}"') == 1 for number in range(1, 9))
     assert "99.75" not in page and "139.61" not in page and ">nan" not in page

@@ -8,6 +8,7 @@ EXPERIMENTS = (
     "deep",
     "claims",
     "controls",
+    "mechanism",
     "specifications",
     "setups",
     "matched",

@@ -1,13 +1,18 @@
 """The typed form of config.yaml: the shared sections, and each experiment's own."""
 
 from collections.abc import Iterable
+from copy import deepcopy
 from typing import Any, Self
 
 from pydantic import NonNegativeFloat, ValidationError, create_model, model_validator
 
+from csrbm import own_rules
+from csrbm.core.training.penalties import READINGS
 from csrbm.data.sources import without_credentials
 from csrbm.study.experiments import registry
 from csrbm.study.runner.config_files import ConfigError
+from csrbm.study.shared.methods import CONTROLS
+from csrbm.study.shared.rule_on_trial import has_random_winner
 from csrbm.study.shared.schema import Distinct, Maybe, Name, Section, Seed
 from csrbm.study.shared.settings import SVM, Comparison, Data, Method, Replicates, Training
 
@@ -15,6 +20,7 @@ from csrbm.study.shared.settings import SVM, Comparison, Data, Method, Replicate
 class _SharedConfig(Section):
     run: Name
     reuse: Maybe[Name]
+    rule: Maybe[str]
     targets: Distinct[Name]
     seeds: Maybe[Distinct[Seed]]
     replicates: Replicates
@@ -26,6 +32,21 @@ class _SharedConfig(Section):
     svm: SVM
     comparison: Comparison
 
+    @model_validator(mode="before")
+    @classmethod
+    def _rule_is_the_competitive_method(cls, raw: Any) -> Any:
+        if raw.get("rule") in (None, "null", "None"):
+            return raw
+        raw = deepcopy(raw)
+        method, name = raw["methods"]["competitive"], str(raw["rule"])
+        if name in READINGS:
+            method["options"] = method.get("options", {}) | {"reading": name}
+        elif own_rules.is_users_own(name):
+            method["penalty"] = name
+        else:
+            raise ValueError(f"rule: give your own as module:Class, or one of {list(READINGS)}")
+        return raw
+
     @model_validator(mode="after")
     def _sections_fit_together(self) -> Self:
         if self.run == "reference":
@@ -34,10 +55,41 @@ class _SharedConfig(Section):
             raise ValueError(f"targets: {unknown[0]!r} is not among {list(registry.targets())}")
         if self.training.sample_visible is None:
             self.training.sample_visible = self.data.path is None
+        self._fit_to_the_rule()
         for _, section in self:
             if isinstance(section, Section):
                 section.check(self)
         return self
+
+    def _fit_to_the_rule(self) -> None:
+        rule = self.methods["competitive"]
+        if rule.is_users_own:
+            cls = own_rules.find(str(rule.penalty))
+            if rule.label == "Competitive":
+                rule.label = cls.__name__
+            # Its strength gets the same care as a baseline's, unless the config fixes it.
+            strength = getattr(cls, "strength", None)
+            if strength and not rule.tune and "strength" not in rule.options:
+                rule.tune = "strength"
+                rule.grid = [float(f"{strength * factor:.3g}") for factor in (0.1, 0.3, 1, 3)]
+        if self.rule or rule.is_users_own:  # our other readings say nothing about this formula
+            further = self.comparison.further_readings
+            further[:] = [name for name in further if not name.startswith("competitive_")]
+
+        # The random winner must differ from the rule in its winner alone.
+        control = self.methods.get("random_winner")
+        if control and control.penalty in ("Competitive", rule.penalty):
+            if rule.penalty and has_random_winner(rule.model_dump()):
+                control.penalty, control.tune, control.grid = rule.penalty, rule.tune, rule.grid
+                control.options = rule.options | control.options
+            else:
+                del self.methods["random_winner"]
+                for names in (self.sweep.methods, self.setups.methods):  # type: ignore[attr-defined]
+                    names[:] = [name for name in names if name != "random_winner"]
+
+    @property
+    def controls(self) -> list[str]:
+        return [name for name in CONTROLS if name in self.methods]
 
     def first_seeds(self, n_replicates: int) -> list[int]:
         """A list of `seeds` overrides every count."""

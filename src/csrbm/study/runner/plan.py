@@ -13,7 +13,7 @@ from csrbm.data.raw import DataError
 from csrbm.study.runner import dependencies, resources, server
 from csrbm.study.runner.job import Job
 from csrbm.study.shared import records
-from csrbm.study.shared.methods import CONTROLS, PAPER_METHODS
+from csrbm.study.shared.methods import PAPER_METHODS
 from csrbm.study.shared.trials import MATCHED, TUNED, Trial
 from csrbm.study.shared.work import Work
 
@@ -63,7 +63,7 @@ class Plan:
         config = self.config
         pairs = list(product(config.sweep.methods, sorted(config.sweep.hidden_units)))
         if {"claims", "controls"} & set(config.targets):
-            pairs += product(CONTROLS, self.two_sizes)
+            pairs += product(config.controls, self.two_sizes)
         if "baselines" in config.targets and prefix == TUNED:
             pairs += product(config.comparison.baselines, [config.comparison.hidden_units])
         return [(method, units) for method, units in pairs if config.methods[method].tune]

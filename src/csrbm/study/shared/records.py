@@ -8,6 +8,8 @@ from typing import Any
 
 from csrbm.atomic import write_text
 
+# The RBF SVM's accuracy under gamma="scale", which does not depend on the features' scale.
+GAMMA_SCALE = "accuracy_gamma_scale"
 JOB_RECORD = ".time.json"
 _FEW_FILES = 4
 

@@ -25,6 +25,9 @@ def accuracies(learn: Labelled, held_out: Labelled, svm: Spec) -> list[Row]:
         classifier = WorkingSetSVC(kernel, C=svm["C"], gamma=svm["gamma"]).fit(*learn)
         accuracy = float(classifier.score(*held_out))
         rows.append({"kernel": kernel, "accuracy": accuracy, "n_scored": len(held_out[1])})
+        if kernel == "rbf" and svm.get("also_gamma_scale"):
+            classifier.set_params(gamma="scale").fit(*learn)
+            rows[-1][records.GAMMA_SCALE] = float(classifier.score(*held_out))
     return rows
 
 

@@ -180,7 +180,3 @@ class Comparison(Section):
         config.require_methods("comparison.readings", self.readings)
         config.require_methods("comparison.further_readings", self.further_readings)
         config.require_grids("comparison.frontier.values", self.frontier.values)
-        rule, control = config.methods["competitive"], config.methods["random_winner"]
-        if control.penalty == rule.penalty:  # it must differ from the rule in its winner alone
-            control.tune, control.grid = rule.tune, rule.grid
-            control.options = rule.options | control.options

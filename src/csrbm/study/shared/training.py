@@ -1,6 +1,7 @@
 """Step: train one feature learner, and watch it epoch by epoch."""
 
 from functools import partial
+from math import nan
 from pathlib import Path
 from typing import Any
 
@@ -10,10 +11,12 @@ from sklearn.linear_model import RidgeClassifier
 
 from csrbm.core import measures
 from csrbm.core.arrays import Array
-from csrbm.core.training.penalties import Competitive, Phase
+from csrbm.core.settings import is_built_in
+from csrbm.core.training.penalties import Phase
 from csrbm.study.shared import describe, methods, records
 from csrbm.study.shared.checkpoints import Checkpoints
 from csrbm.study.shared.records import Row, Spec
+from csrbm.study.shared.rule_on_trial import acts_by_inhibition
 from csrbm.study.shared.split import load_split
 from csrbm.study.shared.store import Store
 
@@ -22,10 +25,12 @@ _CD_PRODUCTS = 3, 2  # products of a batch with the weights: in all updates, and
 
 
 def competition(model: Any, probe: Array, hidden: Array) -> Row:
-    """The mean inhibition, and the extra arithmetic that finding it costs."""
-    rule = getattr(model, "penalty", None)
-    if not isinstance(rule, Competitive) or rule.winner == "random":
-        return {"inhibition": float("nan"), "winners_per_batch": float("nan"), "relative_cost": 1.0}
+    """The mean inhibition, and the extra arithmetic that finding it costs. NaN is unknown."""
+    rule: Any = getattr(model, "penalty", None)
+    if not acts_by_inhibition(rule) or rule.winner == "random":
+        # Our other penalties multiply no matrices. What a user's does, we cannot tell.
+        cost = 1.0 if rule is None or is_built_in(type(rule)) else nan
+        return {"inhibition": nan, "winners_per_batch": nan, "relative_cost": cost}
     weights, size = model.layer_.weights, model.batch_size
     phase = Phase(weights, probe @ weights, hidden, probe)
     winners = rule.find_winners(phase)
@@ -51,7 +56,7 @@ def _probe_accuracy(model: Any, X: Array, y: Array) -> float:
 
 
 def _observe(model: Any, seconds: float, X: Array, y: Array, scored_epochs: set[int]) -> Row:
-    probe, nan = X[:PROBE_ROWS], float("nan")
+    probe = X[:PROBE_ROWS]
     hidden = model.transform(probe)
     return {
         "epoch": model.n_iter_,
@@ -88,7 +93,7 @@ def _fit_and_watch(
     learner = methods.feature_learner(method, training, None, units, seed, len(X))
     scored_epochs = _evenly_spaced_epochs(learner, len(y)) if follow_accuracy else set()
     observe = partial(_observe, X=X, y=y, scored_epochs=scored_epochs)
-    start = observe(clone(learner).set_params(n_iter=0).fit(X), float("nan"))
+    start = observe(clone(learner).set_params(n_iter=0).fit(X), nan)
     learner, rows = checkpoints.fit(learner, X, observe=observe)
     learner.save(model)
     return [start, *rows]

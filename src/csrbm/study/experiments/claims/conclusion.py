@@ -1,20 +1,23 @@
 """The few sentences with which the report opens. The verdicts choose them."""
 
+import pandas as pd
+
+from csrbm import own_rules
 from csrbm.reporting.typeset import listed
 from csrbm.study.experiments.claims.leads import NAMES
-from csrbm.study.experiments.claims.outcome import Outcome, at_sizes, span, value
-from csrbm.study.experiments.claims.parts import LOSS
+from csrbm.study.experiments.claims.outcome import OVER_READINGS, Outcome, at_sizes, span, value
+from csrbm.study.experiments.claims.parts import LOSS, PAPER
 from csrbm.study.experiments.claims.verdicts import (
     CONTRADICTED,
     INCONCLUSIVE,
     LEAST_REPLICATES,
     SUPPORTED,
     UNTESTED,
-    overall,
 )
 from csrbm.study.shared import published
-from csrbm.study.shared.artefacts import Context
-from csrbm.study.shared.methods import CONTROLS
+from csrbm.study.shared.artefacts import Context, schedule_in_words
+from csrbm.study.shared.records import Spec
+from csrbm.study.shared.rule_on_trial import NO_RANDOM_WINNER
 
 _OVER_PLAIN = "accuracy_over_plain"
 _REPRODUCES = {
@@ -24,9 +27,11 @@ _REPRODUCES = {
 }
 _CAUSE = {
     SUPPORTED: "Competition adds to the gain",
-    CONTRADICTED: "Competition is not the cause of the gain",
-    INCONCLUSIVE: "It is unsettled whether competition causes the gain",
+    CONTRADICTED: "A control without competition gives nearly all of the gain",
+    INCONCLUSIVE: "It is unsettled whether competition adds to the gain",
 }
+# A model has learnt something if it removes this share of the errors of always guessing one class.
+_LEAST_LEARNT = 0.1
 
 
 def _headline(matched: Outcome, tuned: Outcome) -> str:
@@ -51,29 +56,29 @@ def _effect(o: Outcome, size: int) -> str:
     if (rows["verdict"] == SUPPORTED).any():
         return "gains under one SVM only"
     if verdict == CONTRADICTED:
-        return "gains nothing of note"
+        is_ruled_out = (rows["verdict"] == CONTRADICTED).all()
+        return "gains nothing of note" if is_ruled_out else "has no clear gain"
     if not (is_behind or is_ahead):
         return "shows no consistent effect"
     side = "behind" if is_behind else "ahead"
     return f"comes out {side}" if _is_preview(o) else f"comes out {side}, within the noise,"
 
 
-def _against_plain(o: Outcome, length: str, momentum: float) -> str:
-    training = f"for {length} {'with' if momentum else 'without'} momentum"
+def _against_plain(o: Outcome, training: Spec) -> str:
     effects = o.sizes_by(_OVER_PLAIN, lambda size: _effect(o, size))
     clauses = (
         f"{effect} {at_sizes(sizes)} ({span(o.rows(_OVER_PLAIN, sizes))})"
         for effect, sizes in effects.items()
     )
     return (
-        f"Against a plain RBM trained {training} (the {o.name} trial), the rule "
-        f"{'; '.join(clauses)}."
+        f"Against a plain RBM trained for {schedule_in_words(training)} (the {o.name} trial), "
+        f"the rule {'; '.join(clauses)}."
     )
 
 
 def _leads_over_controls(o: Outcome, size: int) -> str:
     rows = o.rows("cause", [size])
-    return listed(f"{span(rows[rows['rival'] == name])} over {NAMES[name]}" for name in CONTROLS)
+    return listed(f"{span(own)} over {NAMES[name]}" for name, own in rows.groupby("rival"))
 
 
 def _cause(outcomes: list[Outcome]) -> str:
@@ -89,53 +94,101 @@ def _cause(outcomes: list[Outcome]) -> str:
     return "Where the controls ran, the rule has no clear gain that competition could have caused."
 
 
-def _advice(tuned: Outcome) -> str:
-    def standing(size: int) -> str:
-        """The rule must beat both the older penalties and the plain RBM."""
-        return overall(tuned.verdict(test, [size]) for test in ("accuracy", _OVER_PLAIN))
+def _scale_of_features(outcomes: list[Outcome]) -> list[str]:
+    """The RBF SVM's losses to the plain RBM, and the same leads under the other gamma."""
+    sentences = []
+    for o in outcomes:
+        losses = o.rows(_OVER_PLAIN).query(f"kernel == 'rbf' and reason == '{LOSS}'")
+        if (sizes := list(losses["hidden_units"].astype(int))) and o.has("gamma_scale"):
+            scaled = o.rows("gamma_scale", sizes).query("rival == 'plain'")
+            sentences.append(
+                f"In the {o.name} trial the rule's lead under the paper's RBF SVM is "
+                f'{span(losses)} {at_sizes(sizes)}, and with gamma="scale" {span(scaled)}.'
+            )
+    return sentences
 
-    sizes = tuned.sizes_by("accuracy", standing)
-    if SUPPORTED in sizes:
-        said = "where it beats a well-trained plain RBM and both older penalties"
-        return f"The rule is worth using {at_sizes(sizes[SUPPORTED])}, {said}."
-    found = "has no edge in accuracy" if [*sizes] == [CONTRADICTED] else "shows no clear edge"
-    return (
-        f"Once the RBM is trained well the rule {found} at any size, so use a plain RBM, "
-        "and add an older penalty only if validation rows favour it."
+
+def _other_readings(outcomes: list[Outcome], size: int) -> list[str]:
+    leads = {o.name: o.rows(_OVER_PLAIN, [size]) for o in outcomes}
+    if (count := leads["tuned"]["readings"].max()) < 2:
+        return []
+    ranges = (f"{span(rows, OVER_READINGS)} ({name})" for name, rows in leads.items())
+    text = (
+        f"Over the {count:.0f} readings that follow the paper's words, the lead over the plain RBM "
+        f"{at_sizes([size])} is {listed(ranges)}."
     )
+    parts = pd.concat(o.parts for o in outcomes)
+    turning = parts["claim"][(parts["origin"] == PAPER) & parts["depends_on_formula"].eq(True)]
+    if len(turning):
+        text += f" In {listed(sorted(set(turning)))}, a verdict turns on our choice of formula."
+    return [text]
+
+
+def _advice(context: Context, tuned: Outcome, plain_accuracy: float) -> str:
+    counts = context.data["rows_per_class"].values()
+    guessing = max(counts) / sum(counts)
+    if plain_accuracy < guessing + _LEAST_LEARNT * (1 - guessing):
+        return (
+            f"In the tuned trial the plain RBM scores at most {plain_accuracy:.1%}, and guessing "
+            f"{guessing:.1%}. It has learnt too little for this run to give advice."
+        )
+    over_plain = tuned.sizes_by(_OVER_PLAIN, lambda size: tuned.verdict(_OVER_PLAIN, [size]))
+    gains = over_plain.get(SUPPORTED, [])
+    if best := [size for size in gains if tuned.verdict("accuracy", [size]) == SUPPORTED]:
+        said = "where in the tuned trial it beats the plain RBM and both older penalties"
+        return f"The rule is worth using {at_sizes(best)}, {said}."
+    if gains:
+        said = "but is not shown to beat both older penalties, so try those too"
+        return f"In the tuned trial the rule beats the plain RBM {at_sizes(gains)}, {said}."
+    return (
+        "In the tuned trial there is no size at which every SVM shows a gain, so start from a "
+        "plain RBM, and add a penalty only if validation rows favour it."
+    )
+
+
+def _which_rule(config: Spec) -> str:
+    rule = config["methods"]["competitive"]
+    if own_rules.is_users_own(rule["penalty"]):
+        return f"The rule on trial is {rule['penalty']}."
+    text = "The rule is our reconstruction, since our copy of the paper lacks its equations."
+    reading = rule["options"].get("reading")
+    return f"{text} This run tries the reading {reading}." if reading else text
 
 
 def _is_preview(o: Outcome) -> bool:
     return bool(o.parts["seeds"].max() < LEAST_REPLICATES)
 
 
-def paragraphs(context: Context, matched: Outcome, tuned: Outcome, updates: int) -> list[str]:
-    """`updates` is the matched trial's budget."""
-    config = context.config
-    training, setup = (
-        config["training"],
-        config["setups"]["definitions"][config["matched"]["setup"]],
-    )
+def paragraphs(
+    context: Context, matched: Outcome, tuned: Outcome, updates: int, plain_accuracy: float
+) -> list[str]:
+    """`updates` is the matched trial's budget, and `plain_accuracy` the tuned trial's best."""
+    config, outcomes = context.config, [matched, tuned]
+    size = config["comparison"]["filter_units"]
+    setup = config["setups"]["definitions"][config["matched"]["setup"]]
     effects = [
-        _against_plain(matched, f"{updates:,} updates", setup["momentum"]),
-        _against_plain(tuned, f"{training['epochs']:,} epochs", training["momentum"]),
+        _against_plain(matched, setup | {"updates": updates}),
+        _against_plain(tuned, config["training"]),
     ]
-    reconstruction = (
-        "The rule is our reconstruction, since our copy of the paper lacks its equations."
-    )
+    left_out = ""
+    if "random_winner" not in config["methods"]:
+        left_out = (
+            f"{NO_RANDOM_WINNER} So the random winner is left out, and the cause is untested."
+        )
     if _is_preview(matched):
-        size = config["comparison"]["filter_units"]
         return [
             "This preview is too small to judge: it gives no verdict, and says only what was seen.",
             *effects,
-            f"In the matched trial {at_sizes([size])}, its lead over the controls without "
-            f"competition is {_leads_over_controls(matched, size)}.",
-            reconstruction,
+            f"In the matched trial {at_sizes([size])}, its lead is "
+            f"{_leads_over_controls(matched, size)}. {left_out}".strip(),
+            _which_rule(config),
         ]
     is_papers_data = context.data["is_mnist"] and not config["data"]["subset"]
     return [
         *([_headline(matched, tuned)] if is_papers_data and tuned.has("dbm") else []),
         *effects,
-        _cause([matched, tuned]),
-        f"{_advice(tuned)} {reconstruction}",
+        *_scale_of_features(outcomes),
+        *_other_readings(outcomes, size),
+        left_out or _cause(outcomes),
+        f"{_advice(context, tuned, plain_accuracy)} {_which_rule(config)}",
     ]

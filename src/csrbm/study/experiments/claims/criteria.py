@@ -6,12 +6,14 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from csrbm.core.measures import NEAR_DUPLICATE_ABOVE
 from csrbm.reporting.typeset import listed
 from csrbm.study.experiments.claims import curves, leads, verdicts
 from csrbm.study.experiments.claims.leads import NAMES, by_seed, lead
 from csrbm.study.experiments.claims.parts import ADDED, PAPER, Claim, Part, judged
 from csrbm.study.shared import published
 from csrbm.study.shared.methods import SPARSE_BASELINES
+from csrbm.study.shared.records import GAMMA_SCALE
 
 # Where the paper makes each claim.
 SECTIONS = {
@@ -32,11 +34,13 @@ _ANY_GAIN = "The paper's figures are for MNIST, so here any gain counts."
 
 @dataclass
 class Evidence:
-    """Which reading of the competitive rule is on trial, and one trial's per-seed tables."""
+    """Which formula is on trial, and one trial's per-seed tables."""
 
     method: str
     is_mnist: bool
     filter_units: int
+    n_folds: int
+    coefficients: list[str]  # of the rule's penalty
     sweep: pd.DataFrame
     deep: pd.DataFrame
     epochs: pd.DataFrame
@@ -52,12 +56,6 @@ class Evidence:
     def at(self, size: int) -> pd.DataFrame:
         return self.sweep[self.sweep["hidden_units"] == size]
 
-    def with_stand_ins(self, runs: pd.DataFrame, stand_ins: pd.DataFrame) -> pd.DataFrame:
-        """A stand-in is matched to `competitive`, so any other reading is left without a rival."""
-        others = runs[~runs["method"].isin(stand_ins["method"])]
-        is_matched = len(stand_ins) and self.method == "competitive"
-        return pd.concat([others, stand_ins]) if is_matched else others
-
 
 def _accuracy(e: Evidence) -> Iterator[Claim]:
     for size in e.sizes:
@@ -68,6 +66,11 @@ def _accuracy(e: Evidence) -> Iterator[Claim]:
         statement = f"Features classify better than the plain RBM's, at {size} units"
         parts = leads.in_accuracy(e.at(size), e.method, ["plain"])
         yield Claim("C1", ADDED, "accuracy_over_plain", statement, parts, hidden_units=size)
+    for size in e.sizes if GAMMA_SCALE in e.sweep else []:
+        statement = f'Features beat all three under the RBF SVM with gamma="scale", at {size} units'
+        runs = e.at(size).query("kernel == 'rbf'").eval(f"accuracy = {GAMMA_SCALE}")
+        parts = leads.in_accuracy(runs, e.method, ["plain", *SPARSE_BASELINES])
+        yield Claim("C1", ADDED, "gamma_scale", statement, parts, hidden_units=size)
 
 
 def _filters(e: Evidence) -> Iterator[Claim]:
@@ -93,7 +96,10 @@ def _filters(e: Evidence) -> Iterator[Claim]:
         )
         for rival in ("plain", *SPARSE_BASELINES)
     ]
-    yield Claim("C2", PAPER, "homogeneity", "Its filters differ most", parts)
+    compared = runs[runs["method"].isin([e.method, "plain", *SPARSE_BASELINES])]
+    any_differ = compared.groupby("method")["homogeneity"].mean().min() <= NEAR_DUPLICATE_ABOVE
+    note = "" if any_differ else "Under every method, the filters are near-duplicates."
+    yield Claim("C2", PAPER, "homogeneity", "Its filters differ most", parts, note, any_differ)
 
 
 def _sparser(runs: pd.DataFrame, method: str, rival: str, measure: str = "hoyer") -> Part:
@@ -103,26 +109,29 @@ def _sparser(runs: pd.DataFrame, method: str, rival: str, measure: str = "hoyer"
     )
 
 
-def _mark_stand_ins(parts: list[Part], stand_ins: pd.DataFrame) -> str:
-    """Returns the claim's note."""
-    marked = [part for part in parts if part.rival in set(stand_ins["method"])]
-    for part in marked:
-        part.at_equal_accuracy = True
-        part.quantity += ", at equal accuracy"
-    if not marked:
+def _note_on_lambda_zero(stand_ins: pd.DataFrame) -> str:
+    """Just the baselines that chose lambda = 0 have stand-ins."""
+    if not (names := [NAMES[name] for name in stand_ins["method"].unique()]):
         return ""
-    names = listed(NAMES[part.rival] for part in marked)
-    return f"The best lambda for {names} is 0, so the comparison is at equal accuracy."
+    return f"Validation rows chose lambda = 0 for {listed(names)}, which is then the plain model."
+
+
+def _with_stand_ins(runs: pd.DataFrame, stand_ins: pd.DataFrame) -> pd.DataFrame:
+    return pd.concat([runs[~runs["method"].isin(stand_ins["method"])], stand_ins])
 
 
 def _sparseness(e: Evidence) -> Iterator[Claim]:
     for size in e.sizes:
         stand_ins = e.stand_ins[e.stand_ins["hidden_units"] == size]
-        runs = e.with_stand_ins(e.at(size), stand_ins)
-        parts = [_sparser(runs, e.method, rival) for rival in SPARSE_BASELINES]
-        note = _mark_stand_ins(parts, stand_ins)
+        parts = [_sparser(e.at(size), e.method, rival) for rival in SPARSE_BASELINES]
         statement = f"Units are sparser than both sparse baselines', at {size} units"
+        note = _note_on_lambda_zero(stand_ins)
         yield Claim("C3", PAPER, "sparseness", statement, parts, note, hidden_units=size)
+        if len(stand_ins) and e.method == "competitive":  # whose accuracy the stand-ins match
+            runs = _with_stand_ins(e.at(size), stand_ins)
+            parts = [_sparser(runs, e.method, rival) for rival in SPARSE_BASELINES]
+            statement += ", at equal accuracy"
+            yield Claim("C3", ADDED, "sparseness_stand_in", statement, parts, hidden_units=size)
 
 
 def _deep_accuracy(e: Evidence, runs: pd.DataFrame) -> Iterator[Claim]:
@@ -151,40 +160,53 @@ def _deep_accuracy(e: Evidence, runs: pd.DataFrame) -> Iterator[Claim]:
     yield Claim("C5", PAPER, "dbm_lead", statement, parts, "" if e.is_mnist else _ANY_GAIN)
 
 
+def _sparser_dbm(
+    e: Evidence, runs: pd.DataFrame, measure: str, origin: str, test: str, condition: str
+) -> Claim:
+    parts, flagged = [], []
+    for rival in _DEEP_BASELINES:
+        part = _sparser(runs, e.method, rival, measure)
+        whole, live = part.values.mean(), lead(runs, e.method, rival, f"live_{measure}")
+        if whole > 0 and not live.mean() > whole / 2:
+            flagged.append(NAMES[rival])
+        if e.is_mnist:  # relative, which asks less than absolute, since sparseness is below 1
+            gain = part.values / by_seed(runs, rival, measure)[part.values.index]
+            quantity = f"Relative gain in sparseness over {NAMES[rival]}"
+            part = Part(
+                quantity, gain, "%", threshold=published.SPARSENESS_GAIN[rival], rival=rival
+            )
+        parts.append(part)
+    notes = [_note_on_lambda_zero(e.deep_stand_ins)] if origin == PAPER else []
+    if not e.is_mnist:
+        notes.append(_ANY_GAIN)
+    if flagged:
+        notes.append(f"Most of the gain over {listed(flagged)} comes from dead units.")
+    statement = f"It is sparser than those two, by as much as the paper says, {condition}"
+    return Claim("C6", origin, test, statement, parts, " ".join(notes).strip())
+
+
 def _deep_sparseness(e: Evidence, runs: pd.DataFrame) -> Iterator[Claim]:
-    runs = e.with_stand_ins(runs, e.deep_stand_ins)
-    stages = [(PAPER, "after fine-tuning", "_fine_tuned"), (ADDED, "before fine-tuning", "")]
-    for origin, stage, suffix in stages:
-        parts, flagged = [], []
-        for rival in _DEEP_BASELINES:
-            part = _sparser(runs, e.method, rival, f"hoyer{suffix}")
-            whole, live = part.values.mean(), lead(runs, e.method, rival, f"live_hoyer{suffix}")
-            if whole > 0 and not live.mean() > whole / 2:
-                flagged.append(NAMES[rival])
-            if e.is_mnist:  # relative, which asks less than absolute, since sparseness is below 1
-                gain = part.values / by_seed(runs, rival, f"hoyer{suffix}")[part.values.index]
-                quantity = f"Relative gain in sparseness over {NAMES[rival]}"
-                goal = published.SPARSENESS_GAIN[rival]
-                part = Part(quantity, gain, "%", threshold=goal, rival=rival)
-            parts.append(part)
-        note = _mark_stand_ins(parts, e.deep_stand_ins)
-        if not e.is_mnist:
-            note += f" {_ANY_GAIN}"
-        if flagged:
-            note += f" Most of the gain over {listed(flagged)} comes from dead units."
-        statement = f"It is sparser than those two, by as much as the paper says, {stage}"
-        yield Claim("C6", origin, f"dbm_sparseness{suffix}", statement, parts, note.strip())
+    after = "hoyer_fine_tuned"
+    yield _sparser_dbm(e, runs, after, PAPER, "dbm_sparseness_fine_tuned", "after fine-tuning")
+    yield _sparser_dbm(e, runs, "hoyer", ADDED, "dbm_sparseness", "before fine-tuning")
+    if len(e.deep_stand_ins) and e.method == "competitive":
+        runs = _with_stand_ins(runs, e.deep_stand_ins)
+        yield _sparser_dbm(e, runs, after, ADDED, "dbm_stand_in", "at equal accuracy")
 
 
 def _adaptation(e: Evidence) -> Iterator[Claim]:
     part = _sparser(e.at(e.epochs["hidden_units"].iloc[0]), e.method, "plain")
     statement = "Units become sparser with no coefficient to set"
-    yield Claim("C7", PAPER, "no_coefficient", statement, [part])
+    note = f"The rule has a coefficient: {listed(e.coefficients)}." if e.coefficients else ""
+    yield Claim("C7", PAPER, "no_coefficient", statement, [part], note, is_testable=not note)
 
-    runs = e.inhibition[e.inhibition["method"] == e.method].groupby("seed")
-    found = pd.Series({seed: curves.correlation_with_fit(points) for seed, points in runs})
-    part = Part("Rank correlation of inhibition with fit", found, margin=verdicts.CORRELATION)
-    yield Claim("C7", PAPER, "inhibition", "Inhibition grows by itself as the model fits", [part])
+    runs = e.inhibition[e.inhibition["method"] == e.method]
+    found = {seed: curves.correlation_with_fit(points) for seed, points in runs.groupby("seed")}
+    quantity = "Rank correlation of inhibition with fit"
+    part = Part(quantity, pd.Series(found), margin=verdicts.CORRELATION)
+    statement = "Inhibition grows by itself as the model fits"
+    note = "" if runs["inhibition"].notna().any() else "The rule has no inhibition to measure."
+    yield Claim("C7", PAPER, "inhibition", statement, [part], note, is_testable=not note)
 
 
 def _efficiency(e: Evidence) -> Iterator[Claim]:
@@ -195,15 +217,20 @@ def _efficiency(e: Evidence) -> Iterator[Claim]:
         found = [
             curves.accuracies_at_equal_work(epochs[e.method, s], epochs[rival, s]) for s in seeds
         ]
-        means = pd.DataFrame(found, columns=["ours", "theirs"])
+        means = pd.DataFrame(found, index=seeds, columns=["ours", "theirs"])
         quantity = f"Accuracy at equal arithmetic minus {NAMES[rival]}'s, over training"
         margin = verdicts.accuracy_margin(means["theirs"].mean())
         parts.append(Part(quantity, means["ours"] - means["theirs"], "points", margin, rival=rival))
     fits = e.epochs.groupby("method")["tuning_fits"].max()
     searches = listed(f"{fits[rival]:g}" for rival in SPARSE_BASELINES)
     note = f"The rule is spared the baselines' search for lambda, of {searches} fits."
+    if fits[e.method]:
+        note = f"The rule's own search took {fits[e.method]:g} fits, and the baselines' {searches}."
+    is_counted = e.epochs["relative_cost"][e.epochs["method"] == e.method].notna().all()
+    if not is_counted:
+        note = f"We cannot count this rule's arithmetic. {note}"
     statement = "A single fit learns more for its arithmetic than both sparse baselines'"
-    yield Claim("C8", PAPER, "work", statement, parts, note)
+    yield Claim("C8", PAPER, "work", statement, parts, note, is_counted)
 
 
 def judge(e: Evidence) -> pd.DataFrame:
@@ -212,6 +239,6 @@ def judge(e: Evidence) -> pd.DataFrame:
     if len(e.deep):
         deep = e.deep[(e.deep["model"] == "dbm") & (e.deep["recipe"] == "standard")]
         claims += [*_deep_accuracy(e, deep), *_deep_sparseness(e, deep)]
-    table = judged([*claims, *_adaptation(e), *_efficiency(e)])
+    table = judged([*claims, *_adaptation(e), *_efficiency(e)], e.n_folds)
     table.insert(1, "section", table["claim"].map(SECTIONS))
     return table

@@ -10,6 +10,9 @@ from csrbm.reporting.typeset import listed, number
 from csrbm.study.experiments.claims import verdicts
 from csrbm.study.experiments.claims.parts import LOSS, UNITS
 
+# The columns that bound a part over the faithful readings.
+OVER_READINGS = ("least", "greatest")
+
 
 def _with_unit(text: str, unit: str) -> str:
     return text + (unit if unit in ("", "%") else f" {unit}")
@@ -21,16 +24,21 @@ def at_sizes(sizes: Iterable[int]) -> str:
 
 def value(part: Any) -> str:
     """One row's mean and interval. A difference has its sign."""
-    text = number(part["measured"], part["measured_ci95"], *UNITS[part["unit"]])
+    scale, digits = UNITS[part["unit"]]
+    # A verdict must not seem to rest on +0.000.
+    while part["verdict"] == verdicts.SUPPORTED and 0 < scale * abs(part["measured"]) < 10**-digits:
+        digits += 1
+    text = number(part["measured"], part["measured_ci95"], scale, digits)
     sign = "+" if part["rival"] and not text.startswith("-") else ""
     return _with_unit(sign + text, part["unit"]) if text else "not measured"
 
 
-def span(parts: pd.DataFrame) -> str:
+def span(parts: pd.DataFrame, columns: Iterable[str] = ("measured",)) -> str:
     """From the least to the greatest of these rows' means, with their signs."""
     unit = parts["unit"].iloc[0]
     scale, digits = UNITS[unit]
-    ends = (f"{scale * end:+z.{digits}f}" for end in parts["measured"].agg(["min", "max"]).dropna())
+    means = pd.concat(parts[column] for column in columns)
+    ends = (f"{scale * end:+z.{digits}f}" for end in means.agg(["min", "max"]).dropna())
     return _with_unit(text, unit) if (text := " to ".join(dict.fromkeys(ends))) else "not measured"
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 
 from csrbm.core.intervals import half_width
 from csrbm.study.experiments.claims import verdicts
+from csrbm.study.shared.statistics import fold_means
 
 PAPER, ADDED = "paper", "added"
 # What a share is multiplied by, and the decimals shown, for each unit.
@@ -26,7 +27,9 @@ class Part:
     above: bool = True
     rival: str = ""
     kernel: str = ""
-    at_equal_accuracy: bool = False  # the rival is a baseline's stand-in
+
+    def by_fold(self, n_folds: int) -> pd.Series:
+        return fold_means(self.values, self.values.index % n_folds)
 
 
 @dataclass
@@ -42,15 +45,13 @@ class Claim:
     is_testable: bool = True
     hidden_units: int | None = None  # if each size gets a verdict
 
-    @property
-    def verdicts(self) -> list[str]:
+    def verdicts(self, n_folds: int) -> list[str]:
         """Of the parts."""
         found = []
         for part in self.parts:
-            gains = (part.values - part.threshold).to_numpy(float) * (1 if part.above else -1)
-            is_untested = not self.is_testable and len(gains) >= verdicts.LEAST_REPLICATES
-            verdict = verdicts.verdict(gains, part.margin, len(self.parts))
-            found.append(verdicts.UNTESTED if is_untested else str(verdict))
+            gains = (part.by_fold(n_folds) - part.threshold) * (1 if part.above else -1)
+            verdict = verdicts.verdict(gains.to_numpy(float), part.margin, len(self.parts))
+            found.append(str(verdict) if self.is_testable else verdicts.UNTESTED)
         return found
 
 
@@ -64,9 +65,10 @@ def _criterion(part: Part) -> str:
     return f"{'above' if part.above else 'below'} {amount(part.threshold)}"
 
 
-def _rows(claim: Claim) -> Iterator[dict[str, object]]:
-    for part, verdict in zip(claim.parts, claim.verdicts, strict=True):
-        mean, wide = part.values.mean(skipna=False), half_width(part.values, len(claim.parts))
+def _rows(claim: Claim, n_folds: int) -> Iterator[dict[str, object]]:
+    for part, verdict in zip(claim.parts, claim.verdicts(n_folds), strict=True):
+        values = part.by_fold(n_folds)
+        mean, wide = values.mean(skipna=False), half_width(values, len(claim.parts))
         gain = (mean - part.threshold) * (1 if part.above else -1)
         reason = LOSS if gain + wide < 0 else NO_GAIN
         if part.threshold:
@@ -80,11 +82,10 @@ def _rows(claim: Claim) -> Iterator[dict[str, object]]:
             "quantity": part.quantity,
             "rival": part.rival,
             "kernel": part.kernel,
-            "at_equal_accuracy": part.at_equal_accuracy,
             "seeds": len(part.values),
             "unit": part.unit,
             "measured": mean,
-            "measured_ci95": half_width(part.values),
+            "measured_ci95": half_width(values),
             "adjusted_low": mean - wide,
             "adjusted_high": mean + wide,
             "by_seed": " ".join(f"{value:.6g}" for value in part.values),
@@ -97,7 +98,7 @@ def _rows(claim: Claim) -> Iterator[dict[str, object]]:
         }
 
 
-def judged(claims: Iterable[Claim]) -> pd.DataFrame:
+def judged(claims: Iterable[Claim], n_folds: int) -> pd.DataFrame:
     """A row for each part of each claim."""
-    table = pd.DataFrame([row for claim in claims for row in _rows(claim)])
+    table = pd.DataFrame([row for claim in claims for row in _rows(claim, n_folds)])
     return table.astype({"hidden_units": "Int64"})

@@ -22,12 +22,14 @@ class Pilot:
     def rates(self, effects: Array, n_replicates: int) -> dict[str, float]:
         """The share of studies that end in each verdict, if the parts' true gains are these."""
         rng = np.random.default_rng(0)
+        n_folds = min(n_replicates, N_FOLDS)
         n_parts, n_seeds = self.gains.shape
         # Mixing the pilot's residuals gives normal noise with their covariance.
         residuals = (self.gains - self.gains.mean(axis=1, keepdims=True)) / np.sqrt(n_seeds - 1)
         noise = residuals @ rng.standard_normal((_N_STUDIES, n_seeds, n_replicates))
         folds = self.fold_spread * rng.standard_normal((_N_STUDIES, 1, N_FOLDS))
-        gains = effects[:, None] + noise + folds[..., np.arange(n_replicates) % N_FOLDS]
+        by_fold = [noise[..., fold::N_FOLDS].mean(axis=-1) for fold in range(n_folds)]
+        gains = effects[:, None] + np.stack(by_fold, axis=-1) + folds[..., :n_folds]
         found = [
             verdicts.overall(parts) for parts in verdicts.verdict(gains, self.margins, n_parts)
         ]

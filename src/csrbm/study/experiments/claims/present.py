@@ -14,8 +14,16 @@ from csrbm.study.experiments.claims.verdict_tables import (
     of_both_trials,
     with_units,
 )
-from csrbm.study.experiments.claims.verdicts import INCONCLUSIVE, WORDS, overall
+from csrbm.study.experiments.claims.verdicts import (
+    CONTRADICTED,
+    INCONCLUSIVE,
+    UNTESTED,
+    WORDS,
+    of_claim,
+    overall,
+)
 from csrbm.study.shared.artefacts import Context, Table, Target
+from csrbm.study.shared.rule_on_trial import FAITHFUL_READINGS, coefficients
 from csrbm.study.shared.trials import PREFIXES
 
 _TABLES = {
@@ -28,22 +36,43 @@ _TABLES = {
 }
 
 
-def judge_trials(
-    context: Context, method: str, sources: dict[str, DataFrame], **other_tables: str
-) -> DataFrame:
+def judge_trials(context: Context, method: str, sources: dict[str, DataFrame]) -> DataFrame:
     """`sources` has both trials' per-seed tables, by their files' names."""
-    known = method, context.data["is_mnist"], context.config["comparison"]["filter_units"]
-    tables = _TABLES | other_tables
 
     def judge_trial(prefix: str) -> DataFrame:
-        evidence = {role: sources[prefix + name] for role, name in tables.items()}
-        return judge(Evidence(*known, **evidence))
+        evidence = Evidence(
+            method=method,
+            is_mnist=context.data["is_mnist"],
+            filter_units=context.config["comparison"]["filter_units"],
+            n_folds=context.data["n_folds"],
+            coefficients=coefficients(context.config["methods"][method]),
+            **{role: sources[prefix + name] for role, name in _TABLES.items()},
+        )
+        return judge(evidence)
 
     return of_both_trials(judge_trial)
 
 
+def formulas(context: Context) -> list[str]:
+    """The methods that are judged. The first is the rule on trial."""
+    comparison = context.config["comparison"]
+    names = ["competitive", *comparison["readings"], *comparison["further_readings"]]
+    return list(dict.fromkeys(names))
+
+
 def parts(context: Context, **sources: DataFrame) -> DataFrame:
-    return judge_trials(context, "competitive", sources)
+    """The rule's verdicts, with the range of each part over the faithful readings that ran."""
+    rule, *others = formulas(context)
+    methods = context.config["methods"]
+    faithful = [m for m in others if methods[m]["options"].get("reading") in FAITHFUL_READINGS]
+    table, *further = (judge_trials(context, method, sources) for method in (rule, *faithful))
+    every = pd.concat([table, *further], keys=[rule, *faithful], names=["formula", None])
+    claim, part = ["setup", "statement"], ["setup", "statement", "quantity"]
+    every = every[every.groupby(["formula", *claim])["seeds"].transform("min") > 0]
+    ranges = every.groupby(part)["measured"].agg(readings="size", least="min", greatest="max")
+    is_refuted = every.groupby(["formula", *claim])["verdict"].agg(overall) == CONTRADICTED
+    depends = (is_refuted.groupby(claim).nunique() > 1).rename("depends_on_formula")
+    return table.join(ranges, on=part).join(depends, on=claim)
 
 
 def verdicts(context: Context, claims: DataFrame) -> DataFrame:
@@ -52,7 +81,7 @@ def verdicts(context: Context, claims: DataFrame) -> DataFrame:
     keys = ["claim", "section", "origin", "statement"]
     for key, own in claims.groupby(keys, sort=False):
         row = dict(zip(keys, key, strict=True))
-        row |= own.groupby("setup", sort=False)["verdict"].agg(overall).to_dict()
+        row |= {trial: of_claim(found) for trial, found in own.groupby("setup", sort=False)}
         notes = own.dropna(subset="note").drop_duplicates("setup")
         rows.append(row | {"note": " ".join(f"({n.setup}) {n.note}" for n in notes.itertuples())})
     return DataFrame(rows).sort_values("origin", ascending=False, kind="stable")
@@ -64,12 +93,17 @@ def _outcomes(*tables: DataFrame) -> list[Outcome]:
 
 
 def in_prose(
-    context: Context, claims: DataFrame, cause: DataFrame, budget_runs: DataFrame
+    context: Context,
+    claims: DataFrame,
+    cause: DataFrame,
+    budget_runs: DataFrame,
+    claim_runs: DataFrame,
 ) -> DataFrame:
     """A row for each paragraph of the answer."""
     matched, tuned = _outcomes(claims, cause)
     updates = int(budget_runs["updates"][budget_runs["chosen"]].iloc[0])
-    texts = conclusion.paragraphs(context, matched, tuned, updates)
+    plain = claim_runs[claim_runs["method"] == "plain"].groupby(["hidden_units", "kernel"])
+    texts = conclusion.paragraphs(context, matched, tuned, updates, plain["accuracy"].mean().max())
     return DataFrame({"topic": "conclusion", "text": texts})
 
 
@@ -78,7 +112,7 @@ def one_row_a_claim(context: Context, claims: DataFrame) -> DataFrame:
 
 
 def leads_in_accuracy(context: Context, claims: DataFrame, cause: DataFrame) -> DataFrame:
-    judged = pd.concat([claims, cause]).dropna(subset="kernel")
+    judged = pd.concat([claims, cause]).dropna(subset="kernel").query("test != 'gamma_scale'")
     names = {"measured": "lead", "measured_ci95": "lead_ci95"}
     keys = ["setup", "hidden_units", "rival", "kernel"]
     table = judged.rename(columns=names).astype({"hidden_units": int}).sort_values(keys)
@@ -87,7 +121,7 @@ def leads_in_accuracy(context: Context, claims: DataFrame, cause: DataFrame) -> 
 
 def headline(verdicts: DataFrame) -> str:
     papers, trials = verdicts.query("origin == 'paper'"), []
-    if papers[list(PREFIXES)].eq(INCONCLUSIVE).all(axis=None):
+    if papers[list(PREFIXES)].isin([INCONCLUSIVE, UNTESTED]).all(axis=None):
         return "This run is too small to judge the paper's claims."
     for setup in PREFIXES:
         counts = papers[setup].value_counts()

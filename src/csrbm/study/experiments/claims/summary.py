@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from csrbm.study.experiments.claims.outcome import Outcome, at_sizes, span, value
-from csrbm.study.experiments.claims.verdicts import WORDS
+from csrbm.study.experiments.claims.outcome import OVER_READINGS, Outcome, at_sizes, span, value
+from csrbm.study.experiments.claims.verdicts import DEPENDS, UNTESTED, WORDS, of_claim
 from csrbm.study.shared import published
 
 _ACCURACY, _GAIN = published.DBM_ACCURACY, published.SPARSENESS_GAIN
@@ -49,27 +49,28 @@ _MEASURES = {
 }
 
 
-def _mark(parts: pd.DataFrame) -> str:
-    """The page explains it under the table."""
-    return "†" if parts["at_equal_accuracy"].any() else ""
-
-
 def _by_size(o: Outcome, test: str) -> list[str]:
     sentences = []
-    for verdict, sizes in o.sizes_by(test, lambda size: o.verdict(test, [size])).items():
+    for verdict, sizes in o.sizes_by(test, lambda size: of_claim(o.rows(test, [size]))).items():
         parts = pd.DataFrame([o.deciding_part(test, [size]) for size in sizes])
         effect = value(parts.iloc[0]) if len(sizes) == 1 else span(parts)
-        effect = _MEASURES.get(test, "") + effect + _mark(o.rows(test, sizes))
-        sentences.append(f"{at_sizes(sizes)}: {WORDS[verdict]} ({effect}).")
+        if verdict == DEPENDS:
+            effect = span(parts, OVER_READINGS)
+        sentences.append(
+            f"{at_sizes(sizes)}: {WORDS[verdict]} ({_MEASURES.get(test, '')}{effect})."
+        )
     return sentences
 
 
 def _once(o: Outcome, test: str, name: str) -> list[str]:
     # The first part of `duplicates` is the rule's own count, which stands beside the plain RBM's.
     part = o.rows(test).iloc[0] if test == "duplicates" else o.deciding_part(test)
+    verdict = of_claim(o.rows(test))
     measure = _MEASURES.get(test, "") if part["unit"] != "%" else ""
-    text = f"{WORDS[o.verdict(test)]} ({measure}{value(part)}{_mark(o.rows(test))})."
-    return [f"{name}: {text}" if name else text, part["note"] if test == "duplicates" else ""]
+    effect = span(pd.DataFrame([part]), OVER_READINGS) if verdict == DEPENDS else value(part)
+    text = f"{WORDS[verdict]} ({measure}{effect})." if verdict != UNTESTED else "untested."
+    note = part["note"] if test == "duplicates" or verdict == UNTESTED else ""
+    return [f"{name}: {text}" if name else text, note]
 
 
 def _cell(o: Outcome, tests: dict[str, str]) -> str:

@@ -4,17 +4,21 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from csrbm.core.arrays import Array
 from csrbm.core.intervals import t_quantile
 
 SUPPORTED, CONTRADICTED = "supported", "contradicted"
 INCONCLUSIVE, UNTESTED = "inconclusive", "untested"
+# Of a claim that one of the faithful readings refutes, and another does not.
+DEPENDS = "depends"
 WORDS = {
     SUPPORTED: "reproduced",
     CONTRADICTED: "not reproduced",
     INCONCLUSIVE: "inconclusive",
     UNTESTED: "untested",
+    DEPENDS: "depends on our formula",
 }
 
 # The margins: the least gains that would matter.
@@ -33,7 +37,7 @@ def accuracy_margin(rivals_accuracy: Any) -> Any:
 
 
 def verdict(gains: Array, margin: Any, n_parts: int) -> Array:
-    """Of one part of a claim. Replicates lie along the last axis of `gains`.
+    """Of one part of a claim. Independent values lie along the last axis of `gains`.
 
     A claim needs all its parts, so confirming one takes no correction for their number. Any one
     part can refute it, so refuting does.
@@ -53,3 +57,8 @@ def overall(verdicts: Iterable[str]) -> str:
     if CONTRADICTED in found:
         return CONTRADICTED
     return found.pop() if len(found) == 1 else INCONCLUSIVE
+
+
+def of_claim(parts: pd.DataFrame) -> str:
+    """From its rows of the table `claims`."""
+    return DEPENDS if parts["depends_on_formula"].eq(True).any() else overall(parts["verdict"])

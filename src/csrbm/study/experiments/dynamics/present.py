@@ -26,6 +26,7 @@ def learning_curves(context: Context, epochs: DataFrame, epoch_seconds: DataFram
         "homogeneity": "Filter homogeneity",
         "inhibition": "Mean inhibition",
     }
+    epochs = epochs[epochs["method"].isin(epoch_seconds["method"])]  # without further readings
     figure = Figure((WIDTH, 5))
     *panels, cost = figure.subplots(2, 3).flat
     every = max(1, int(epochs["epoch"].max()) // 5)

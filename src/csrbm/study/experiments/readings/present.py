@@ -12,11 +12,6 @@ from csrbm.study.experiments.claims.verdict_tables import CLAIM_KEYS, in_readers
 from csrbm.study.experiments.claims.verdicts import overall
 from csrbm.study.shared.artefacts import Context, Table, Target
 
-_EVIDENCE = {
-    "sweep": "reading_runs",
-    "epochs": "reading_epochs",
-    "inhibition": "reading_inhibition",
-}
 _PART_KEYS = ["setup", *CLAIM_KEYS, "quantity"]
 
 
@@ -28,9 +23,9 @@ def _with_dependence(by_reading: DataFrame) -> DataFrame:
 
 def verdicts(context: Context, **sources: DataFrame) -> DataFrame:
     """Each part's verdict under each reading that ran at its size or depth."""
-    comparison, columns = context.config["comparison"], {}
-    for method in ["competitive", *comparison["readings"], *comparison["further_readings"]]:
-        parts = claims.judge_trials(context, method, sources, **_EVIDENCE).set_index(_PART_KEYS)
+    columns = {}
+    for method in claims.formulas(context):
+        parts = claims.judge_trials(context, method, sources).set_index(_PART_KEYS)
         ran = parts.groupby(level=["setup", *CLAIM_KEYS])["seeds"].transform("min") > 0
         columns[method] = parts["verdict"].where(ran)
     return _with_dependence(pd.concat(columns, axis=1).reindex(columns["competitive"].index))
@@ -44,9 +39,9 @@ def by_claim(readings: DataFrame) -> DataFrame:
     return in_readers_words(_with_dependence(found))
 
 
-def every_seed(context: Context, reading_runs: DataFrame) -> Figure:
+def every_seed(context: Context, claim_runs: DataFrame) -> Figure:
     """A row of panels for each size at which every method ran."""
-    runs = in_percent(reading_runs)
+    runs = in_percent(claim_runs)
     methods, kernels = list(runs["method"].unique()), sorted(runs["kernel"].unique())
     by_size = runs.groupby("hidden_units")
     sizes = [(size, rows) for size, rows in by_size if rows["method"].nunique() == len(methods)]

@@ -75,10 +75,10 @@ def in_words(counts: DataFrame) -> str:
             f"{n['confirmed']:.0f} of those wins."
         )
 
-    return (
-        f"Against the best baseline, some reading of the rule wins {tally(BEST_BASELINE)} "
-        f"Against its own random winner, the study's reading wins {tally(OWN_CONTROL)}"
-    )
+    text = f"Against the best baseline, some reading of the rule wins {tally(BEST_BASELINE)}"
+    if OWN_CONTROL in set(counts["against"]):
+        text += f" Against its own random winner, the study's reading wins {tally(OWN_CONTROL)}"
+    return text
 
 
 def _variables(context: Context, tables: dict[str, DataFrame]) -> dict[str, str]:
@@ -130,8 +130,9 @@ def curves(context: Context, specification_leads: DataFrame) -> Figure:
     )
     titles = {BEST_BASELINE: "Over the best baseline", OWN_CONTROL: "Over a random winner"}
     for (top, bottom), (against, title) in zip(grid.T, titles.items(), strict=True):
-        _curve(top, bottom, leads[leads["against"] == against], rows)
-        top.set_title(title)
+        if len(own := leads[leads["against"] == against]):
+            _curve(top, bottom, own, rows)
+        top.set_title(title if len(own) else "The rule has no random winner")
     compress_large_leads(grid[0, 0])
     grid[0, 0].set_ylabel("The rule's lead in\naccuracy (points)")
     grid[1, 1].set_xlabel("")

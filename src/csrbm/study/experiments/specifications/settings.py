@@ -5,10 +5,12 @@ from typing import Any, Literal
 
 from pydantic import NonNegativeFloat, PositiveInt
 
-from csrbm.study.shared.methods import CONTROLS, SPARSE_BASELINES
+from csrbm.study.shared.methods import SPARSE_BASELINES
 from csrbm.study.shared.schema import Distinct, MayBeEmpty, Name, Section, Share
 from csrbm.study.shared.work import Work
 
+# The paper read word for word: zero biases, no momentum, the usual spread, one row at a time.
+_LITERAL = ("zeros", 0, 0.01, 1, 16)
 OWN_DATA = "data"  # stands for the run's own data, in the names of files
 
 
@@ -35,9 +37,8 @@ class Settings(Section):
         if missing := set(self.choices.batch_size) - set(self.updates):
             raise ValueError(f"specifications.updates has no lengths for batches of {min(missing)}")
 
-    @property
-    def methods(self) -> list[str]:
-        names = ["plain", *SPARSE_BASELINES, *CONTROLS, "competitive", *self.readings]
+    def methods(self, config: Any) -> list[str]:
+        names = ["plain", *SPARSE_BASELINES, *config.controls, "competitive", *self.readings]
         return list(dict.fromkeys(names))
 
     def cells(self, config: Any) -> dict[str, dict[str, Any]]:
@@ -45,14 +46,15 @@ class Settings(Section):
 
         The half holds those whose places in their lists add up to an even number. With two values
         to each of six choices, any five then appear in all their combinations equally often.
+        The paper's literal setting runs even if it lies in the other half.
         """
         others = [name for name in self.also_on if config.data.path or name != config.data.name]
         choices = {"data": [OWN_DATA, *others], **self.choices.model_dump()}
-        cells = [
-            dict(zip(choices, (value for _, value in picks), strict=True))
-            for picks in product(*map(enumerate, choices.values()))
-            if not (self.half and sum(place for place, _ in picks) % 2)
-        ]
+        cells = []
+        for picks in product(*map(enumerate, choices.values())):
+            places, values = zip(*picks, strict=True)
+            if not self.half or sum(places) % 2 == 0 or values[1:] == _LITERAL:
+                cells.append(dict(zip(choices, values, strict=True)))
         return {"_".join(map(str, cell.values())): cell for cell in cells}
 
     def key(self, config: Any, cell: dict[str, Any]) -> dict[str, Any]:

@@ -6,15 +6,17 @@ from pandas import DataFrame
 
 from csrbm.plots.curves import against_size, compress_large_leads, in_percent, with_legend
 from csrbm.plots.style import KERNELS, WIDTH
+from csrbm.reporting.typeset import percent
 from csrbm.study.shared.artefacts import Context, Table, Target, schedule_in_words
+from csrbm.study.shared.records import GAMMA_SCALE
 from csrbm.study.shared.statistics import over_seeds
 
 
 def accuracies(context: Context, sweep: DataFrame, pixels: DataFrame) -> DataFrame:
     raw = pixels.assign(method="raw input", hidden_units=context.data["n_features"], seed=0)
     keys = ["kernel", "hidden_units", "method"]
-    measures = ["accuracy", "hoyer", "mean_activation", "dead_units"]
-    table = over_seeds(pd.concat([sweep, raw]), keys, measures)
+    measures = ["accuracy", GAMMA_SCALE, "hoyer", "mean_activation", "dead_units"]
+    table = over_seeds(pd.concat([sweep, raw]), keys, [name for name in measures if name in sweep])
     return table.sort_values(keys[:2], kind="stable")
 
 
@@ -43,6 +45,10 @@ def _title(context: Context) -> str:
 def accuracy_against_size(context: Context, sweep: DataFrame, pixels: DataFrame) -> Figure:
     """The paper's Figure 2, and under it the differences that its scale hides."""
     figure = Figure((WIDTH, 5))
+    if sweep["fold"].nunique() > 1:  # as in `fold_means`
+        keys = ["kernel", "hidden_units", "method", "fold"]
+        sweep = sweep.groupby(keys, sort=False, as_index=False)["accuracy"].mean()
+        sweep["seed"] = sweep["fold"]
     kernels = in_percent(sweep).groupby("kernel")
     grid = figure.subplots(2, len(kernels), sharey="row", squeeze=False, height_ratios=[3, 2])
     raw = in_percent(pixels).set_index("kernel")["accuracy"]
@@ -59,6 +65,9 @@ def accuracy_against_size(context: Context, sweep: DataFrame, pixels: DataFrame)
     return with_legend(figure)
 
 
-_TABLES = [Table("fig2", accuracies), Table("lambdas", choices)]
+_TABLES = [
+    Table("fig2", accuracies, {GAMMA_SCALE: percent("With gamma = scale")}),
+    Table("lambdas", choices),
+]
 _FIGURES = {"fig2": accuracy_against_size}
 TARGETS = Target("fig2", "Figure 2: features", _TABLES, _FIGURES).in_both_trials()
