@@ -1,5 +1,6 @@
 """Imports point one way, and no folder is a heap."""
 
+import re
 import subprocess
 import sys
 from collections import Counter, defaultdict
@@ -71,3 +72,10 @@ def test_compare_needs_no_module_that_windows_lacks():
     code = "import sys; sys.modules['resource'] = None; from csrbm import compare, Comparison\n"
     code += "import csrbm; assert csrbm.compare is compare and callable(compare)"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_each_job_either_asks_a_cluster_for_resources_or_is_local():
+    """`use rule` does not inherit `localrule`."""
+    text = "".join(path.read_text() for path in ROOT.glob("workflow/rules/*.smk"))
+    jobs = [rule for rule in re.split(r"(?m)^ *(?:use )?rule\b", text) if "log:" in rule]
+    assert jobs and [job for job in jobs if ("resources:" in job) == ("localrule" in job)] == []

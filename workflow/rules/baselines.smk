@@ -9,6 +9,7 @@ use rule collect_sweep as collect_baseline_runs with:
         table="tables/baseline_runs.csv",
     log:
         "logs/tables/baseline_runs.log",
+    localrule: True
 
 
 rule baselines:

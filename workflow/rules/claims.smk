@@ -89,6 +89,7 @@ use rule collect_sweep as collect_claim_runs with:
         table="tables/{prefix}claim_runs.csv",
     log:
         "logs/tables/{prefix}claim_runs.log",
+    localrule: True
 
 
 use rule collect_sweep as collect_stand_in_runs with:
@@ -102,6 +103,7 @@ use rule collect_sweep as collect_stand_in_runs with:
         table="tables/{prefix}stand_in_runs.csv",
     log:
         "logs/tables/{prefix}stand_in_runs.log",
+    localrule: True
 
 
 use rule collect_sweep as collect_deep_stand_in_runs with:
@@ -116,6 +118,7 @@ use rule collect_sweep as collect_deep_stand_in_runs with:
         table="tables/{prefix}deep_stand_in_runs.csv",
     log:
         "logs/tables/{prefix}deep_stand_in_runs.log",
+    localrule: True
 
 
 rule claims:

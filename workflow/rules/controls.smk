@@ -5,6 +5,7 @@ use rule collect_sweep as collect_control_runs with:
         table="tables/{prefix}control_runs.csv",
     log:
         "logs/tables/{prefix}control_runs.log",
+    localrule: True
 
 
 rule controls:

@@ -64,6 +64,7 @@ use rule collect_sweep as collect_deep with:
         table="tables/{prefix}deep.csv",
     log:
         "logs/tables/{prefix}deep.log",
+    localrule: True
 
 
 for prefix in trials:

@@ -26,6 +26,7 @@ use rule collect_sweep as collect_inhibition_runs with:
         table="tables/{prefix}inhibition_runs.csv",
     log:
         "logs/tables/{prefix}inhibition_runs.log",
+    localrule: True
 
 
 use rule collect_sweep as collect_epochs with:
@@ -39,6 +40,7 @@ use rule collect_sweep as collect_epochs with:
         table="tables/{prefix}epochs.csv",
     log:
         "logs/tables/{prefix}epochs.log",
+    localrule: True
 
 
 # Timings differ from run to run, so they stay out of tables/.
@@ -49,6 +51,7 @@ use rule collect_sweep as collect_epoch_seconds with:
         table="timings/epoch_seconds.csv",
     log:
         "logs/tables/epoch_seconds.log",
+    localrule: True
     params:
         step=step("experiments.dynamics.steps:collect_seconds"),
         config_digest=plan.config_digest,

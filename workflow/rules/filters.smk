@@ -26,6 +26,7 @@ use rule collect_sweep as collect_filter_runs with:
         table="tables/{prefix}filter_runs.csv",
     log:
         "logs/tables/{prefix}filter_runs.log",
+    localrule: True
 
 
 for prefix in trials:

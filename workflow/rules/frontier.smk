@@ -37,6 +37,7 @@ use rule collect_sweep as collect_frontier_runs with:
         table="tables/frontier_runs.csv",
     log:
         "logs/tables/frontier_runs.log",
+    localrule: True
 
 
 rule frontier:

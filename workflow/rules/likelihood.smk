@@ -23,6 +23,7 @@ use rule collect_sweep as collect_likelihood_runs with:
         table="tables/likelihood_runs.csv",
     log:
         "logs/tables/likelihood_runs.log",
+    localrule: True
 
 
 rule likelihood:

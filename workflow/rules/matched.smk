@@ -28,6 +28,7 @@ use rule collect_sweep as collect_budget_runs with:
         table="tables/budget_runs.csv",
     log:
         "logs/tables/budget_runs.log",
+    localrule: True
 
 
 rule matched_budget:

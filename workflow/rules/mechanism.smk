@@ -32,6 +32,7 @@ use rule collect_sweep as collect_mechanism_runs with:
         table="tables/mechanism_runs.csv",
     log:
         "logs/tables/mechanism_runs.log",
+    localrule: True
 
 
 use rule copy_pictures as copy_mechanism_pictures with:
@@ -41,6 +42,7 @@ use rule copy_pictures as copy_mechanism_pictures with:
         table="tables/mechanism_pictures.json",
     log:
         "logs/tables/mechanism_pictures.log",
+    localrule: True
 
 
 rule mechanism:

@@ -27,6 +27,7 @@ use rule collect_sweep as collect_memory_runs with:
         table="tables/memory_runs.csv",
     log:
         "logs/tables/memory_runs.log",
+    localrule: True
 
 
 rule copy_pictures:

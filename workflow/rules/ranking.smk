@@ -66,6 +66,7 @@ use rule collect_sweep as collect_ranking_runs with:
         table="tables/ranking_runs.csv",
     log:
         "logs/tables/ranking_runs.log",
+    localrule: True
 
 
 rule ranking:

@@ -64,6 +64,7 @@ use rule collect_sweep as collect_setup_runs with:
         table="tables/setup_runs.csv",
     log:
         "logs/tables/setup_runs.log",
+    localrule: True
 
 
 use rule collect_sweep as collect_setup_tuning with:
@@ -77,6 +78,7 @@ use rule collect_sweep as collect_setup_tuning with:
         table="tables/setup_tuning.csv",
     log:
         "logs/tables/setup_tuning.log",
+    localrule: True
 
 
 rule setups:

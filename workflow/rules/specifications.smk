@@ -112,6 +112,7 @@ use rule collect_sweep as collect_specification_runs with:
         table="tables/specification_runs.csv",
     log:
         "logs/tables/specification_runs.log",
+    localrule: True
 
 
 use rule collect_sweep as collect_specification_fresh_runs with:
@@ -121,6 +122,7 @@ use rule collect_sweep as collect_specification_fresh_runs with:
         table="tables/specification_fresh_runs.csv",
     log:
         "logs/tables/specification_fresh_runs.log",
+    localrule: True
 
 
 rule specifications:

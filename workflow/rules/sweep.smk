@@ -43,6 +43,7 @@ use rule collect_sweep as collect_pixels with:
         table="tables/pixels.csv",
     log:
         "logs/tables/pixels.log",
+    localrule: True
 
 
 use rule collect_sweep as collect_tuning with:
@@ -52,6 +53,7 @@ use rule collect_sweep as collect_tuning with:
         table="tables/{prefix}tuning.csv",
     log:
         "logs/tables/{prefix}tuning.log",
+    localrule: True
 
 
 for prefix in trials:
