@@ -46,7 +46,7 @@ checkpoint_seconds: 60
 data:
   name: mnist # paper. Or fashion-mnist, or digits (bundled with scikit-learn)
   dir: null # a folder that already holds that set's IDX files; default: $CSRBM_DATA_DIR
-  mirrors: null # addresses to download it from; default: the set's usual ones
+  mirrors: null # addresses to download it from, or file:// folders; default: the set's usual ones
   path: null # your own data, in place of `name`: see docs/own-data.md
   label_column: null # the label's column in a .csv or .tsv
   encode: false # encode a table's text, and impute what is missing

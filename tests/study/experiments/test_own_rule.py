@@ -1,6 +1,7 @@
 """Any formula goes on trial by one config key."""
 
 import html
+import re
 
 import pandas as pd
 import pytest
@@ -100,4 +101,4 @@ def test_a_rule_that_acts_on_the_weights_goes_through_every_claim(digits_run, tm
     assert set(ours["method"][ours["hoyer"] != theirs["hoyer"]]) == {"competitive"}
     page = html.unescape((root / "report.html").read_text("utf-8"))
     assert "The rule on trial is tried_rules:Repel" in page and "random winner is left out" in page
-    assert "product" not in page and "spared" not in page and "reconstruction," not in page
+    assert not re.findall(r"\bproduct\b|spared|our reconstruction|Competitive \(", page)

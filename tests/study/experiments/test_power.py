@@ -10,7 +10,6 @@ from scipy import stats
 
 from csrbm.study.experiments.claims import leads, verdicts
 from csrbm.study.experiments.claims.parts import PAPER, Claim
-from csrbm.study.experiments.claims.power import Pilot
 
 
 @pytest.fixture(scope="module")
@@ -26,9 +25,9 @@ def test_the_docs_and_the_config_have_the_calculations_counts(script):
     assert {size for size, needed, run, *_ in rows if int(run) < int(needed)} == {"500"}
 
 
-def test_one_parts_rates_are_those_of_the_noncentral_t():
+def test_one_parts_rates_are_those_of_the_noncentral_t(script):
     n, margin = 6, 0.8
-    pilot = Pilot(np.array([[-1, 0, 1]]), np.array([margin]), fold_spread=0)
+    pilot = script["Pilot"](np.array([[-1, 0, 1]]), np.array([margin]), fold_spread=0)
     critical = stats.t.ppf(0.975, n - 1)
     none, twice = (pilot.rates(np.array([gain]), n) for gain in (0, 2 * margin))
     assert none["supported"] == pytest.approx(0.025, abs=0.008)

@@ -121,7 +121,8 @@ def test_a_second_run_into_the_same_folder_is_refused(project):
 
 def test_a_mirrors_password_is_written_nowhere_in_the_runs_folder(project):
     overlay = {"run": "secret", "data": {"mirrors": ["http://me:hunter2@127.0.0.1:9/mnist/"]}}
-    output = project.run("data.npz", *TINY, project.write("secret.yaml", overlay))
+    words = "data.npz", *TINY, project.write("secret.yaml", overlay)
+    output = project.run(*words) + project.run(*words, "--report", "own.html")
     root = project.folder / "results/secret"
     assert "http://127.0.0.1:9/mnist/" in (root / "provenance/config.yaml").read_text()
     written = b"".join(path.read_bytes() for path in root.rglob("*") if path.is_file())

@@ -75,6 +75,7 @@ class _SharedConfig(Section):
         if self.rule or rule.is_users_own:  # our other readings say nothing about this formula
             further = self.comparison.further_readings
             further[:] = [name for name in further if not name.startswith("competitive_")]
+            self.specifications.readings = ["competitive"]  # type: ignore[attr-defined]
 
         # The random winner must differ from the rule in its winner alone.
         control = self.methods.get("random_winner")

@@ -8,6 +8,7 @@ for `checkpoints`, the `store`, the data's `location` and the whole `config`.
 import logging
 import multiprocessing
 import os
+import shutil
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -42,6 +43,9 @@ class Job:
     checkpoint_seconds: float
     own_penalties: dict[str, str]  # the digest of each `module:Class`
 
+    def beside_log(self, suffix: str) -> Path:
+        return (self.root / self.log).with_suffix(suffix)
+
 
 def _import_step(word: str) -> Callable[..., None]:
     names, _, digest = word.partition("@")
@@ -70,7 +74,7 @@ def _arguments(job: Job, hints: dict[str, Any]) -> dict[str, Any]:
         # An optional input that is absent is an empty list to Snakemake, and None to a step.
         offered[name] = paths if hints.get(name) == list[Path] else next(iter(paths), None)
     if "checkpoints" in hints:
-        folder = (job.root / job.log).with_suffix(".checkpoints")
+        folder = job.beside_log(".checkpoints")
         offered["checkpoints"] = hints["checkpoints"](folder, job.checkpoint_seconds)
     if "store" in hints:
         offered["store"] = hints["store"](job.root / "store", _code_digest)
@@ -82,8 +86,9 @@ def run(job: Job) -> None:
     for name, digest in job.own_penalties.items():
         _import_penalty(name, digest)
     # A job that has outlived a killed run may still be at work on the same files.
-    with FileLock((job.root / job.log).with_suffix(".lock")), job_records.recorded(job):
+    with FileLock(job.beside_log(".lock")), job_records.recorded(job):
         step(**_arguments(job, get_type_hints(step)))
+        shutil.rmtree(job.beside_log(".checkpoints"), ignore_errors=True)
 
 
 def _end_with_snakemake() -> None:

@@ -47,7 +47,7 @@ def _describe(path: Path) -> records.Row:
 def recorded(job: Any) -> Iterator[None]:
     """Earlier attempts count too, if they made the same call and did not finish."""
     # It is no output of the rule, since Snakemake deletes those when a job fails.
-    path = (job.root / job.log).with_suffix(records.JOB_RECORD)
+    path = job.beside_log(records.JOB_RECORD)
     stamp = records.digest([job.params, job.inputs])
     record = records.read(path) if path.exists() else {}
     if record.get("stamp") != stamp or record["finished"]:

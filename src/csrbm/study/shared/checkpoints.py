@@ -1,7 +1,6 @@
 """Training inside a job: logged, and checkpointed beside its log."""
 
 import logging
-import shutil
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -37,10 +36,3 @@ class Checkpoints:
         return fit_with_checkpoints(
             model, X, y, path=path, interval=self.seconds, observe=log_and_observe
         )
-
-    def __enter__(self) -> None:
-        """Write the job's results inside the block: the checkpoints go only once it succeeds."""
-
-    def __exit__(self, failure: object, *_: object) -> None:
-        if failure is None:
-            shutil.rmtree(self.folder, ignore_errors=True)

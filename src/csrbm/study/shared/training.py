@@ -113,16 +113,15 @@ def train(
     store: Store,
 ) -> None:
     tuning = {"tuning_fits": sum(trial["fits"] for trial in records.read(choice)) if choice else 0}
-    with checkpoints:
-        rows = store.once(
-            _fit_and_watch,
-            outputs={"model": model},
-            data=data,
-            method=methods.with_value(method, methods.chosen_value(choice)),
-            training=methods.within_budget(training, budget),
-            units=key["hidden_units"],
-            seed=key["seed"],
-            follow_accuracy=follow_accuracy,
-            checkpoints=checkpoints,
-        )
-        records.write(history, [key | row | tuning for row in rows])
+    rows = store.once(
+        _fit_and_watch,
+        outputs={"model": model},
+        data=data,
+        method=methods.with_value(method, methods.chosen_value(choice)),
+        training=methods.within_budget(training, budget),
+        units=key["hidden_units"],
+        seed=key["seed"],
+        follow_accuracy=follow_accuracy,
+        checkpoints=checkpoints,
+    )
+    records.write(history, [key | row | tuning for row in rows])

@@ -73,6 +73,5 @@ def tune(
             return [{"validation_accuracy": float("nan"), "fits": 0}]
         return [validate(methods.with_value(method, value), search["seeds"], store, **setting)]
 
-    with checkpoints:
-        rows = choose(search["values"], search["widen"] and has_no_upper_limit(method), try_value)
-        records.write(choice, [key | row for row in rows])
+    rows = choose(search["values"], search["widen"] and has_no_upper_limit(method), try_value)
+    records.write(choice, [key | row for row in rows])

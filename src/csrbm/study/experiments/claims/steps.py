@@ -59,14 +59,13 @@ def choose_stand_in(
         found = tuning.validate(methods.with_value(spec, value), seeds, store, **setting)
         return found["validation_accuracy"]
 
-    with checkpoints:
-        goal = accuracy(competitive, methods.chosen_value(rules_choice))
-        for _ in range(tuning.MAX_WIDENINGS):
-            if curve[max(curve)] >= goal:
-                larger = tuning.next_larger(max(curve))
-                curve[larger] = accuracy(method, larger)
-        row = {"value": lambda_at(curve, goal), "validation_accuracy": goal, "chosen": True}
-        records.write(choice, [key | row])
+    goal = accuracy(competitive, methods.chosen_value(rules_choice))
+    for _ in range(tuning.MAX_WIDENINGS):
+        if curve[max(curve)] >= goal:
+            larger = tuning.next_larger(max(curve))
+            curve[larger] = accuracy(method, larger)
+    row = {"value": lambda_at(curve, goal), "validation_accuracy": goal, "chosen": True}
+    records.write(choice, [key | row])
 
 
 def measure_stand_in(
@@ -87,13 +86,12 @@ def measure_stand_in(
     setting = {"data": data, "units": key["hidden_units"], "checkpoints": checkpoints}
     setting["method"] = methods.with_value(method, methods.chosen_value(choice))
     setting["training"] = methods.within_budget(training, budget)
-    with checkpoints:
-        rows = [
-            key | {"seed": seed} | row
-            for seed in seeds
-            for row in store.once(fit_and_measure, is_tuning=False, seed=seed, svm=None, **setting)
-        ]
-        records.write(scores, rows)
+    rows = [
+        key | {"seed": seed} | row
+        for seed in seeds
+        for row in store.once(fit_and_measure, is_tuning=False, seed=seed, svm=None, **setting)
+    ]
+    records.write(scores, rows)
 
 
 def measure_deep_stand_in(

@@ -69,15 +69,14 @@ def fine_tune(
     store: Store,
 ) -> None:
     """Without a `stack`, the same network starts from random weights."""
-    with checkpoints:
-        row = store.once(
-            _fit_and_score,
-            outputs={"model": model},
-            data=data,
-            stack=stack,
-            recipe=recipe,
-            architecture=architecture,
-            seed=key["seed"],
-            checkpoints=checkpoints,
-        )
-        records.write(scores, [key | row])
+    row = store.once(
+        _fit_and_score,
+        outputs={"model": model},
+        data=data,
+        stack=stack,
+        recipe=recipe,
+        architecture=architecture,
+        seed=key["seed"],
+        checkpoints=checkpoints,
+    )
+    records.write(scores, [key | row])

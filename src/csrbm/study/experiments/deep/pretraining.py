@@ -38,15 +38,14 @@ def pretrain(
     checkpoints: Checkpoints,
     store: Store,
 ) -> None:
-    with checkpoints:
-        store.once(
-            _fit_stack,
-            outputs={"model": model},
-            data=data,
-            kind=key["model"],
-            method=methods.with_value(method, methods.chosen_value(choice)),
-            training=methods.within_budget(training, budget),
-            architecture=architecture,
-            seed=key["seed"],
-            checkpoints=checkpoints,
-        )
+    store.once(
+        _fit_stack,
+        outputs={"model": model},
+        data=data,
+        kind=key["model"],
+        method=methods.with_value(method, methods.chosen_value(choice)),
+        training=methods.within_budget(training, budget),
+        architecture=architecture,
+        seed=key["seed"],
+        checkpoints=checkpoints,
+    )

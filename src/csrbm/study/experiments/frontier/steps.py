@@ -23,10 +23,9 @@ def trace_frontier(
     setting: Spec = {"data": data, "training": training, "svm": svm, "checkpoints": checkpoints}
     setting |= {"is_tuning": False, "units": key["hidden_units"], "seed": key["seed"]}
     rows = []
-    with checkpoints:
-        for value in strengths:
-            found = store.once(
-                scoring.fit_and_measure, method=methods.with_value(method, value), **setting
-            )
-            rows += [key | {"value": value} | row for row in found]
-        records.write(scores, rows)
+    for value in strengths:
+        found = store.once(
+            scoring.fit_and_measure, method=methods.with_value(method, value), **setting
+        )
+        rows += [key | {"value": value} | row for row in found]
+    records.write(scores, rows)

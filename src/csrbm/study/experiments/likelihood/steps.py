@@ -40,8 +40,7 @@ def measure(
 ) -> None:
     setting: Spec = {"data": data, "seed": seed, "settings": settings, "checkpoints": checkpoints}
     rows = []
-    with checkpoints:
-        for variant in ("centred", "plain"):
-            value = store.once(_log_likelihood, centered=variant == "centred", **setting)
-            rows.append({"variant": variant, "seed": seed, "log_likelihood": value})
-        records.write(scores, rows)
+    for variant in ("centred", "plain"):
+        value = store.once(_log_likelihood, centered=variant == "centred", **setting)
+        rows.append({"variant": variant, "seed": seed, "log_likelihood": value})
+    records.write(scores, rows)

@@ -32,11 +32,10 @@ def draw_samples(
         momentum=0.5,
         random_state=seed,
     )
-    with checkpoints:
-        rbm, _ = checkpoints.fit(rbm, X)
-        # At a constant rate the last updates favour a few classes, and the samples show only those.
-        for _ in range(_COOLING_EPOCHS):
-            rbm.set_params(learning_rate=rbm.learning_rate / 3).partial_fit(X)
-        models = {"RBM": rbm, "DBM": load(stack)}
-        drawn = {name: m.sample(count, n_steps=steps, means=True) for name, m in models.items()}
-        records.write_pictures(pictures, {"Training rows": X[:count], **drawn}, dataset.image_shape)
+    rbm, _ = checkpoints.fit(rbm, X)
+    # At a constant rate the last updates favour a few classes, and the samples show only those.
+    for _ in range(_COOLING_EPOCHS):
+        rbm.set_params(learning_rate=rbm.learning_rate / 3).partial_fit(X)
+    models = {"RBM": rbm, "DBM": load(stack)}
+    drawn = {name: m.sample(count, n_steps=steps, means=True) for name, m in models.items()}
+    records.write_pictures(pictures, {"Training rows": X[:count], **drawn}, dataset.image_shape)
