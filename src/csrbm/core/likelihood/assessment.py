@@ -14,7 +14,7 @@ from csrbm.core.training.coded_rows import CodedRows, FilledRows
 
 _N_RUNS, _LENGTHS = 100, (600, 2500, 14_500)  # of AIS, which stops once its two values are close
 _CLOSE, _N_ROUGH_BITS = 0.05, 20
-_N_CHAINS_FROM_DATA = 15
+_N_CHAINS_FROM_DATA, _MIXED = 15, 1.15
 _N_ROWS, _N_SAMPLES = 5000, 4500  # whose means are compared
 
 
@@ -52,9 +52,10 @@ class Assessment:
         return float(np.average(completer.log_chances(rows.codes), weights=rows.counts))
 
     def r_hat(self) -> float:
-        return mixing.r_hat(
-            self.layer, self.ladder, self._whole_rows(_N_CHAINS_FROM_DATA), self.rng
-        )
+        """Chains that agree after a short run need no long one."""
+        rows = self._whole_rows(_N_CHAINS_FROM_DATA)
+        short = mixing.r_hat(self.layer, self.ladder, rows, self.rng, is_short=True)
+        return short if short < _MIXED else mixing.r_hat(self.layer, self.ladder, rows, self.rng)
 
     def mean_gap(self) -> float:
         """The largest gap between a value's share in the samples and in the data, beyond noise.

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-from scipy.special import logsumexp
+from scipy.special import logsumexp, softmax
 
 from csrbm.core import kernels
 from csrbm.core.arrays import Array
@@ -43,6 +43,23 @@ def _summed_over_categories(layer: Layer, units: Categorical) -> float:
     return float(total)
 
 
+def _summed_over_hidden(layer: Layer, units: Categorical) -> float:
+    """Each variable's sum of exp(a + b), for all states of two halves of h, is a matrix product."""
+    n_hidden = len(layer.hidden_bias)
+    log_scales, odds = [], []
+    for half, bias in zip(np.array_split(range(n_hidden), 2), (layer.visible_bias, 0), strict=True):
+        hidden = _bits(np.arange(2 ** len(half)), len(half))
+        inputs = np.split(hidden @ layer.weights.T[half] + bias, units.bounds[1:-1], axis=1)
+        log_scales.append(hidden @ layer.hidden_bias[half] + sum(logsumexp(x, 1) for x in inputs))
+        odds.append([softmax(x, axis=1) for x in inputs])
+    total = -np.inf
+    for start in range(0, len(log_scales[0]), 2**5):
+        block = slice(start, start + 2**5)
+        terms = sum(np.log(first[block] @ second.T) for first, second in zip(*odds, strict=True))
+        total = np.logaddexp(total, logsumexp(terms + log_scales[0][block, None] + log_scales[1]))
+    return float(total)
+
+
 def exact_log_partition(layer: Layer) -> float:
     """Enumerate the layer with fewer states, a block of them at a time, and sum out the other."""
     n_visible, n_hidden = n_states(layer)
@@ -56,6 +73,8 @@ def exact_log_partition(layer: Layer) -> float:
             f"The exact sum would run over 2^{len(own_bias)} states, and the limit is "
             f'2^{MAX_ENUMERATED_UNITS}. Use method="ais".'
         )
+    if isinstance(layer.units, Categorical):
+        return _summed_over_hidden(layer, layer.units)
     n_low = min(len(own_bias), _BLOCK_BITS)
     n_high = len(own_bias) - n_low
     low = _bits(np.arange(2**n_low), n_low)

@@ -30,18 +30,16 @@ class CodedRows:
     def states(self, codes: Array) -> Array:
         return self.units.from_codes(codes, "float32")
 
+    def with_counts(self, counts: Array) -> "CodedRows":
+        return replace(self, codes=self.codes[counts > 0], counts=counts[counts > 0])
+
     def split(self, fraction: float, rng: np.random.Generator) -> tuple["CodedRows", "CodedRows"]:
         """Hold out each row with this chance, and so a part of those that stand for several."""
         copies, held = np.ceil(self.counts).astype(int), np.zeros_like(self.counts, int)
         while held.sum() in (0, copies.sum()):
             held = rng.binomial(copies, np.clip(fraction, 1 / copies.sum(), 1 - 1 / copies.sum()))
-        kept, held_out = (
-            replace(
-                self, codes=self.codes[part > 0], counts=(self.counts * part / copies)[part > 0]
-            )
-            for part in (copies - held, held)
-        )
-        return kept, held_out
+        kept = self.with_counts(self.counts * (copies - held) / copies)
+        return kept, self.with_counts(self.counts * held / copies)
 
     @cached_property
     def base_rates(self) -> Array:

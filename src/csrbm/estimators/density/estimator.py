@@ -29,6 +29,7 @@ from csrbm.core.training.penalties import Penalty
 from csrbm.estimators import threads
 from csrbm.estimators.base import (
     NON_NEGATIVE,
+    POSITIVE,
     POSITIVE_COUNT,
     EpochEstimator,
     TrainingSet,
@@ -58,10 +59,10 @@ class RBMDensity(TransformerMixin, DensityMixin, EpochEstimator):
     weight_decay : float or "auto", default="auto"
         "auto" lets held-out rows choose among Gaussian priors on the weights and Cauchy's.
     max_updates : int or "auto", default="auto"
-        Of the final fit. "auto" is ten for each row, from 4,000 to 20,000, or from 3,000 to 8,000
-        if a column holds numbers. Each trial makes two fifths as many.
-    learning_rate : float, default=0.015
-        At the first update. It falls to zero.
+        Of the final fit. "auto" is ten for each row, from 4,000 to 20,000. If a column holds
+        numbers it is 3,000 to 8,000, or fewer if held-out rows gain little from longer trials.
+    learning_rate : float or "auto", default="auto"
+        At the first update. It falls to zero. "auto" is 0.015, or 0.03 if a column holds numbers.
     batch_size : int, default=200
         Rows per update.
     n_temperatures : int, default=12
@@ -113,6 +114,7 @@ class RBMDensity(TransformerMixin, DensityMixin, EpochEstimator):
         "penalty": [Penalty, None],
         "weight_decay": [NON_NEGATIVE, StrOptions({"auto"})],
         "max_updates": [POSITIVE_COUNT, StrOptions({"auto"})],
+        "learning_rate": [POSITIVE, StrOptions({"auto"})],
         "n_temperatures": [Interval(Integral, 2, None, closed="left")],
         "n_chains": [POSITIVE_COUNT],
         "validation_fraction": [Interval(Real, 0, 1, closed="neither")],
@@ -126,7 +128,7 @@ class RBMDensity(TransformerMixin, DensityMixin, EpochEstimator):
         penalty: Penalty | None = None,
         weight_decay: float | str = "auto",
         max_updates: int | str = "auto",
-        learning_rate: float = 0.015,
+        learning_rate: float | str = "auto",
         batch_size: int = 200,
         n_temperatures: int = 12,
         n_chains: int = 30,
@@ -220,7 +222,7 @@ class RBMDensity(TransformerMixin, DensityMixin, EpochEstimator):
         return Plan(self.get_params(deep=False), self._variables, self._n_rows, self._seed, history)
 
     def _planned_epochs(self) -> int:
-        return self._plan(self.history_).n_epochs
+        return self._plan(self.history_).max_epochs
 
     def _fresh_rng(self) -> np.random.Generator:
         """For what need not differ between trials or calls, and so has no state to save."""
@@ -241,7 +243,7 @@ class RBMDensity(TransformerMixin, DensityMixin, EpochEstimator):
             # The epoch works on a copy, so that Ctrl-C leaves the model as the last one did.
             rbm, trainer, bracket = self.rbm_, copy.deepcopy(self.rbm_._trainer), None
             plan = self._plan(self.history_)
-            (data, held_out), budget = plan.split(rows.X), plan.budget(plan.is_trial)
+            (data, held_out), budget = plan.split(rows.X), plan.n_updates
             scale = plan.prior.scale if plan.prior else None
             rule = replace(rbm._rule(), last_update=budget, basis=basis, decay_scale=scale)
             n_updates = min(EPOCH_UPDATES, budget - trainer.n_updates)
@@ -250,6 +252,7 @@ class RBMDensity(TransformerMixin, DensityMixin, EpochEstimator):
                 "stage": "trial" if held_out else "final",
                 "weight_decay": rbm.weight_decay,
                 "prior": "cauchy" if scale else "gaussian",
+                "max_updates": budget,
             }
             if trainer.n_updates == budget:
                 assessment = Assessment(trainer.layer, ladder_of(trainer), data, self._fresh_rng())

@@ -1,4 +1,4 @@
-"""The stages of a fit: trials that choose the weight decay, and then the final model."""
+"""The stages of a fit: trials that choose its prior and its length, and then the final model."""
 
 import math
 from dataclasses import dataclass
@@ -22,9 +22,13 @@ class Prior(NamedTuple):
 
 WEAK, MEDIUM, STRONG, CAUCHY = Prior(0.1), Prior(1.0), Prior(10.0), Prior(2 / 0.2**2, 0.2)
 EPOCH_UPDATES = 250
-# The fewest and the most, without numbers and with. Those learn sooner, through their smooth prior.
-_UPDATES = (4000, 20_000), (3000, 8000)
-_TRIAL_SHARE = 0.4  # of the final fit's updates
+# The fewest and the most. Numbers are learnt sooner, through their smooth prior.
+_UPDATES, _UPDATES_WITH_NUMBERS = (4000, 20_000), (3000, 8000)
+_RATE, _RATE_WITH_NUMBERS = 0.015, 0.03
+_TRIAL_FRACTION = 0.4  # of those updates
+# Trials that tune the length start shorter. The best is doubled while that gains enough, in nats
+# per column, and the final fit is a few times as long as the last.
+_FIRST_TRIAL_FRACTION, _MAX_DOUBLINGS, _MIN_GAIN, _FINAL_FACTOR = 0.04, 3, 0.03, 5
 _MAX_SCORED_ROWS = 2000
 _UNITS_PER_NUMBER = 4
 
@@ -56,53 +60,98 @@ class Plan:
         return [epoch["validation_score"] for epoch in self.history if "validation_score" in epoch]
 
     @property
+    def tunes_length(self) -> bool:
+        """Whether the trials also choose the number of updates.
+
+        Not for categories alone: held-out rows hardly show if sharp modes have the right weights.
+        """
+        if self.history and "max_updates" not in self.history[0]:  # an earlier release began this
+            return False
+        is_auto = self.parameters["max_updates"] == self.parameters["weight_decay"] == "auto"
+        return is_auto and bool(self.variables.bins)
+
+    @property
+    def max_trials(self) -> int:
+        return len(self.priors) + (_MAX_DOUBLINGS if self.tunes_length else 0)
+
+    @property
     def is_trial(self) -> bool:
-        return len(self.scores) < len(self.priors)
+        scores = self.scores
+        if len(scores) == self.max_trials:
+            return False
+        if len(scores) <= len(self.priors):
+            return True
+        return scores[-1] - max(scores[:-1]) > _MIN_GAIN * len(self.variables.sizes)
 
     @property
     def prior(self) -> Prior | None:
-        """None if the user has set the weight decay."""
-        if not self.priors:
-            return None
-        return self.priors[len(self.scores) if self.is_trial else np.argmax(self.scores)]
-
-    def budget(self, is_trial: bool) -> int:
-        n_updates = self.parameters["max_updates"]
-        if n_updates == "auto":
-            n_updates = np.clip(10 * self.n_rows, *_UPDATES[bool(self.variables.bins)])
-        return math.ceil(_TRIAL_SHARE * n_updates) if is_trial else int(n_updates)
+        """Each in turn, and then the best. None if the user has set the weight decay."""
+        priors, scores = self.priors, self.scores
+        if len(scores) < len(priors):
+            return priors[len(scores)]
+        return priors[np.argmax(scores[: len(priors)])] if priors else None
 
     @property
-    def n_epochs(self) -> int:
-        trial, final = (math.ceil(self.budget(kind) / EPOCH_UPDATES) for kind in (True, False))
-        return len(self.priors) * trial + final
+    def max_updates(self) -> int:
+        if self.parameters["max_updates"] != "auto":
+            return int(self.parameters["max_updates"])
+        fewest, most = _UPDATES_WITH_NUMBERS if self.variables.bins else _UPDATES
+        return int(np.clip(10 * self.n_rows, fewest, most))
+
+    def trial_updates(self, trial: int) -> int:
+        if not self.tunes_length:
+            return math.ceil(_TRIAL_FRACTION * self.max_updates)
+        n_doublings = max(trial - len(self.priors) + 1, 0)
+        return math.ceil(_FIRST_TRIAL_FRACTION * 2**n_doublings * self.max_updates)
+
+    @property
+    def n_updates(self) -> int:
+        """Of the present stage."""
+        if self.is_trial:
+            return self.trial_updates(len(self.scores))
+        if self.tunes_length:
+            return min(_FINAL_FACTOR * self.trial_updates(len(self.scores) - 1), self.max_updates)
+        return self.max_updates
+
+    @property
+    def max_epochs(self) -> int:
+        stages = [*map(self.trial_updates, range(self.max_trials)), self.max_updates]
+        return sum(math.ceil(n_updates / EPOCH_UPDATES) for n_updates in stages)
 
     def split(self, data: CodedRows) -> tuple[CodedRows, CodedRows | None]:
-        """The rows to train on, and those that a trial holds out."""
+        """The rows to train on, and those that score a trial."""
         if not self.is_trial:
             return data, None
         fraction = min(self.parameters["validation_fraction"], _MAX_SCORED_ROWS / data.total)
-        return data.split(fraction, np.random.default_rng(self.seed))
+        kept, held_out = data.split(fraction, np.random.default_rng(self.seed))
+        if self.tunes_length:  # summing over many missing numbers would outlast so short a trial
+            n_missing = (held_out.codes < 0).sum(axis=1)
+            held_out = held_out.with_counts(held_out.counts * (n_missing <= np.median(n_missing)))
+        return kept, held_out
 
     def new_rbm(self, data: CodedRows) -> RBM:
-        data, budget = self.split(data)[0], self.budget(self.is_trial)
+        data = self.split(data)[0]
         decay, size = self.parameters["weight_decay"], self.parameters["n_components"]
         if self.prior:
             decay = self.prior.precision / data.total
         if size == "auto":
             extra = (_UNITS_PER_NUMBER - 1) * len(self.variables.bins)
             size = np.clip(len(data.sizes) + extra, 16, 200)
-        shared = ("penalty", "learning_rate", "batch_size", "n_chains", "n_temperatures")
+        rate = self.parameters["learning_rate"]
+        if rate == "auto":
+            rate = _RATE_WITH_NUMBERS if self.variables.bins else _RATE
+        shared = ("penalty", "batch_size", "n_chains", "n_temperatures")
         rbm = RBM(
             int(size),
             **{name: self.parameters[name] for name in shared},
+            learning_rate=rate,
             weight_decay=float(decay),
             optimizer="adam",
             momentum=0.5,
-            schedule="quadratic",  # its long tail lets the modes' shares settle
+            schedule="quadratic",  # its long tail lets the modes' weights converge
             centered=True,
-            n_iter=math.ceil(budget / EPOCH_UPDATES),
-            max_updates=budget,
+            n_iter=math.ceil(self.n_updates / EPOCH_UPDATES),
+            max_updates=self.n_updates,
             visible=data.units.name,
             n_categories=list(data.sizes) if isinstance(data.units, Categorical) else None,
             random_state=self.seed,

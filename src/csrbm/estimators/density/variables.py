@@ -17,6 +17,9 @@ from csrbm.estimators.density import frames
 from csrbm.estimators.density.bins import Bins
 
 MAX_CATEGORIES, MAX_CODES = 1000, 10
+# The prior variance of a category's weight among numbers. A rule such as "each town lies in one
+# region" needs large weights.
+_CATEGORY_VARIANCE = 16
 
 
 def _bins_for(column: pd.Series, counts: Array) -> Bins | None:
@@ -122,7 +125,7 @@ class Variables:
             return None
         return Basis(
             [
-                self.bins[i].covariance() if i in self.bins else np.eye(size)
+                self.bins[i].covariance() if i in self.bins else _CATEGORY_VARIANCE * np.eye(size)
                 for i, size in enumerate(self.sizes)
             ]
         )
