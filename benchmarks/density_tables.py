@@ -22,7 +22,7 @@ from threadpoolctl import threadpool_limits
 
 from csrbm import RBMDensity
 
-HIDDEN_SHARE, N_MASKS, N_DRAWS = 0.15, 5, 99
+HIDDEN_SHARE, N_MASKS, N_DRAWS = 0.15, 5, 19
 FIRST_TUNING_MASK = 100
 
 
@@ -43,7 +43,7 @@ def errors(table: pd.DataFrame, given: pd.DataFrame, filled: pd.DataFrame) -> np
 
 
 def coverage(table: pd.DataFrame, given: pd.DataFrame, draws: list[pd.DataFrame]) -> np.ndarray:
-    """How much of each hidden number lies between the 5th and the 95th of the 99 draws.
+    """How much of each hidden number lies between the least and the greatest of the 19 draws.
 
     A number that ties with some draws takes every rank among them alike, and so counts in part.
     The second value counts it whole if it touches the interval.
@@ -53,7 +53,7 @@ def coverage(table: pd.DataFrame, given: pd.DataFrame, draws: list[pd.DataFrame]
     truth = table[numbers].to_numpy(float)[is_hidden]
     drawn = np.array([draw[numbers].to_numpy(float)[is_hidden] for draw in draws])
     first, last = (drawn < truth).sum(axis=0), (drawn <= truth).sum(axis=0)
-    inside = np.clip(np.minimum(last, 94) - np.maximum(first, 5) + 1, 0, None)
+    inside = np.clip(np.minimum(last, N_DRAWS - 1) - np.maximum(first, 1) + 1, 0, None)
     return np.array([np.mean(inside / (last - first + 1)), np.mean(inside > 0)])
 
 
@@ -75,7 +75,7 @@ def cpu_seconds(run: Callable[[], object]) -> float:
 @dataclass
 class Benchmark:
     tables: dict[str, pd.DataFrame]
-    miss_forest: Callable[..., pd.DataFrame]
+    miss_forest: Callable[..., pd.DataFrame] | None
 
     def forest_errors(self, table: pd.DataFrame) -> np.ndarray:
         """With the settings that do best on other masks, of which a small table gets several."""
@@ -98,11 +98,11 @@ class Benchmark:
                 inside = coverage(table, given, model.draw_imputations(given, N_DRAWS))
                 ours.append([*errors(table, given, model.impute(given)), *inside])
                 plain.append(errors(table, given, forest.simple(given, numbers_of(table))))
-            for method, (numbers, categories, *inside) in {
-                "RBMDensity": np.mean(ours, axis=0),
-                "missForest": self.forest_errors(table),
-                "Mean or commonest": np.mean(plain, axis=0),
-            }.items():
+            results = {"RBMDensity": np.mean(ours, axis=0)}
+            if self.miss_forest:
+                results["missForest"] = self.forest_errors(table)
+            results["Mean or commonest"] = np.mean(plain, axis=0)
+            for method, (numbers, categories, *inside) in results.items():
                 interval = "{:.1%} ({:.1%})".format(*inside) if inside else ""
                 rows.append([name * bool(inside), method, f"{numbers:.3f}", f"{categories:.1%}"])
                 rows[-1].append(interval)
@@ -161,12 +161,13 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("sections", nargs="*", help=f"default: {' '.join(sections)}")
     parser.add_argument("--cache", type=Path, help="a folder that keeps the forests' results")
+    parser.add_argument("--alone", action="store_true", help="leave out missForest")
     parser.add_argument("--write", action="store_true", help=WRITE_HELP)
     arguments = parser.parse_args()
     if unknown := set(arguments.sections) - set(sections):
         parser.error(f"no such section: {', '.join(unknown)}")
     miss_forest = joblib.Memory(arguments.cache, verbose=0).cache(forest.miss_forest)
-    benchmark = Benchmark(read_tables(arguments.folder), miss_forest)
+    benchmark = Benchmark(read_tables(arguments.folder), None if arguments.alone else miss_forest)
     with threadpool_limits(1):
         for name in arguments.sections or sections:
             show(name, getattr(benchmark, name)(), arguments.write, "density.md")

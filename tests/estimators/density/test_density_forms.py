@@ -154,3 +154,50 @@ def test_filters_are_labelled_by_column_and_category(survey):
     table = survey[["pet"]].assign(kg=np.arange(60) + 0.0)
     labels = [text.get_text() for text in plot_filters(fitted(table)).axes[0].get_yticklabels()]
     assert labels[:5] == ["pet = dog", "pet = cat", "pet = newt", "kg < 4.5", "kg 4.5 to 10.5"]
+
+
+def awkward_column(kind):
+    """Sixty values, of which every tenth is missing."""
+    rows = pd.Series(np.arange(60)).mask(np.arange(60) % 10 == 3)
+    text, days = (rows % 2).map({0: "a", 1: "b"}), pd.to_datetime(rows, unit="D")
+    if not kind.startswith("arrow"):
+        return {
+            "sparse": (1.5 * rows).astype("Sparse[float]"),
+            "sparse zeros": (1.5 * rows).astype(pd.SparseDtype(float, 0)),
+            "sparse integers": rows.astype(pd.SparseDtype(int, np.nan)),
+            "sparse codes": (rows % 3).astype("Sparse[float]"),
+            "sparse text": text.astype(pd.SparseDtype(object)),
+            "sparse dates": days.astype(pd.SparseDtype(days.dtype)),
+            "nullable floats": (1.5 * rows).astype("Float32"),
+            "nullable integers": rows.astype("UInt8"),
+            "nullable text": text.astype("string"),
+            "categories of nullable integers": (rows % 3).astype("Int64").astype("category"),
+        }[kind]
+    pa = pytest.importorskip("pyarrow")
+    values, arrow_type = {
+        "arrow integers": (rows, pa.int32()),
+        "arrow decimals": (1.5 * rows, pa.decimal128(6, 2)),
+        "arrow dates": (days, pa.date32()),
+        "arrow dictionary": (text, pa.dictionary(pa.int32(), pa.string())),
+    }[kind]
+    return pd.Series(pd.arrays.ArrowExtensionArray(pa.array(values).cast(arrow_type)))
+
+
+@pytest.mark.parametrize(
+    "kind",
+    [
+        *("sparse", "sparse zeros", "sparse integers", "sparse codes", "sparse text"),
+        *("sparse dates", "nullable floats", "nullable integers", "nullable text"),
+        "categories of nullable integers",
+        *("arrow integers", "arrow decimals", "arrow dates", "arrow dictionary"),
+    ],
+)
+def test_a_column_of_any_dtype_is_filled_and_keeps_it(kind, tmp_path):
+    table = pd.DataFrame({"awkward": awkward_column(kind), "other": np.arange(60) % 2})
+    is_known = np.arange(60) % 10 != 3
+    fitted(table, 2).save(tmp_path / "model.npz")
+    model = load(tmp_path / "model.npz")
+    for filled in (model.impute(table), *model.draw_imputations(table, 1)):
+        assert_frame_equal(filled[is_known], table[is_known])
+        assert not any(map(pd.isna, filled["awkward"]))
+    assert not any(map(pd.isna, model.sample(5, n_steps=1)["awkward"]))

@@ -178,7 +178,8 @@ def test_weights_count_in_the_bins():
         Bins.of(values.repeat(counts), np.ones(counts.sum())),
     )
     assert_array_equal(weighed.edges, repeated.edges)
-    assert_array_equal(weighed.points, repeated.points)
+    assert_array_equal(weighed.counts, repeated.counts)
+    assert_array_equal(weighed.means, repeated.means)
 
 
 def test_whole_numbers_are_codes_only_if_few_recur(brief):  # noqa: F811
@@ -187,3 +188,48 @@ def test_whole_numbers_are_codes_only_if_few_recur(brief):  # noqa: F811
     declared = table.assign(declared=pd.Categorical(rows % 11))
     assert list(fitted(declared, 1)._variables.bins) == [1, 2]
     assert list(fitted(table[:8], 1)._variables.bins) == [0, 1, 2]
+
+
+def every_draw(values):
+    found = Bins.of(values, np.ones(len(values)))
+    return found.draw(found.codes(values).repeat(50), np.random.default_rng(0))
+
+
+@pytest.mark.parametrize(("step", "origin"), [(500, 0), (0.25, 0), (10, 9.99), (2e-7, -140.1)])
+def test_draws_stay_on_the_columns_step_and_in_its_range(step, origin):
+    steps = np.random.default_rng(0).lognormal(5, 0.5, 300).round()
+    values = (origin + step * steps).round(7)
+    drawn = every_draw(values)
+    assert_allclose((drawn - origin) / step, ((drawn - origin) / step).round(), atol=1e-4, rtol=0)
+    assert values.min() <= drawn.min() and drawn.max() <= values.max()
+    assert stats.ks_2samp(drawn, values).statistic < 0.04
+
+
+def test_few_draws_fall_in_the_void_between_two_clusters():
+    rng = np.random.default_rng(0)
+    drawn = every_draw(np.append(rng.normal(4, 0.5, 120), rng.normal(100, 2, 180)))
+    assert np.mean((drawn > 15) & (drawn < 85)) < 0.03
+
+
+@pytest.mark.parametrize(
+    ("n_people", "n_visits", "decimals"), [(40, 3, 2), (40, 12, 2), (10, 1, 2), (5, 2, 0)]
+)
+def test_no_salary_comes_back_in_samples_or_files(brief, tmp_path, n_people, n_visits, decimals):  # noqa: F811
+    salaries = np.random.default_rng(0).uniform(2e4, 2e5, n_people).round(decimals)
+    model = fitted(pd.DataFrame({"salary": salaries.repeat(n_visits)}))
+    assert model.sample(500, n_steps=1)["salary"].isin(salaries).mean() < 0.005
+    model.save(tmp_path / "model.npz")
+    with np.load(tmp_path / "model.npz") as file:
+        stored = np.concatenate([x.ravel() for x in file.values() if x.dtype.kind == "f"])
+    assert len(stored) and not np.isin(stored.round(decimals), salaries).any()
+
+
+def test_fillings_keep_seven_decimals_and_the_range(brief):  # noqa: F811
+    longitudes = (-140.1236 + 3e-5 * np.random.default_rng(0).normal(size=100)).round(7)
+    table = pd.DataFrame({"x": np.arange(100), "lon": longitudes})
+    table.loc[::5, "lon"] = np.nan
+    model = fitted(table)
+    for filled in (model.impute(table), *model.draw_imputations(table, 2)):
+        assert filled["lon"].equals(filled["lon"].round(7))
+        assert filled["lon"].between(table["lon"].min(), table["lon"].max()).all()
+    assert not filled["lon"][::5].equals(filled["lon"][::5].round(6))

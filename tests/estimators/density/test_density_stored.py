@@ -54,4 +54,4 @@ def test_an_unfinished_fit_keeps_its_plan_and_finishes():
     model = load(FOLDER / "unfinished.npz")
     list(model.fit_epochs(TABLE, resume=True))
     assert model.n_iter_ == ANSWERS["finished_epochs"]
-    assert model.score(TABLE) == pytest.approx(ANSWERS["finished_score"], abs=0.3)
+    assert model.score(TABLE) > ANSWERS["finished_score"] - 0.1

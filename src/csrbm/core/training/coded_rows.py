@@ -61,6 +61,22 @@ class CodedRows:
         return codes
 
 
+def refill(
+    layer: Layer, codes: Array, is_missing: Array, n_steps: int, rng: np.random.Generator
+) -> Array:
+    """A copy of complete rows of codes, after Gibbs steps on the entries that were missing."""
+    units = layer.units
+    assert isinstance(units, Discrete)
+    codes, rows = codes.copy(), np.flatnonzero(is_missing.any(axis=1))
+    for start in range(0, len(rows), _ROWS_AT_ONCE):
+        chunk = rows[start : start + _ROWS_AT_ONCE]
+        known = units.from_codes(np.where(is_missing[chunk], -1, codes[chunk]), "float32")
+        visible = units.from_codes(codes[chunk], "float32")
+        chains = layer.chains_after(visible, n_steps, rng, Clamp.of_present(known))
+        codes[chunk] = units.codes(chains.visible.values)
+    return codes
+
+
 class FilledRows:
     """Rows drawn from the data. Gaps are latent, and Gibbs chains fill them with the rest clamped.
 

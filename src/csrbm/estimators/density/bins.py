@@ -1,20 +1,20 @@
 """A column of numbers as ordered bins, with a density and a way to draw within each."""
 
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import pairwise
+import math
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import ndtri
 
 from csrbm.core.arrays import Array
 
-_MAX_POINTS, _MAX_BINS, MAX_DECIMALS = 4096, 24, 6
+_MAX_POINTS, _MAX_BINS, MAX_DECIMALS = 4096, 24, 12
 _BINS_PER_CUBE_ROOT = 3  # of the number of rows
-_SPIKE_SHARE, _SPIKE_ROWS = 0.08, 10  # a spike is one value that so many rows have
-_TAIL_POWER = 3  # the share of an outer bin that lies beyond a distance falls as this power of it
+_SPIKE_FRACTION, SPIKE_ROWS = 0.08, 10  # a spike is one value that so many rows have
+_TAIL_POWER = 3  # the part of an outer bin that lies beyond a distance falls as this power of it
 _TAIL_POINTS = 5  # the fewest in an outer bin, so that stray values do not set its scale
-_STRAY_CHANCE = 0.01
+_STRAY_PROBABILITY = 0.01
+_MAX_DIGITS = 14  # that float64 holds with room to spare
 # The prior variances of a line and of a curve through a column's weights, and of one weight alone.
 _LINE, _CURVE, _ALONE = 16, 3, 0.03
 
@@ -25,6 +25,8 @@ def _decimals(values: Array) -> int | None:
         rounded = values.round(decimals)
         if ((rounded == values) | (rounded.astype(np.float32) == values)).all():
             return decimals
+        if np.abs(values).max() >= 10.0 ** (_MAX_DIGITS - decimals - 1):
+            break
     return None
 
 
@@ -42,15 +44,26 @@ def _spread(points: Array) -> float:
     return float(np.median(distances[distances > 0])) if distances.any() else 1.0
 
 
-def _edges(points: Array, decimals: int | None, n_rows: float) -> Array:
+def smallest_step(points: Array, decimals: int | None) -> float:
+    return 1e-6 * _spread(points) if decimals is None else 10.0**-decimals
+
+
+def _step(points: Array, decimals: int | None) -> float:
+    """The largest that leads from each value to the next, such as 500 for prices in 500s."""
+    step, differences = smallest_step(points, decimals), np.diff(np.unique(points))
+    if decimals is None or len(differences) < 2:
+        return step
+    return step * math.gcd(*(round(difference / step) for difference in differences))
+
+
+def _edges(points: Array, decimals: int | None, step: float, n_rows: float) -> Array:
     """A narrow bin around each spike. The rest are cut at quantiles, most finely in the tails.
 
     Edges lie half-way between two values that the column could hold.
     """
-    step = 1e-6 * _spread(points) if decimals is None else 10.0**-decimals
     distinct, counts = np.unique(points, return_counts=True)
-    least_share = max(_SPIKE_SHARE, _SPIKE_ROWS / n_rows) if len(distinct) > 1 else 0
-    spikes = distinct[counts >= least_share * len(points)]
+    least = max(_SPIKE_FRACTION, SPIKE_ROWS / n_rows) if len(distinct) > 1 else 0
+    spikes = distinct[counts >= least * len(points)]
     edges = [spikes - step / 2, spikes + step / 2]
     if len(rest := points[~np.isin(points, spikes)]):
         wanted = _BINS_PER_CUBE_ROOT * np.cbrt(n_rows * len(rest) / len(points))
@@ -70,86 +83,113 @@ def _edges(points: Array, decimals: int | None, n_rows: float) -> Array:
 
 @dataclass
 class Bins:
-    """Bin k runs from edge k - 1 to edge k. The first and the last have no outer end."""
+    """Bin k runs from edge k - 1 to edge k. The first and the last have no outer end.
+
+    It keeps a summary of each bin, and none of the training values apart from the spikes.
+    """
 
     edges: Array
-    points: Array  # sorted training values, which each stand for the same share of the rows
     decimals: int | None
+    step: float  # between the values that the column could hold
+    counts: Array
+    means: Array
+    deviations: Array  # standard ones
+    limits: Array  # of the draws, just inside the training range
+    tail_scales: Array  # with these, about half of each outer bin lies beyond its median
 
     @classmethod
     def of(cls, values: Array, counts: Array) -> "Bins":
         decimals = _decimals(values)
         points = _quantiles(values if decimals is None else values.round(decimals), counts)
-        bins = cls(_edges(points, decimals, counts.sum()), points, decimals)
+        step = _step(points, decimals)
+        edges = _edges(points, decimals, step, counts.sum())
         # A slip of the pen must not move its bin's mean, or come back in samples.
-        n_alike = np.diff(bins._starts)[bins.codes(points)]
-        is_stray = bins.log_share_beyond(points) < np.log(_STRAY_CHANCE / n_alike)
-        return cls(bins.edges, points[~is_stray], decimals)
+        bins = cls.summarising(points, edges, decimals, step)
+        least = _STRAY_PROBABILITY / bins.counts[bins.codes(points)]
+        is_stray = bins.log_tail_probabilities(points) < np.log(least)
+        bins = cls.summarising(points[~is_stray], edges, decimals, step)
+        # A bin's middle counts as one more row, so that no mean is one person's value.
+        low, high = bins._ends()
+        blurred = (bins.counts * bins.means + (low + high) / 2) / (bins.counts + 1)
+        return replace(bins, means=np.where(bins._is_narrow(), bins.means, blurred))
+
+    @classmethod
+    def summarising(cls, points: Array, edges: Array, decimals: int | None, step: float) -> "Bins":
+        """`points` are sorted values, which each stand for equally many rows."""
+        contents = np.split(points, np.searchsorted(points, edges, side="right"))
+        counts = np.array([len(content) for content in contents], float)
+        middles = np.convolve(np.pad(edges, 1, "edge"), [0.5, 0.5], "valid")
+        for k in np.flatnonzero(counts == 0):  # an empty bin borrows the nearest point
+            contents[k] = points[[np.abs(points - middles[k]).argmin()]]
+        # Measured from a bin's first point, so that a spike's mean is exact and its deviation 0.
+        means = np.array([content[0] + np.mean(content - content[0]) for content in contents])
+        deviations = np.array([np.std(content - content[0]) for content in contents])
+
+        outward, outer_edges, extremes = np.array([-1, 1]), edges[[0, -1]], points[[0, -1]]
+        limits = extremes - outward * np.maximum(outward * (extremes - outer_edges), 0) / 10
+        medians = np.array([np.median(contents[0]), np.median(contents[-1])])
+        distances = np.maximum(outward * (medians - outer_edges), _spread(points) / 10)
+        tail_scales = distances / (2 ** (1 / _TAIL_POWER) - 1)
+        return cls(edges, decimals, step, counts, means, deviations, limits, tail_scales)
+
+    def _ends(self) -> tuple[Array, Array]:
+        ends = np.clip([-np.inf, *self.edges, np.inf], *self.limits)
+        return ends[:-1], ends[1:]
+
+    def _is_narrow(self) -> Array:
+        """Whether each bin has room for only one value."""
+        low, high = self._ends()
+        return high - low < 1.25 * self.step
+
+    @property
+    def is_spike(self) -> Array:
+        return (self.counts >= SPIKE_ROWS) & (self.deviations == 0)
 
     def codes(self, values: Array) -> Array:
         return np.where(np.isnan(values), -1, np.searchsorted(self.edges, values))
 
     def rounded(self, values: Array) -> Array:
-        return values if self.decimals is None else values.round(self.decimals) + 0.0
+        if self.decimals is None:
+            return values
+        return values.round(self.decimals) + 0.0  # which turns -0.0 into 0.0
 
-    @cached_property
-    def _starts(self) -> Array:
-        """Of each bin's points, and their end."""
-        return np.searchsorted(self.points, [-np.inf, *self.edges, np.inf], side="right")
+    def on_step(self, values: Array) -> Array:
+        """The nearest values that the column could hold, within its range."""
+        values, origin = np.clip(values, *self.limits), self.edges[0] + self.step / 2
+        if self.decimals is None:
+            return values
+        return self.rounded(origin + self.step * np.round((values - origin) / self.step))
 
-    @cached_property
-    def _contents(self) -> list[Array]:
-        """Each bin's points. An empty bin borrows the nearest one."""
-        middles = np.convolve(np.pad(self.edges, 1, "edge"), [0.5, 0.5], "valid")
-        return [
-            self.points[first:stop]
-            if stop > first
-            else self.points[[np.abs(self.points - middle).argmin()]]
-            for (first, stop), middle in zip(pairwise(self._starts), middles, strict=True)
-        ]
-
-    @cached_property
-    def means(self) -> Array:
-        return np.array([points.mean() for points in self._contents])
-
-    @cached_property
-    def _tail_scales(self) -> Array:
-        """With these, about half of each outer bin lies beyond its median point."""
-        medians = [np.median(self._contents[k]) for k in (0, -1)]
-        distances = np.maximum((medians - self.edges[[0, -1]]) * [-1, 1], _spread(self.points) / 10)
-        return distances / (2 ** (1 / _TAIL_POWER) - 1)
-
-    def log_share_beyond(self, values: Array) -> Array:
-        """Of an outer bin: the share that lies further out than the value. Else 0."""
-        low, high = self._tail_scales
+    def log_tail_probabilities(self, values: Array) -> Array:
+        """That a value of the same outer bin lies further out. In an inner bin it is 0."""
+        low, high = self.tail_scales
         distances = np.maximum((self.edges[0] - values) / low, (values - self.edges[-1]) / high)
         return -_TAIL_POWER * np.log1p(np.maximum(distances, 0))
 
     def log_densities(self, values: Array) -> Array:
         """Within each value's bin: even in an inner one, and Pareto's in the outer two."""
-        low, high = self._tail_scales / _TAIL_POWER
+        low, high = self.tail_scales / _TAIL_POWER
         widths = np.concatenate([[low], np.diff(self.edges), [high]])
-        falls = (1 + 1 / _TAIL_POWER) * self.log_share_beyond(values)
+        falls = (1 + 1 / _TAIL_POWER) * self.log_tail_probabilities(values)
         return falls - np.log(widths)[self.codes(values)]
 
     def draw(self, codes: Array, rng: np.random.Generator) -> Array:
-        """A point of each bin. One that no other row shares moves toward a neighbour."""
-        sizes = np.array([len(points) for points in self._contents])
-        points = np.concatenate(self._contents)
-        places = np.cumsum(sizes)[codes] - 1 - rng.integers(sizes[codes])
-        padded = np.pad(self.points, 1, "edge")
-        first, stop = (
-            np.searchsorted(self.points, points[places], side) for side in ("left", "right")
-        )
-        neighbours = padded[first + 2 * rng.integers(2, size=len(codes))]
-        moves = (stop - first == 1) * (neighbours - points[places]) * rng.random(len(codes)) / 2
-        moved = self.rounded(points[places] + moves)
-        return np.where(self.codes(moved) == codes, moved, points[places])
+        """From a beta distribution over each bin, with the bin's mean and deviation."""
+        low, high = self._ends()
+        widths = np.maximum(high - low, self.step)
+        means = np.clip((self.means - low) / widths, 0.01, 0.99)
+        variances = np.maximum(np.square(self.deviations / widths), 1e-12)
+        # The fewer rows a bin has, the less closely its draws may gather around them.
+        concentrations = np.clip(means * (1 - means) / variances - 1, 0.5, self.counts + 1)
+        places = rng.beta((concentrations * means)[codes], (concentrations * (1 - means))[codes])
+        drawn = low[codes] + widths[codes] * np.clip(places, 1e-6, 1 - 1e-6)
+        return self.on_step(np.where(self._is_narrow()[codes], self.means[codes], drawn))
 
     def covariance(self) -> Array:
         """Of a hidden unit's weights from the bins, in the prior. It teaches their order."""
-        values = np.clip((self.means - self.points.mean()) / (self.points.std() or 1), -4, 4)
-        ranks = ndtri((self._starts[:-1] + self._starts[1:] + 1) / (2 * len(self.points) + 2))
-        is_spike = np.array([len(p) >= _SPIKE_ROWS and p[0] == p[-1] for p in self._contents])
+        centred = self.means - np.average(self.means, weights=self.counts)
+        variance = np.average(centred**2 + self.deviations**2, weights=self.counts)
+        values = np.clip(centred / np.sqrt(variance or 1), -4, 4)
+        ranks = ndtri((np.cumsum(self.counts) - self.counts / 2 + 0.5) / (self.counts.sum() + 1))
         curve = np.exp(-np.square(ranks[:, None] - ranks) / 2)
-        return _LINE * np.outer(values, values) + _CURVE * curve + np.diag(_ALONE + is_spike)
+        return _LINE * np.outer(values, values) + _CURVE * curve + np.diag(_ALONE + self.is_spike)

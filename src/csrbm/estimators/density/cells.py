@@ -19,7 +19,7 @@ def judge(table: pd.DataFrame, variables: Variables, completer: Completer) -> tu
     scores, tails = np.full((2, *codes.shape), np.nan)
     within, beyond = np.zeros((2, *codes.shape))
     for i, bins, values in variables.numbers(table):
-        within[:, i], beyond[:, i] = bins.log_densities(values), bins.log_share_beyond(values)
+        within[:, i], beyond[:, i] = bins.log_densities(values), bins.log_tail_probabilities(values)
     bounds = np.cumsum([0, *variables.sizes])
     for i in range(codes.shape[1]):
         known = np.flatnonzero(codes[:, i] >= 0)

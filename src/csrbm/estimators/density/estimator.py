@@ -26,6 +26,7 @@ from csrbm.core.sampling.sampler import Clamp
 from csrbm.core.training.coded_rows import CodedRows
 from csrbm.core.training.distribution import ladder_of, train
 from csrbm.core.training.penalties import Penalty
+from csrbm.core.training.rule import Rule
 from csrbm.estimators import threads
 from csrbm.estimators.base import (
     NON_NEGATIVE,
@@ -35,8 +36,8 @@ from csrbm.estimators.base import (
     TrainingSet,
     generator,
 )
-from csrbm.estimators.density import cells, frames
-from csrbm.estimators.density.plan import EPOCH_UPDATES, Plan
+from csrbm.estimators.density import bootstrap, cells, frames, missing
+from csrbm.estimators.density.plan import EPOCH_UPDATES, DoublingPlan, Plan
 from csrbm.estimators.density.variables import Variables
 from csrbm.estimators.weights import check_counts
 
@@ -219,10 +220,22 @@ class RBMDensity(TransformerMixin, DensityMixin, EpochEstimator):
             self._require_unchanged(name, value, self._fitted_recipe[name])
 
     def _plan(self, history: list[dict[str, Any]]) -> Plan:
-        return Plan(self.get_params(deep=False), self._variables, self._n_rows, self._seed, history)
+        # Without numbers, held-out rows hardly show whether sharp modes have the right weights.
+        is_auto = self.max_updates == self.weight_decay == "auto" and bool(self._variables.bins)
+        is_old = bool(history) and "max_updates" not in history[0]  # an earlier release began it
+        kind = DoublingPlan if is_auto and not is_old else Plan
+        return kind(self.get_params(deep=False), self._variables, self._n_rows, self._seed, history)
 
     def _planned_epochs(self) -> int:
-        return self._plan(self.history_).max_epochs
+        return self._plan(self.history_).n_epochs
+
+    def _rule_for(self, plan: Plan) -> Rule:
+        return replace(
+            self.rbm_._rule(),
+            last_update=plan.n_updates,
+            basis=self._variables.basis,
+            decay_scale=plan.prior.scale if plan.prior else None,
+        )
 
     def _fresh_rng(self) -> np.random.Generator:
         """For what need not differ between trials or calls, and so has no state to save."""
@@ -238,20 +251,18 @@ class RBMDensity(TransformerMixin, DensityMixin, EpochEstimator):
     def _epochs(self, rows: TrainingSet) -> Iterator[dict[str, Any]]:
         if max(round(rows.X.total), 1) != self._n_rows:
             raise ValueError(f"This fit began on {self._n_rows} rows, and X has {rows.X.total:g}")
-        basis = self._variables.basis()
         while self._bracket is None:
             # The epoch works on a copy, so that Ctrl-C leaves the model as the last one did.
             rbm, trainer, bracket = self.rbm_, copy.deepcopy(self.rbm_._trainer), None
             plan = self._plan(self.history_)
             (data, held_out), budget = plan.split(rows.X), plan.n_updates
-            scale = plan.prior.scale if plan.prior else None
-            rule = replace(rbm._rule(), last_update=budget, basis=basis, decay_scale=scale)
+            rule = self._rule_for(plan)
             n_updates = min(EPOCH_UPDATES, budget - trainer.n_updates)
             measures = train(trainer, data, rule, n_updates) if n_updates else {}
             record: dict[str, Any] = {
                 "stage": "trial" if held_out else "final",
                 "weight_decay": rbm.weight_decay,
-                "prior": "cauchy" if scale else "gaussian",
+                "prior": "cauchy" if rule.decay_scale else "gaussian",
                 "max_updates": budget,
             }
             if trainer.n_updates == budget:
@@ -359,12 +370,14 @@ class RBMDensity(TransformerMixin, DensityMixin, EpochEstimator):
         n_samples: int = 1,
         *,
         given: Mapping[Any, Any] | None = None,
+        missing_like: Any = None,
         n_steps: int = 50,
         random_state: Any = None,
     ) -> Any:
         """Draw rows, in the form of the training data.
 
-        `given` maps columns to the values that they keep. Copies of training's tempered chains each
+        `given` maps columns to the values that they keep. With a table as `missing_like`, entries
+        are missing in its pattern, and otherwise none is. Copies of training's tempered chains each
         give a row every `n_steps` steps, so rows are not quite independent. `random_state`
         defaults to the model's.
         """
@@ -383,10 +396,22 @@ class RBMDensity(TransformerMixin, DensityMixin, EpochEstimator):
             draws = [
                 variables.units.codes(next(source)) for _ in range(math.ceil(n_samples / n_chains))
             ]
-        entries = variables.drawn_entries(rng.permutation(np.concatenate(draws))[:n_samples], rng)
+        drawn = rng.permutation(np.concatenate(draws))[:n_samples]
+        entries, is_missing = variables.drawn_entries(drawn, rng), np.zeros(drawn.shape, bool)
+        if missing_like is not None:
+            real = variables.encode(self._table(missing_like)[0])
+            is_missing = missing.draw_pattern(
+                self._completed(real, 1, rng)[0], real < 0, drawn, rng
+            )
         for i, entry in fixed.items():
-            entries[i] = entry.repeat(n_samples)
-        return variables.decode(entries)
+            entries[i], is_missing[:, i] = entry.repeat(n_samples), False
+        return variables.decode(entries, is_missing)
+
+    def _completed(self, codes: Array, n_draws: int, rng: np.random.Generator) -> Array:
+        """Copies with the missing entries drawn, as (copies, rows, columns)."""
+        with self._completer(rng) as completer:
+            chunks = completer.in_chunks(codes, n_draws)
+            return np.concatenate([found.draws for _, found in chunks]).swapaxes(0, 1)
 
     def impute(self, X: Any, *, probabilities: bool = False) -> Any:
         """A copy of X in which each gap has its mean or its likeliest category, given its row.
@@ -417,18 +442,23 @@ class RBMDensity(TransformerMixin, DensityMixin, EpochEstimator):
         return frames.filled_like(X, self._variables.fill(table, list(guesses.T)), dtype)
 
     def draw_imputations(self, X: Any, n_draws: int = 20, *, random_state: Any = None) -> list[Any]:
-        """Copies of X, in each of which a row's gaps are one joint draw, given its other entries.
+        """Copies of X, in each of which a row's missing entries are one joint draw.
 
-        `random_state` defaults to the model's.
+        If X has as many rows as the training data, or more, the copies also carry the doubt about
+        the model, by short refits on resampled rows of X. `random_state` defaults to the model's.
         """
+        self._check_finished()
         check_scalar(n_draws, "n_draws", (int, np.integer), min_val=1)
-        rng = self._generator_for(random_state)
-        with self._completer(rng) as completer:
-            (table, dtype), variables = self._table(X), self._variables
-            chunks = completer.in_chunks(variables.encode(table), n_draws)
-            draws = np.concatenate([found.draws for _, found in chunks]).swapaxes(0, 1)
-        tables = (variables.fill(table, variables.drawn_entries(codes, rng)) for codes in draws)
-        return [frames.filled_like(X, filled, dtype) for filled in tables]
+        rng, variables = self._generator_for(random_state), self._variables
+        table, dtype = self._table(X)
+        draws = self._completed(variables.encode(table), n_draws, rng)
+        if len(table) < self._n_rows:
+            copies = [variables.drawn_entries(codes, rng) for codes in draws]
+        else:
+            rule = self._rule_for(self._plan(self.history_))
+            with threads.in_kernels(self.n_jobs):
+                copies = bootstrap.redraw(table, draws, variables, self.rbm_._trainer, rule, rng)
+        return [frames.filled_like(X, variables.fill(table, entries), dtype) for entries in copies]
 
     def transform(self, X: Any) -> Any:
         """Each hidden unit's probability of being on. A gap acts by its values' probabilities."""

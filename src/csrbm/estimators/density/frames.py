@@ -64,6 +64,24 @@ def filled_like(X: Any, table: pd.DataFrame, array_dtype: np.dtype | None) -> An
     return table if array_dtype is None else table.to_numpy().astype(array_dtype)
 
 
+def filled_column(column: pd.Series, values: pd.Series) -> pd.Series:
+    """A copy with `values` where it was missing. It keeps its dtype if that can hold them."""
+    is_missing, values = column.isna().to_numpy(), values.set_axis(column.index)
+    if isinstance(column.dtype, pd.SparseDtype):  # which cannot be assigned to
+        return filled_column(column.astype(object), values).astype(column.dtype)
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        values = values.astype(object)
+        if lacking := [v for v in values[is_missing].unique() if v not in column.cat.categories]:
+            column = column.cat.add_categories(lacking)
+    elif is_missing.all():  # an empty column's dtype says nothing
+        return values
+    elif column.dtype.kind in "iu" and values.dtype.kind == "f" and (values % 1).any():
+        column = column.astype("Float64")
+    cells = column.array.copy()
+    cells[is_missing] = values[is_missing].astype(column.dtype).array
+    return pd.Series(cells, column.index, column.dtype)
+
+
 def _may_keep(column: Any, filled: Any) -> bool:
     """Not if it was empty, or has gained fractions or categories."""
     has_gained = filled.dtype == sys.modules["polars"].Enum or (
@@ -75,7 +93,13 @@ def _may_keep(column: Any, filled: Any) -> bool:
 def dtype_name(column: pd.Series) -> str:
     if getattr(column.dtype, "ordered", False):
         return ORDERED
-    return DATE if infer_dtype(column) == "date" else str(column.dtype)
+    if infer_dtype(column) == "date":
+        return DATE
+    try:
+        pd.api.types.pandas_dtype(str(column.dtype))
+    except (TypeError, NotImplementedError):  # pandas cannot read back some sparse and Arrow names
+        return str(pd.Series(column.tolist()).dtype)
+    return str(column.dtype)
 
 
 def holds_times(column: pd.Series) -> bool:
@@ -92,6 +116,8 @@ def as_numbers(column: pd.Series) -> np.ndarray:
         if not infer_dtype(column).startswith("timedelta"):
             column = pd.to_datetime(column, utc=True) - pd.Timestamp(0, tz="UTC")
         column = pd.to_timedelta(column) / _DAY
+    elif infer_dtype(column) == "decimal":  # to_numeric drops the missing ones of Arrow's
+        column = column.astype(object)
     try:
         values = pd.to_numeric(column).to_numpy(float, na_value=np.nan)
     except (TypeError, ValueError) as error:

@@ -26,9 +26,10 @@ EPOCH_UPDATES = 250
 _UPDATES, _UPDATES_WITH_NUMBERS = (4000, 20_000), (3000, 8000)
 _RATE, _RATE_WITH_NUMBERS = 0.015, 0.03
 _TRIAL_FRACTION = 0.4  # of those updates
-# Trials that tune the length start shorter. The best is doubled while that gains enough, in nats
-# per column, and the final fit is a few times as long as the last.
-_FIRST_TRIAL_FRACTION, _MAX_DOUBLINGS, _MIN_GAIN, _FINAL_FACTOR = 0.04, 3, 0.03, 5
+_FIRST_TRIAL_FRACTION, _MAX_DOUBLINGS = 0.04, 3
+_MIN_GAIN = 0.03  # nats per column, which a doubling must bring
+_CLEAR_WIN = 10  # nats, summed over the held-out rows
+_FINAL_FACTOR = 5  # times the length of the last trial
 _MAX_SCORED_ROWS = 2000
 _UNITS_PER_NUMBER = 4
 
@@ -60,36 +61,19 @@ class Plan:
         return [epoch["validation_score"] for epoch in self.history if "validation_score" in epoch]
 
     @property
-    def tunes_length(self) -> bool:
-        """Whether the trials also choose the number of updates.
-
-        Not for categories alone: held-out rows hardly show if sharp modes have the right weights.
-        """
-        if self.history and "max_updates" not in self.history[0]:  # an earlier release began this
-            return False
-        is_auto = self.parameters["max_updates"] == self.parameters["weight_decay"] == "auto"
-        return is_auto and bool(self.variables.bins)
-
-    @property
-    def max_trials(self) -> int:
-        return len(self.priors) + (_MAX_DOUBLINGS if self.tunes_length else 0)
-
-    @property
     def is_trial(self) -> bool:
-        scores = self.scores
-        if len(scores) == self.max_trials:
-            return False
-        if len(scores) <= len(self.priors):
-            return True
-        return scores[-1] - max(scores[:-1]) > _MIN_GAIN * len(self.variables.sizes)
+        return len(self.scores) < len(self.priors)
+
+    @property
+    def best_trial(self) -> int:
+        return int(np.argmax(self.scores))
 
     @property
     def prior(self) -> Prior | None:
-        """Each in turn, and then the best. None if the user has set the weight decay."""
-        priors, scores = self.priors, self.scores
-        if len(scores) < len(priors):
-            return priors[len(scores)]
-        return priors[np.argmax(scores[: len(priors)])] if priors else None
+        """None if the user has set the weight decay."""
+        if not self.priors:
+            return None
+        return self.priors[len(self.scores) if self.is_trial else self.best_trial]
 
     @property
     def max_updates(self) -> int:
@@ -98,36 +82,27 @@ class Plan:
         fewest, most = _UPDATES_WITH_NUMBERS if self.variables.bins else _UPDATES
         return int(np.clip(10 * self.n_rows, fewest, most))
 
-    def trial_updates(self, trial: int) -> int:
-        if not self.tunes_length:
-            return math.ceil(_TRIAL_FRACTION * self.max_updates)
-        n_doublings = max(trial - len(self.priors) + 1, 0)
-        return math.ceil(_FIRST_TRIAL_FRACTION * 2**n_doublings * self.max_updates)
+    @property
+    def lengths(self) -> list[int]:
+        """The number of updates of each trial, and then of the final fit."""
+        trial = math.ceil(_TRIAL_FRACTION * self.max_updates)
+        return [trial] * len(self.priors) + [self.max_updates]
 
     @property
     def n_updates(self) -> int:
         """Of the present stage."""
-        if self.is_trial:
-            return self.trial_updates(len(self.scores))
-        if self.tunes_length:
-            return min(_FINAL_FACTOR * self.trial_updates(len(self.scores) - 1), self.max_updates)
-        return self.max_updates
+        return self.lengths[len(self.scores)]
 
     @property
-    def max_epochs(self) -> int:
-        stages = [*map(self.trial_updates, range(self.max_trials)), self.max_updates]
-        return sum(math.ceil(n_updates / EPOCH_UPDATES) for n_updates in stages)
+    def n_epochs(self) -> int:
+        return sum(math.ceil(length / EPOCH_UPDATES) for length in self.lengths)
 
     def split(self, data: CodedRows) -> tuple[CodedRows, CodedRows | None]:
         """The rows to train on, and those that score a trial."""
         if not self.is_trial:
             return data, None
         fraction = min(self.parameters["validation_fraction"], _MAX_SCORED_ROWS / data.total)
-        kept, held_out = data.split(fraction, np.random.default_rng(self.seed))
-        if self.tunes_length:  # summing over many missing numbers would outlast so short a trial
-            n_missing = (held_out.codes < 0).sum(axis=1)
-            held_out = held_out.with_counts(held_out.counts * (n_missing <= np.median(n_missing)))
-        return kept, held_out
+        return data.split(fraction, np.random.default_rng(self.seed))
 
     def new_rbm(self, data: CodedRows) -> RBM:
         data = self.split(data)[0]
@@ -160,3 +135,38 @@ class Plan:
         layer = Layer.random(data.base_rates, int(size), data.units, rng)
         rbm._take_on(Trainer.start(layer, data.base_rates, rng), data.base_rates.copy())
         return rbm
+
+
+class DoublingPlan(Plan):
+    """Trials double in length while that pays, and the last is repeated with other priors."""
+
+    @property
+    def _n_doublings(self) -> int:
+        """Up to the first that gained too little. Until there is one, the most that may come."""
+        is_small = np.diff(self.scores[:_MAX_DOUBLINGS]) < _MIN_GAIN * len(self.variables.sizes)
+        return int(is_small.argmax()) + 1 if is_small.any() else _MAX_DOUBLINGS
+
+    @property
+    def priors(self) -> tuple[Prior, ...]:
+        rivals = (CAUCHY,) if self._n_doublings == 1 else (WEAK, CAUCHY)
+        return (MEDIUM,) * (self._n_doublings + 1) + rivals
+
+    @property
+    def best_trial(self) -> int:
+        """Among the longest. A rival must win clearly, since a few rows give a noisy score."""
+        scores = np.array(self.scores[self._n_doublings :], float)
+        scores[0] += _CLEAR_WIN / (self.parameters["validation_fraction"] * self.n_rows)
+        return self._n_doublings + int(scores.argmax())
+
+    @property
+    def lengths(self) -> list[int]:
+        first = math.ceil(_FIRST_TRIAL_FRACTION * self.max_updates)
+        trials = [first * 2 ** min(k, self._n_doublings) for k in range(len(self.priors))]
+        return [*trials, min(_FINAL_FACTOR * trials[-1], self.max_updates)]
+
+    def split(self, data: CodedRows) -> tuple[CodedRows, CodedRows | None]:
+        kept, held_out = super().split(data)
+        if held_out:  # summing over many missing numbers would outlast so short a trial
+            n_missing = (held_out.codes < 0).sum(axis=1)
+            held_out = held_out.with_counts(held_out.counts * (n_missing <= np.median(n_missing)))
+        return kept, held_out

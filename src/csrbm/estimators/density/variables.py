@@ -14,24 +14,30 @@ from csrbm.core.model.categories import Categorical
 from csrbm.core.model.units import BERNOULLI, Discrete
 from csrbm.core.training.basis import Basis
 from csrbm.estimators.density import frames
-from csrbm.estimators.density.bins import Bins
+from csrbm.estimators.density.bins import SPIKE_ROWS, Bins
 
 MAX_CATEGORIES, MAX_CODES = 1000, 10
-# The prior variance of a category's weight among numbers. A rule such as "each town lies in one
-# region" needs large weights.
-_CATEGORY_VARIANCE = 16
+
+
+def _are_codes(distinct: Array, n_rows: float) -> bool:
+    """A few whole numbers that recur. Far-apart ones, such as salaries, must recur often."""
+    if len(distinct) > MAX_CODES or any(distinct % 1):
+        return False
+    if np.ptp(distinct) <= MAX_CODES:
+        return len(distinct) <= max(n_rows / 2, 2)
+    return len(distinct) <= n_rows / SPIKE_ROWS
 
 
 def _bins_for(column: pd.Series, counts: Array) -> Bins | None:
-    """None for a column of categories. A few whole numbers that each recur are codes for some."""
+    """None for a column of categories."""
     if not (frames.holds_numbers(column) or frames.holds_times(column)):
         return None
     values = frames.as_numbers(column)
     is_known = ~np.isnan(values) & (counts > 0)
     values, counts = values[is_known], counts[is_known]
-    distinct = np.unique(values)
-    are_codes = len(distinct) <= np.clip(counts.sum() / 2, 2, MAX_CODES) and not any(distinct % 1)
-    if not len(values) or (are_codes and not frames.holds_times(column)):
+    if not len(values):
+        return None
+    if frames.holds_numbers(column) and _are_codes(np.unique(values), counts.sum()):
         return None
     return Bins.of(values, counts)
 
@@ -120,15 +126,19 @@ class Variables:
     def units(self) -> Discrete:
         return BERNOULLI if set(self.sizes) == {2} else Categorical(self.sizes)
 
+    @cached_property
     def basis(self) -> Basis | None:
         if not self.bins or self.units.is_binary:
             return None
-        return Basis(
-            [
-                self.bins[i].covariance() if i in self.bins else _CATEGORY_VARIANCE * np.eye(size)
-                for i, size in enumerate(self.sizes)
-            ]
-        )
+        covariances = []
+        for i, size in enumerate(self.sizes):
+            # A rule such as "each town lies in one region" needs large weights. Among many
+            # columns, or for a column of few categories, those would fit noise.
+            variance = np.clip(min(1000 / len(self.sizes) ** 2, 8 * size), 1, 40)
+            covariances.append(
+                self.bins[i].covariance() if i in self.bins else variance * np.eye(size)
+            )
+        return Basis(covariances)
 
     def unit_names(self) -> list[str]:
         """For each visible unit, its column and its category."""
@@ -209,6 +219,12 @@ class Variables:
         for i, bins in self.bins.items():
             yield i, bins, frames.as_numbers(table.iloc[:, i])
 
+    def predictors(self, i: int, codes: Array) -> Array:
+        """Column i for a regression: its bins' means, or a dummy for each category but one."""
+        if i in self.bins:
+            return self.bins[i].means[codes]
+        return codes[:, None] == np.arange(1, self.sizes[i])
+
     def split(self, chances: Array) -> list[Array]:
         """Columns for all values, as a block for each variable."""
         return np.split(chances, np.cumsum(self.sizes)[:-1], axis=1)
@@ -237,32 +253,20 @@ class Variables:
         values = np.fromiter(self.categories[i], object)[codes]
         return pd.Series(values, dtype=object).astype(self.dtypes[i])
 
-    def decode(self, entries: list[Array]) -> Any:
+    def decode(self, entries: list[Array], is_missing: Array) -> Any:
         """From each column's entries, in the form of the training data."""
         table = pd.DataFrame({i: self._column(i, column) for i, column in enumerate(entries)})
+        table = table.mask(is_missing)
         if self.labels is None:
-            return table.to_numpy().astype(self.dtypes[0])
+            return table.to_numpy() if is_missing.any() else table.to_numpy().astype(self.dtypes[0])
         table = table.set_axis(pd.Index(self.labels), axis=1)
         return frames.to_polars(table) if self.is_polars else table
 
     def fill(self, table: pd.DataFrame, entries: list[Array]) -> pd.DataFrame:
-        """A copy with the entries in its gaps. A column keeps a dtype that can hold them."""
+        """A copy with the entries where it was missing."""
         filled = table.copy()
         for i in np.flatnonzero(table.isna().any()).tolist():
-            column = table.iloc[:, i]
-            guesses, is_gap = self._column(i, entries[i]), column.isna().to_numpy()
-            if is_gap.all() and column.dtype != "category":  # an empty column's dtype says nothing
-                filled.isetitem(i, guesses.set_axis(table.index))
-                continue
-            guesses = guesses[is_gap]
-            if column.dtype == "category":
-                lacking = [v for v in guesses.unique() if v not in column.cat.categories]
-                column, guesses = column.cat.add_categories(lacking), guesses.astype(object)
-            elif i in self.bins and column.dtype.kind in "iu" and (entries[i] % 1).any():
-                column = column.astype("Float64")
-            cells = column.array.copy()
-            cells[is_gap] = guesses.astype(column.dtype).array
-            filled.isetitem(i, pd.Series(cells, table.index, column.dtype))
+            filled.isetitem(i, frames.filled_column(table.iloc[:, i], self._column(i, entries[i])))
         return filled
 
     def chances(self, chances: Array, table: pd.DataFrame) -> pd.DataFrame:

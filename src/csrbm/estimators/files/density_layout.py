@@ -21,18 +21,38 @@ def _variables_tree(variables: Any) -> Tree:
         "dtypes": variables.dtypes,
         "labels": variables.labels,
         "numbers": [
-            {"column": i, "points": bins.points, "decimals": bins.decimals}
+            {"column": i, **{name: item for name, item in vars(bins).items() if name != "edges"}}
             for i, bins in variables.bins.items()
         ],
         "polars": variables.is_polars,
     }
 
 
+def _read_bins(node: Node, intervals: list[Any]) -> Any:
+    from csrbm.estimators.density.bins import MAX_DECIMALS, Bins, smallest_step
+
+    edges = np.array([interval.right for interval in intervals[:-1]], float)
+    is_ordered = len(edges) and np.isfinite(edges).all() and (np.diff(edges) > 0).all()
+    node.require(is_ordered, "have bins in order")
+    decimals = node["decimals"].one_of([None, *range(MAX_DECIMALS + 1)])
+    if "points" in node:  # release 0.3.0 stored the training values
+        points = node["points"].array(np.float64, (None,))
+        node.require((np.diff(points) >= 0).all(), "have points in order")
+        return Bins.summarising(points, edges, decimals, smallest_step(points, decimals))
+    lengths = dict.fromkeys(["counts", "means", "deviations"], len(intervals))
+    lengths |= {"limits": 2, "tail_scales": 2}
+    arrays = {name: node[name].array(np.float64, (length,)) for name, length in lengths.items()}
+    bins = Bins(edges, decimals, node["step"].number(), **arrays)
+    is_positive = min(bins.step, bins.counts.sum(), *bins.tail_scales) > 0
+    node.require(is_positive and bins.counts.min() >= 0, "have a positive step, counts and scales")
+    return bins
+
+
 def _read_variables(node: Node, n_columns: int, reader: Reader) -> Any:
     # Here, so that other models' files need no pandas.
     import pandas as pd
 
-    from csrbm.estimators.density import bins, frames, variables
+    from csrbm.estimators.density import frames, variables
 
     categories = [
         [pd.Interval(**value) if isinstance(value, dict) else value for value in reader.value(item)]
@@ -46,17 +66,8 @@ def _read_variables(node: Node, n_columns: int, reader: Reader) -> Any:
     )
     numbers = {}
     for item in node["numbers"].items() if "numbers" in node else []:
-        i, points = (
-            item["column"].integer(0, n_columns - 1),
-            item["points"].array(np.float64, (None,)),
-        )
-        edges = np.array([interval.right for interval in categories[i][:-1]], float)
-        is_ordered = (np.diff(edges) > 0).all() and (np.diff(points) >= 0).all()
-        item.require(
-            len(edges) and np.isfinite(edges).all() and is_ordered, "have bins and points in order"
-        )
-        decimals = item["decimals"].one_of([None, *range(bins.MAX_DECIMALS + 1)])
-        numbers[i] = bins.Bins(edges, points, decimals)
+        i = item["column"].integer(0, n_columns - 1)
+        numbers[i] = _read_bins(item, categories[i])
     is_polars = "polars" in node and node["polars"].one_of([False, True])
     return variables.Variables(categories, dtypes, labels, numbers, is_polars)
 
