@@ -7,11 +7,11 @@ from numpy.testing import assert_allclose, assert_array_equal
 from oracles import states
 
 from csrbm import RBM, log_likelihood, log_partition
-from csrbm.core.sampling import shortcuts
+from csrbm.core.sampling import jumps
+from csrbm.core.sampling.jumps import NarrowModes
 from csrbm.core.sampling.mixing import r_hat
 from csrbm.core.sampling.mixture import Mixture
 from csrbm.core.sampling.sampler import Clamp
-from csrbm.core.sampling.shortcuts import Shortcuts
 from csrbm.core.sampling.tempering import Ladder, tempered_rows
 
 SIZES = [None, [3, 2, 4]]
@@ -122,13 +122,13 @@ def test_jumps_between_rows_keep_the_distribution_and_reach_a_lost_mode(two_well
     rbm, rows = random_rbm()
     rng, exact = np.random.default_rng(0), chances_of(rbm, rows)
     ladder = ladder_of(rng.choice(rows, 10_000, p=exact), 2)
-    among_rows = Shortcuts(np.concatenate([rows[::2], rows[:1].repeat(50, axis=0)]))
+    among_rows = NarrowModes(np.concatenate([rows[::2], rows[:1].repeat(50, axis=0)]))
     among_rows.jump(rbm.layer_, ladder, rng)
     assert distance(frequencies(ladder.visible[0], rows), exact) < 0.03
     assert_allclose(among_rows.log_mass(rbm.layer_), np.log(weights_of(rbm, rows[::2]).sum()))
 
     ladder = ladder_of(np.ones((2000, 6)), 2)
-    Shortcuts(states(6)[[0, -1]]).jump(two_wells.layer_, ladder, rng)
+    NarrowModes(states(6)[[0, -1]]).jump(two_wells.layer_, ladder, rng)
     assert_allclose(ladder.visible[0].mean(), 1 / (1 + np.e), atol=0.03)
 
 
@@ -144,7 +144,7 @@ def test_jumps_by_a_lopsided_mixture_lead_to_the_distribution(sizes, is_clamped)
         clamp = Clamp.of_present(np.where(is_known, ladder.visible[0], np.nan))
         rows = rows[(rows == rows[-1])[:, is_known].all(axis=1)]
     for _ in range(40):
-        shortcuts.jump(rbm.layer_, ladder, mixture, rng, clamp)
+        jumps.jump(rbm.layer_, ladder, mixture, rng, clamp)
     assert distance(frequencies(ladder.visible[0], rows), chances_of(rbm, rows)) < 0.03
 
 
@@ -152,12 +152,12 @@ def test_samples_reach_a_mode_that_tempering_never_visits():
     rbm = RBM(2, n_iter=0).fit(np.eye(60))
     rbm.components_, rbm.intercept_visible_, rbm.intercept_hidden_ = 4, -4, -120
     ladder = Ladder.start(np.ones((30, 60)), 2, np.zeros(60))
-    drawn = shortcuts.sample(rbm.layer_, ladder, 900, 20, np.random.default_rng(0))
+    drawn = jumps.sample(rbm.layer_, ladder, 900, 20, np.random.default_rng(0))
     assert abs(drawn.mean() - 0.5) < 0.08  # the two modes mirror each other
 
 
 def test_chains_that_remember_their_start_are_found_out(monkeypatch):
-    monkeypatch.setattr(shortcuts, "jump", lambda *_: None)
+    monkeypatch.setattr(jumps, "jump", lambda *_: None)
     rbm = RBM(2, n_iter=0).fit(np.eye(60))
     rbm.components_, rbm.intercept_visible_, rbm.intercept_hidden_ = 4, -4, -120
     rows, rng = np.ones((15, 60)), np.random.default_rng(0)

@@ -24,7 +24,7 @@ from csrbm import (
 from csrbm.core.likelihood import assessment, completion, partition
 from csrbm.core.model.categories import Categorical
 from csrbm.core.model.layer import Layer
-from csrbm.core.sampling import mixing, shortcuts
+from csrbm.core.sampling import jumps, mixing
 from csrbm.core.sampling.tempering import Ladder
 from csrbm.core.training.coded_rows import CodedRows
 from csrbm.core.training.distribution import ladder_of
@@ -40,7 +40,7 @@ def brief(monkeypatch):
     """For fits whose quality does not matter."""
     monkeypatch.setattr(mixing, "_N_DRAWS", 2)
     monkeypatch.setattr(mixing, "_STEPS_PER_DRAW", 1)
-    monkeypatch.setattr(shortcuts, "_SURVEY_STEPS", 3)
+    monkeypatch.setattr(jumps, "_SURVEY_STEPS", 3)
     monkeypatch.setattr(assessment, "_N_SAMPLES", 10)
     monkeypatch.setattr(estimator, "_warn_of_doubts", lambda *_: None)
 
@@ -163,16 +163,16 @@ def test_annealed_runs_keep_what_is_known_and_count_each_mode_for_its_worth(firs
         np.array([[first, -1, -1, -1, -1]]), 2000, 20_000, 10
     )
     rows = rows[rows[:, 0] != 1 - first]
-    assert_allclose(found.chances[0, 1::2], chances_of(rbm, rows) @ rows, atol=0.02)
+    assert_allclose(found.probabilities[0, 1::2], chances_of(rbm, rows) @ rows, atol=0.02)
     assert_allclose(found.draws[0].mean(axis=0), chances_of(rbm, rows) @ rows, atol=0.04)
-    assert_allclose(found.log_chance, np.log(weights_of(rbm, rows).sum()), atol=0.1)
+    assert_allclose(found.log_probability, np.log(weights_of(rbm, rows).sum()), atol=0.1)
 
 
 def test_annealing_goes_on_while_its_runs_disagree(monkeypatch):
     rbm, rows = random_rbm([4, 4, 4, 4], n_hidden=6, spread=2.5)
     monkeypatch.setattr(completion, "MAX_COMPLETIONS", 1)
     without_samples(monkeypatch)
-    found = completer_of(rbm, rows, 0, completion.PRECISE).log_chances(
+    found = completer_of(rbm, rows, 0, completion.PRECISE).log_probabilities(
         np.tile([0, -1, -1, -1], (12, 1))
     )
     assert_allclose(found, np.log(weights_of(rbm, rows[rows[:, 0] == 1]).sum()), atol=0.1)
@@ -291,7 +291,7 @@ def test_a_narrow_mode_at_a_training_row_is_counted_and_pushed_down(brief, monke
 def test_a_wide_bracket_stuck_chains_and_wrong_shares_are_warned_of(monkeypatch):
     X = np.random.default_rng(0).integers(2, size=(4, 60)).repeat(50, axis=0)
     monkeypatch.setattr(assessment, "_LENGTHS", [2])
-    monkeypatch.setattr(shortcuts, "jump", lambda *_: None)
+    monkeypatch.setattr(jumps, "jump", lambda *_: None)
     model = RBMDensity(30, max_updates=300, weight_decay=0, n_temperatures=2, random_state=0)
     with pytest.warns(ConvergenceWarning) as caught:
         model.fit(X)

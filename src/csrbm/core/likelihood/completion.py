@@ -1,6 +1,6 @@
 """Rows with missing entries: the probability of what is known, and the distribution of the rest.
 
-Rows are codes, with -1 for a gap. There are three ways to sum over the gaps:
+Rows are codes, with -1 for a missing entry. There are three ways to sum over those:
 
 - With few ways to fill a row, enumerate them.
 - With little known, many of the model's own samples agree with it. Weigh those.
@@ -21,7 +21,7 @@ from csrbm.core.kernels import Batch
 from csrbm.core.model.categories import Categorical
 from csrbm.core.model.layer import Layer
 from csrbm.core.model.units import BERNOULLI, Discrete
-from csrbm.core.sampling import shortcuts
+from csrbm.core.sampling import jumps
 from csrbm.core.sampling.mixture import Mixture
 from csrbm.core.sampling.sampler import Clamp
 from csrbm.core.sampling.tempering import Ladder
@@ -30,7 +30,7 @@ MAX_COMPLETIONS = 4096
 _SAMPLES_TOLERANCE, _MAX_SAMPLED_UNITS = 0.05, 2**23
 _ANNEALINGS = ((16, 30), (32, 150), (128, 400))  # runs and temperatures
 _N_GIBBS_STEPS = 20
-_ROOM = 2**19  # elements in a working array
+_MAX_ELEMENTS = 2**19  # elements in a working array
 
 
 class Effort(NamedTuple):
@@ -38,14 +38,14 @@ class Effort(NamedTuple):
     tolerance: float  # the standard error, in nats, at which annealing stops
 
 
-# The chances of a row's gaps need less care than the chance of the row.
+# Filling a row needs less care than scoring it.
 ROUGH, PRECISE = Effort(3000, 0.25), Effort(12_000, 0.03)
 
 
 class Completion(NamedTuple):
-    log_chance: Array  # of each row's known entries
+    log_probability: Array  # of each row's known entries
     error: Array  # its standard error
-    chances: Array  # (rows, values): of each value of each variable, given the known entries
+    probabilities: Array  # (rows, values): of each value of each variable, given the known entries
     draws: Array  # (rows, draws, variables): codes of whole rows
 
     def put(self, rows: Array, part: "Completion") -> None:
@@ -53,27 +53,27 @@ class Completion(NamedTuple):
             whole[rows] = values
 
 
-def _pieces(rows: Array, width: int) -> list[Array]:
+def _chunks(rows: Array, width: int) -> list[Array]:
     """Row numbers, so few at a time that arrays with `width` elements for each stay small."""
-    size = max(_ROOM // width, 1)
+    size = max(_MAX_ELEMENTS // width, 1)
     return [rows[start : start + size] for start in range(0, len(rows), size)]
 
 
-def _choose(chances: Array, n_draws: int, rng: np.random.Generator) -> Array:
+def _choose(probabilities: Array, n_draws: int, rng: np.random.Generator) -> Array:
     """Column numbers, (rows, draws)."""
     if not n_draws:
-        return np.empty((len(chances), 0), int)
-    return np.array([rng.choice(len(row), n_draws, p=row) for row in chances])
+        return np.empty((len(probabilities), 0), int)
+    return np.array([rng.choice(len(row), n_draws, p=row) for row in probabilities])
 
 
 def _average(log_weights: Array) -> tuple[Array, Array, Array]:
-    """For each row: the log of the mean weight, its standard error, and the weights' shares."""
+    """For each row: the log of the mean weight, its standard error, and the normalised weights."""
     count, peaks = log_weights.shape[1], log_weights.max(axis=1, keepdims=True)
-    shares = np.exp(log_weights - peaks).astype(np.float64)
-    totals = shares.sum(axis=1, keepdims=True)
-    shares /= totals
-    error = np.sqrt(np.maximum(np.vecdot(shares, shares) - 1 / count, 0))
-    return (peaks + np.log(totals / count))[:, 0], error, shares
+    posterior = np.exp(log_weights - peaks).astype(np.float64)
+    totals = posterior.sum(axis=1, keepdims=True)
+    posterior /= totals
+    error = np.sqrt(np.maximum(np.vecdot(posterior, posterior) - 1 / count, 0))
+    return (peaks + np.log(totals / count))[:, 0], error, posterior
 
 
 @dataclass
@@ -92,38 +92,43 @@ class Completer:
         # The weights and the bias of each value of each variable.
         self._table = np.column_stack([self.layer.weights, self.layer.visible_bias]).astype(float)
         if self._units.is_binary:
-            self._table = np.kron(self._table, [[0], [1]])
+            self._table = np.kron(self._table, [[0], [1]])  # a row of zeros for each value 0
 
     def in_chunks(self, codes: Array, n_draws: int = 0) -> Iterator[tuple[Array, Completion]]:
         """Row numbers, with their completion."""
         width = max(len(self._table), n_draws * codes.shape[1])
-        for rows in _pieces(np.arange(len(codes)), width):
+        for rows in _chunks(np.arange(len(codes)), width):
             yield rows, self._complete(codes[rows], n_draws)
 
-    def log_chances(self, codes: Array) -> Array:
-        return np.concatenate([found.log_chance for _, found in self.in_chunks(codes)])
+    def log_probabilities(self, codes: Array) -> Array:
+        return np.concatenate([found.log_probability for _, found in self.in_chunks(codes)])
 
     def _complete(self, codes: Array, n_draws: int) -> Completion:
-        is_gap, known = codes < 0, np.nan_to_num(self._values.from_codes(codes, "float64"), False)
+        is_missing, known = (
+            codes < 0,
+            np.nan_to_num(self._values.from_codes(codes, "float64"), False),
+        )
+        # What the known entries give: each hidden unit's input, and last the bias terms less log Z.
         sums = known @ self._table
         sums += np.append(self.layer.hidden_bias, -self.log_partition)
         draws = np.repeat(codes[:, None], n_draws, axis=1)
-        log_chance = kernels.softplus_sum(sums[:, :-1].copy()) + sums[:, -1]
-        found = Completion(log_chance, np.zeros(len(codes)), known, draws)
+        log_probability = kernels.softplus_sum(sums[:, :-1].copy()) + sums[:, -1]
+        found = Completion(log_probability, np.zeros(len(codes)), known, draws)
 
-        is_hard = is_gap @ np.log2(self._sizes) > np.log2(MAX_COMPLETIONS) + 1e-9
-        alike: dict[bytes, list[int]] = {}
-        for row in np.flatnonzero(is_gap.any(axis=1) & ~is_hard).tolist():
-            alike.setdefault(is_gap[row].tobytes(), []).append(row)
-        for group in alike.values():
-            self._enumerate(found, np.array(group), np.flatnonzero(is_gap[group[0]]), sums)
+        is_hard = is_missing @ np.log2(self._sizes) > np.log2(MAX_COMPLETIONS) + 1e-9
+        by_pattern: dict[bytes, list[int]] = {}
+        for row in np.flatnonzero(is_missing.any(axis=1) & ~is_hard).tolist():
+            by_pattern.setdefault(is_missing[row].tobytes(), []).append(row)
+        for group in by_pattern.values():
+            self._enumerate(found, np.array(group), np.flatnonzero(is_missing[group[0]]), sums)
 
         hard = np.flatnonzero(is_hard)
-        for rows in _pieces(hard, self.effort.n_samples):
+        for rows in _chunks(hard, self.effort.n_samples):
             found.put(rows, self._weighed(codes[rows], n_draws))
-        hard, is_annealed = hard[found.error[hard] > _SAMPLES_TOLERANCE], np.zeros_like(is_hard)
+        hard = hard[found.error[hard] > _SAMPLES_TOLERANCE]
+        is_annealed = np.zeros_like(is_hard)  # a longer annealing always replaces a shorter one
         for n_runs, n_temperatures in _ANNEALINGS:
-            for rows in _pieces(hard, 2 * max(n_runs, n_draws) * len(self.layer.weights)):
+            for rows in _chunks(hard, 2 * max(n_runs, n_draws) * len(self.layer.weights)):
                 annealed = self._annealed(codes[rows], n_draws, n_runs, n_temperatures)
                 is_better = is_annealed[rows] | (annealed.error < found.error[rows])
                 is_annealed[rows] = is_better
@@ -131,22 +136,25 @@ class Completer:
             hard = hard[found.error[hard] > self.effort.tolerance]
         return found
 
-    def _enumerate(self, found: Completion, group: Array, gaps: Array, sums: Array) -> None:
-        """Sum over all ways to fill these gaps, which all rows of the group have."""
-        spans = [slice(*self._values.bounds[i : i + 2]) for i in gaps]
+    def _enumerate(self, found: Completion, group: Array, columns: Array, sums: Array) -> None:
+        """Sum over all ways to fill these columns, which all rows of the group lack."""
+        spans = [slice(*self._values.bounds[i : i + 2]) for i in columns]
         fillings = np.zeros((1, sums.shape[1]))
         for span in spans:
             fillings = (fillings[:, None] + self._table[span]).reshape(-1, sums.shape[1])
-        for rows in _pieces(group, fillings.size):
+        for rows in _chunks(group, fillings.size):
             inputs = (sums[rows, None, :-1] + fillings[:, :-1]).reshape(-1, sums.shape[1] - 1)
             log_masses = kernels.softplus_sum(inputs).reshape(len(rows), -1) + fillings[:, -1]
-            log_mean, _, shares = _average(log_masses)
-            found.log_chance[rows] = sums[rows, -1] + log_mean + np.log(len(fillings))
-            chosen = _choose(shares, found.draws.shape[1], self.rng)
-            for i, span in zip(gaps, spans, strict=True):
-                by_value = shares.reshape(len(rows), self._sizes[i], -1)
-                found.chances[rows, span], shares = by_value.sum(axis=2), by_value.sum(axis=1)
-                found.draws[rows, :, i], chosen = np.divmod(chosen, shares.shape[1])
+            log_mean, _, posterior = _average(log_masses)
+            found.log_probability[rows] = sums[rows, -1] + log_mean + np.log(len(fillings))
+            chosen = _choose(posterior, found.draws.shape[1], self.rng)
+            for i, span in zip(columns, spans, strict=True):
+                by_value = posterior.reshape(len(rows), self._sizes[i], -1)
+                found.probabilities[rows, span], posterior = (
+                    by_value.sum(axis=2),
+                    by_value.sum(axis=1),
+                )
+                found.draws[rows, :, i], chosen = np.divmod(chosen, posterior.shape[1])
 
     def _by_value(self, means: Array) -> Array:
         if self._units.is_binary:
@@ -169,22 +177,24 @@ class Completer:
     def _samples(self) -> Mixture:
         n_units = len(self.layer.weights)
         n_rows = min(self.effort.n_samples, _MAX_SAMPLED_UNITS // n_units)
-        rows = shortcuts.sample(self.layer, self.ladder, n_rows, shortcuts.JUMP_STEPS, self.rng)
+        rows = jumps.sample(self.layer, self.ladder, n_rows, jumps.JUMP_STEPS, self.rng)
         return Mixture(self.layer, rows.reshape(-1, n_units), self.rng)
 
     def _weighed(self, codes: Array, n_draws: int) -> Completion:
         """p(known) is the mean of p(known | h) over the model's samples, and needs no log Z."""
         clamp = Clamp.of_present(self._units.from_codes(codes, "float32"))
-        log_chance, error, shares = _average(self._samples.log_chances(clamp.values))
-        means = clamp(shares.astype(np.float32) @ self._samples.means)
-        chosen = self._samples.means[_choose(shares, n_draws, self.rng)]
-        return Completion(log_chance, error, self._by_value(means), self._drawn(chosen, clamp, 1))
+        log_probability, error, posterior = _average(self._samples.log_probabilities(clamp.values))
+        means = clamp(posterior.astype(np.float32) @ self._samples.means)
+        chosen = self._samples.means[_choose(posterior, n_draws, self.rng)]
+        return Completion(
+            log_probability, error, self._by_value(means), self._drawn(chosen, clamp, 1)
+        )
 
     def _annealed(self, codes: Array, n_draws: int, n_runs: int, n_temperatures: int) -> Completion:
         """Importance weights let runs that end in different modes count for what those are worth.
 
-        At first the gaps are independent, and the hidden units see their base rates. The known
-        entries act in full throughout, and so steer each run toward a mode that suits them.
+        At first the missing entries are independent, and the hidden units see their base rates.
+        Known entries act in full throughout, and so steer each run toward a mode that suits them.
         """
         layer, units, rng, base = self.layer, self._units, self.rng, self.ladder.base_bias
         given = Clamp.of_present(units.from_codes(codes, "float32"))
@@ -209,8 +219,12 @@ class Completer:
             means = layer.run_chain(clamp(units.sample(means, rng)), 1, rng)
             total += means
 
-        log_chance, error, shares = _average(log_weights.reshape(n_runs, -1).T)
+        log_probability, error, posterior = _average(log_weights.reshape(n_runs, -1).T)
         means, total = (a.reshape(n_runs, len(codes), -1) for a in (means, total))
-        chances = self._by_value(given(np.einsum("rk,kru->ru", shares, total) / _N_GIBBS_STEPS))
-        chosen = means[_choose(shares, n_draws, rng), np.arange(len(codes))[:, None]]
-        return Completion(log_chance, error, chances, self._drawn(chosen, given, _N_GIBBS_STEPS))
+        probabilities = self._by_value(
+            given(np.einsum("rk,kru->ru", posterior, total) / _N_GIBBS_STEPS)
+        )
+        chosen = means[_choose(posterior, n_draws, rng), np.arange(len(codes))[:, None]]
+        return Completion(
+            log_probability, error, probabilities, self._drawn(chosen, given, _N_GIBBS_STEPS)
+        )

@@ -7,7 +7,7 @@ import numpy as np
 from csrbm.core.arrays import Array
 from csrbm.core.kernels import Batch
 from csrbm.core.model.layer import Layer
-from csrbm.core.sampling import shortcuts
+from csrbm.core.sampling import jumps
 from csrbm.core.sampling.tempering import Ladder
 
 _N_BURN_IN_DRAWS, _N_DRAWS, _STEPS_PER_DRAW = 10, 50, 30
@@ -25,8 +25,8 @@ def r_hat(
     noise = units.sample(units.means(np.zeros_like(rows), 0.0, ladder.base_bias), rng)
     ladder = replace(ladder, visible=np.tile(np.vstack([rows, noise]), (len(ladder.betas), 1, 1)))
     n_rows = (_N_BURN_IN_DRAWS + _N_DRAWS) * 2 * len(rows)
-    n_steps = shortcuts.JUMP_STEPS if is_short else _STEPS_PER_DRAW
-    draws = shortcuts.sample(layer, ladder, n_rows, n_steps, rng)[_N_BURN_IN_DRAWS:]
+    n_steps = jumps.JUMP_STEPS if is_short else _STEPS_PER_DRAW
+    draws = jumps.sample(layer, ladder, n_rows, n_steps, rng)[_N_BURN_IN_DRAWS:]
     states = np.array([np.hstack([drawn, layer.hidden_means(Batch(drawn))]) for drawn in draws])
     within = states.var(axis=0).mean(axis=0) + _LEAST_VARIANCE
     between = states.mean(axis=0).var(axis=0)

@@ -21,7 +21,7 @@ class Mixture:
         else:
             self._if_on, self._if_known = np.log(self.means), None
 
-    def log_chances(self, rows: Array) -> Array:
+    def log_probabilities(self, rows: Array) -> Array:
         """Of each row under each part. Units that are NaN do not count."""
         is_known = ~np.isnan(rows)
         result = np.where(is_known, rows, 0) @ self._if_on.T

@@ -49,7 +49,7 @@ class Ladder:
     visible: Array  # (temperatures, chains, units)
     betas: Array  # from 1 down to 0
     base_bias: Array
-    refusals: Array  # each gap's summed share of refused swaps, since it was last placed
+    refusals: Array  # each neighbouring pair's summed rate of refused swaps, since respacing
     n_steps: int = 0
 
     @classmethod
@@ -85,20 +85,20 @@ class Ladder:
     def _swaps(self, energies: Array, rng: np.random.Generator) -> Array:
         """The number of the chain whose state goes to each place.
 
-        Even and odd gaps take turns, so that a state keeps its direction until a swap is refused.
+        Even and odd pairs take turns, so that a state keeps its direction until a swap is refused.
         """
-        gaps = self.betas[:-1] - self.betas[1:]
-        chances = np.exp(np.minimum(gaps[:, None] * (energies[:-1] - energies[1:]), 0))
-        self.refusals = self.refusals + 1 - chances.sum(axis=1) / chances.shape[1]
+        spacings = self.betas[:-1] - self.betas[1:]
+        probabilities = np.exp(np.minimum(spacings[:, None] * (energies[:-1] - energies[1:]), 0))
+        self.refusals = self.refusals + 1 - probabilities.sum(axis=1) / probabilities.shape[1]
         turn, n_chains = self.n_steps % 2, energies.shape[1]
-        moves = n_chains * (rng.random(chances[turn::2].shape) < chances[turn::2])
+        moves = n_chains * (rng.random(probabilities[turn::2].shape) < probabilities[turn::2])
         order = np.arange(energies.size).reshape(energies.shape)
         order[turn:-1:2] += moves
         order[turn + 1 :: 2] -= moves
         return order
 
     def _respace(self) -> None:
-        """Move the temperatures half-way to where all gaps would refuse equally often."""
+        """Move the temperatures half-way to where all pairs would refuse equally often."""
         barrier = np.cumsum([0, *(self.refusals / _RESPACING_STEPS + 1e-3)])
         even = np.interp(np.linspace(0, barrier[-1], len(barrier)), barrier, self.betas)
         self.betas, self.refusals = (self.betas + even) / 2, np.zeros_like(self.refusals)

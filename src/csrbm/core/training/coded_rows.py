@@ -9,16 +9,16 @@ import numpy as np
 from csrbm.core.arrays import Array, drawn_rows
 from csrbm.core.model.layer import Layer
 from csrbm.core.model.units import Discrete
+from csrbm.core.sampling.jumps import NarrowModes
 from csrbm.core.sampling.sampler import Clamp
-from csrbm.core.sampling.shortcuts import Shortcuts
 
-_ROWS_AT_ONCE, _MAX_SHORTCUTS = 1000, 4000
+_ROWS_AT_ONCE, _MAX_NARROW_MODES = 1000, 4000
 _FILLING_STEPS = 5, 30  # the fewest and the most
 
 
 @dataclass
 class CodedRows:
-    codes: Array  # (rows, variables), with -1 for a gap
+    codes: Array  # (rows, variables), with -1 for a missing entry
     counts: Array  # how many rows each stands for, which need not be whole
     units: Discrete
     sizes: tuple[int, ...]  # each variable's number of values
@@ -34,7 +34,7 @@ class CodedRows:
         return replace(self, codes=self.codes[counts > 0], counts=counts[counts > 0])
 
     def split(self, fraction: float, rng: np.random.Generator) -> tuple["CodedRows", "CodedRows"]:
-        """Hold out each row with this chance, and so a part of those that stand for several."""
+        """Hold out each row with this probability. A row with a count of k is k rows."""
         copies, held = np.ceil(self.counts).astype(int), np.zeros_like(self.counts, int)
         while held.sum() in (0, copies.sum()):
             held = rng.binomial(copies, np.clip(fraction, 1 / copies.sum(), 1 - 1 / copies.sum()))
@@ -43,7 +43,7 @@ class CodedRows:
 
     @cached_property
     def base_rates(self) -> Array:
-        """Of the units, with one more row's worth of even chances."""
+        """Of the units, with one more row's worth of even probabilities."""
         rates = []
         for column, size in zip(self.codes.T, self.sizes, strict=True):
             counts = np.bincount(column + 1, self.counts, size + 1)[1:] + 1 / size
@@ -78,9 +78,9 @@ def refill(
 
 
 class FilledRows:
-    """Rows drawn from the data. Gaps are latent, and Gibbs chains fill them with the rest clamped.
+    """Rows drawn from the data. Gibbs chains fill their missing entries, with the rest clamped.
 
-    A row that is drawn many times keeps one chain, which costs less and has longer to settle.
+    A row that is drawn many times keeps one chain, which costs less and has longer to mix.
     """
 
     def __init__(
@@ -91,30 +91,30 @@ class FilledRows:
         chains = np.cumsum(copies)[rows] - rng.integers(copies[rows])
         _, firsts, self._chains = np.unique(chains, return_index=True, return_inverse=True)
         self.codes = data.codes[rows[firsts]]  # one row for each chain
-        self._is_gap, rates = self.codes < 0, data.base_rates
+        self._is_missing, rates = self.codes < 0, data.base_rates
         n_steps = int(np.clip(n_rows // len(firsts), *_FILLING_STEPS))
-        for chunk in self._with_gaps(np.arange(len(firsts))):
+        for chunk in self._incomplete(np.arange(len(firsts))):
             clamp = Clamp.of_present(data.states(self.codes[chunk]))
             self._fill(chunk, layer.run_chain(clamp(rates), n_steps, rng, clamp))
 
-    def _with_gaps(self, chains: Array) -> Iterator[Array]:
-        chains = chains[self._is_gap[chains].any(axis=1)]
+    def _incomplete(self, chains: Array) -> Iterator[Array]:
+        chains = chains[self._is_missing[chains].any(axis=1)]
         for start in range(0, len(chains), _ROWS_AT_ONCE):
             yield chains[start : start + _ROWS_AT_ONCE]
 
     def _fill(self, chains: Array, means: Array) -> None:
         drawn = self._data.units.codes(self._data.units.sample(means, self._rng))
-        self.codes[chains] = np.where(self._is_gap[chains], drawn, self.codes[chains])
+        self.codes[chains] = np.where(self._is_missing[chains], drawn, self.codes[chains])
 
     def take(self, rows: slice) -> Array:
         """The codes of some of the drawn rows, after a step under the layer as it is now."""
         chains = self._chains[rows]
-        for chunk in self._with_gaps(np.unique(chains)):
+        for chunk in self._incomplete(np.unique(chains)):
             self._fill(
                 chunk, self._layer.run_chain(self._data.states(self.codes[chunk]), 1, self._rng)
             )
         return self.codes[chains]
 
-    def shortcuts(self) -> Shortcuts:
-        some = self._rng.permutation(len(self.codes))[:_MAX_SHORTCUTS]
-        return Shortcuts(self._data.states(self.codes[some]))
+    def narrow_modes(self) -> NarrowModes:
+        some = self._rng.permutation(len(self.codes))[:_MAX_NARROW_MODES]
+        return NarrowModes(self._data.states(self.codes[some]))

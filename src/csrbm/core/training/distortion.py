@@ -15,7 +15,7 @@ from csrbm.core.settings import Settings
 class Distortion(Settings):
     """A fresh warp for each image, each time that it is seen.
 
-    `shift` (pixels), `rotation` (degrees) and `zoom` (a share) bound uniform draws. The elastic
+    `shift` (pixels), `rotation` (degrees) and `zoom` (a fraction) bound uniform draws. The elastic
     part follows Simard, Steinkraus and Platt 2003: uniform noise, blurred over `smoothness`
     pixels, times `elastic`.
     """

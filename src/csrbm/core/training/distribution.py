@@ -1,8 +1,8 @@
-"""The updates that learn a distribution: tempered chains that jump, and rows with gaps."""
+"""The updates that learn a distribution: tempered chains that jump, and incomplete rows."""
 
 import numpy as np
 
-from csrbm.core.sampling import shortcuts
+from csrbm.core.sampling import jumps
 from csrbm.core.sampling.mixture import Mixture
 from csrbm.core.sampling.tempering import Ladder
 from csrbm.core.training.coded_rows import CodedRows, FilledRows
@@ -10,11 +10,10 @@ from csrbm.core.training.negative import Tempered
 from csrbm.core.training.rule import Rule
 from csrbm.core.training.trainer import Trainer
 
-_STRETCH_UPDATES = 25  # which share one filling of the gaps, and one mixture to jump by
-_N_PARTS = 100
-# The chains' noise in the last updates stays in the modes' shares, so past this share of
-# the budget every update has a jump.
-_SETTLING_SHARE = 0.9
+_BLOCK_UPDATES = 25  # which have one filling of the missing entries, and one mixture to jump by
+_N_PARTS = 100  # of that mixture
+# Noise in the last updates stays in the modes' weights, so after this point each update has a jump.
+_ENDING = 0.9
 
 
 def ladder_of(trainer: Trainer) -> Ladder:
@@ -25,16 +24,16 @@ def train(trainer: Trainer, data: CodedRows, rule: Rule, n_updates: int) -> dict
     """Returns the mean of the trainer's measures."""
     layer, rng, n_rows = trainer.layer, trainer.rng, n_updates * rule.batch_size
     assert rule.last_update is not None
-    is_ending = trainer.n_updates + n_updates > _SETTLING_SHARE * rule.last_update
-    stretch = _STRETCH_UPDATES * rule.batch_size
-    hop = (1 if is_ending else shortcuts.JUMP_STEPS) * rule.batch_size
+    is_ending = trainer.n_updates + n_updates > _ENDING * rule.last_update
+    block_rows = _BLOCK_UPDATES * rule.batch_size
+    rows_per_jump = (1 if is_ending else jumps.JUMP_STEPS) * rule.batch_size
     drawn, measures = FilledRows(data, layer, n_rows, rng), []
-    narrow_modes = drawn.shortcuts()
-    for first in range(0, n_rows, stretch):
-        codes = data.smoothed(drawn.take(slice(first, first + stretch)), rng)
+    narrow_modes = drawn.narrow_modes()
+    for first in range(0, n_rows, block_rows):
+        codes = data.smoothed(drawn.take(slice(first, first + block_rows)), rng)
         modes = Mixture(layer, data.states(codes[:_N_PARTS]), rng)
-        for start in range(0, len(codes), hop):
-            measures.append(trainer.epoch(data.states(codes[start : start + hop]), rule))
-            shortcuts.jump(layer, ladder_of(trainer), modes, rng)
+        for start in range(0, len(codes), rows_per_jump):
+            measures.append(trainer.epoch(data.states(codes[start : start + rows_per_jump]), rule))
+            jumps.jump(layer, ladder_of(trainer), modes, rng)
         narrow_modes.jump(layer, ladder_of(trainer), rng)
     return {key: float(np.mean([each[key] for each in measures])) for key in measures[0]}

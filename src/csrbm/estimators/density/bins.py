@@ -14,7 +14,7 @@ _SPIKE_FRACTION, SPIKE_ROWS = 0.08, 10  # a spike is one value that so many rows
 _TAIL_POWER = 3  # the part of an outer bin that lies beyond a distance falls as this power of it
 _TAIL_POINTS = 5  # the fewest in an outer bin, so that stray values do not set its scale
 _STRAY_PROBABILITY = 0.01
-_MAX_DIGITS = 14  # that float64 holds with room to spare
+_MAX_DIGITS = 14  # that float64 holds safely
 # The prior variances of a line and of a curve through a column's weights, and of one weight alone.
 _LINE, _CURVE, _ALONE = 16, 3, 0.03
 

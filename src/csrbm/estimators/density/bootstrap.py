@@ -36,14 +36,15 @@ def redraw(
 ) -> list[list[Array]]:
     """Each copy's entries. `draws` has the fitted model's codes, (copies, rows, columns)."""
     codes, copies = variables.encode(table), []
-    rule = replace(rule, last_update=min(_REFIT_UPDATES, fitted.n_updates))
+    n_updates = min(_REFIT_UPDATES, fitted.n_updates)
+    rule = replace(rule, last_update=n_updates)
     if rule.basis is None:  # which lengthens the steps
         rule = replace(rule, learning_rate=_REFIT_RATE)
     for group in np.array_split(draws, min(len(draws), _MAX_MODELS)):
         counts = rng.dirichlet(np.ones(len(codes))) * len(codes)  # Rubin's Bayesian bootstrap
         data = CodedRows(codes, counts, variables.units, variables.sizes)
         trainer = replace(copy.deepcopy(fitted), rng=rng, n_updates=0)
-        train(trainer, data, rule, rule.last_update)
+        train(trainer, data, rule, n_updates)
         completer = Completer(trainer.layer, ladder_of(trainer), 0.0, rng)
         for start in group:
             drawn = refill(trainer.layer, start, codes < 0, _GIBBS_STEPS, rng)
@@ -71,7 +72,9 @@ def _shifts(
     if is_known.sum() < _ROWS_PER_COEFFICIENT * (linear.shape[1] + 1):
         return np.zeros(len(values))
     chunks = completer.in_chunks(np.where(np.arange(codes.shape[1]) == i, -1, codes))
-    means = np.concatenate([variables.split(found.chances)[i] @ bins.means for _, found in chunks])
+    means = np.concatenate(
+        [variables.split(found.probabilities)[i] @ bins.means for _, found in chunks]
+    )
     known, weights = np.clip(values[is_known], *bins.limits), counts[is_known]
 
     def regress(predictors: Array) -> tuple[Array, float]:

@@ -1,7 +1,6 @@
 """An RBM that models a distribution, with nothing to tune."""
 
 import copy
-import math
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -21,7 +20,7 @@ from csrbm.core.arrays import Array
 from csrbm.core.kernels import Batch
 from csrbm.core.likelihood.assessment import Assessment
 from csrbm.core.likelihood.completion import PRECISE, ROUGH, Completer, Effort
-from csrbm.core.sampling import shortcuts
+from csrbm.core.sampling import jumps
 from csrbm.core.sampling.sampler import Clamp
 from csrbm.core.training.coded_rows import CodedRows
 from csrbm.core.training.distribution import ladder_of, train
@@ -48,7 +47,8 @@ class RBMDensity(TransformerMixin, DensityMixin, EpochEstimator):
     """A distribution over the rows of a table of numbers and categories. NaN is a missing entry.
 
     It trains a centred RBM by parallel tempering, with Adam at a falling rate. Short trials on part
-    of the rows choose the prior, and the final model then trains on all of them.
+    of the rows choose the prior and, if a column holds numbers, the number of updates. The final
+    model then trains on all rows.
 
     Parameters
     ----------
@@ -71,7 +71,7 @@ class RBMDensity(TransformerMixin, DensityMixin, EpochEstimator):
     n_chains : int, default=30
         At each temperature.
     validation_fraction : float, default=0.2
-        The share of the rows that the trials hold out, up to 2,000 rows.
+        The proportion of the rows that the trials hold out, up to 2,000 rows.
     n_jobs : int, default=None
         Threads. None is 1, and -1 is every core. The results do not depend on it.
     verbose : int, default=0
@@ -95,9 +95,9 @@ class RBMDensity(TransformerMixin, DensityMixin, EpochEstimator):
         Gelman and Rubin's statistic for the worst unit, over chains that start from the data and
         from noise. It is 1 if they mix. Above 1.2, `fit` warns.
     history_ : list of dicts
-        One for each 250 updates, with its `stage`, `weight_decay` and `prior`. A trial's last one
-        has its `validation_score`. The very last has the `mean_gap`: how far some value's share in
-        the samples is from that in the data, beyond noise. Above 0.05, `fit` warns.
+        One for each 250 updates, with its `stage`, `weight_decay`, `prior` and `max_updates`. A
+        trial's last one has its `validation_score`. The very last has the `mean_gap`: the largest
+        difference between a value's frequency in samples and in the data. Above 0.05, `fit` warns.
 
     Examples
     --------
@@ -253,10 +253,10 @@ class RBMDensity(TransformerMixin, DensityMixin, EpochEstimator):
             raise ValueError(f"This fit began on {self._n_rows} rows, and X has {rows.X.total:g}")
         while self._bracket is None:
             # The epoch works on a copy, so that Ctrl-C leaves the model as the last one did.
-            rbm, trainer, bracket = self.rbm_, copy.deepcopy(self.rbm_._trainer), None
-            plan = self._plan(self.history_)
-            (data, held_out), budget = plan.split(rows.X), plan.n_updates
-            rule = self._rule_for(plan)
+            rbm, trainer = self.rbm_, copy.deepcopy(self.rbm_._trainer)
+            plan, bracket = self._plan(self.history_), None
+            data, held_out = plan.split(rows.X)
+            rule, budget = self._rule_for(plan), plan.n_updates
             n_updates = min(EPOCH_UPDATES, budget - trainer.n_updates)
             measures = train(trainer, data, rule, n_updates) if n_updates else {}
             record: dict[str, Any] = {
@@ -325,13 +325,13 @@ class RBMDensity(TransformerMixin, DensityMixin, EpochEstimator):
             yield Completer(layer, ladder, self.log_partition_, rng or self._fresh_rng(), effort)
 
     def score_samples(self, X: Any) -> Array:
-        """Each row's log-likelihood, in nats. For a row with gaps, that of its other entries.
+        """Each row's log-likelihood, in nats. For an incomplete row, that of its known entries.
 
         A number counts by its density, per unit of its column.
         """
         with self._completer(effort=PRECISE) as completer:
             table = self._table(X)[0]
-            scores = completer.log_chances(self._variables.encode(table))
+            scores = completer.log_probabilities(self._variables.encode(table))
         for _, bins, values in self._variables.numbers(table):
             scores += np.nan_to_num(bins.log_densities(values))
         return scores
@@ -347,7 +347,7 @@ class RBMDensity(TransformerMixin, DensityMixin, EpochEstimator):
         return min(score, other), max(score, other)
 
     def score_cells(self, X: Any) -> Any:
-        """Each entry's log-likelihood given the rest of its row, in X's shape. A gap gets NaN."""
+        """Each entry's log-likelihood given the rest of its row, or NaN if it is missing."""
         with self._completer() as completer:
             table = self._table(X)[0]
             scores, _ = cells.judge(table, self._variables, completer)
@@ -357,8 +357,8 @@ class RBMDensity(TransformerMixin, DensityMixin, EpochEstimator):
         """A frame with a line for each row of X, the oddest first.
 
         `row` counts from 0, and `column` names the entry that the rest of its row makes least
-        likely. `surprise` is minus the log of the chance that a row with as many known entries
-        has one so odd: at 4.6, at most one row in 100 does.
+        likely. `surprise` is minus the log of its p-value, corrected for the row's number of
+        entries. At most one ordinary row in 100 passes 4.6.
         """
         with self._completer() as completer:
             table = self._table(X)[0]
@@ -392,17 +392,14 @@ class RBMDensity(TransformerMixin, DensityMixin, EpochEstimator):
             codes[:, i] = variables.codes(i, entry)
         clamp = Clamp.of_present(variables.units.from_codes(codes, "float32")) if fixed else None
         with threads.in_kernels(self.n_jobs):
-            source = shortcuts.draws(self.rbm_.layer_, ladder, n_steps, rng, clamp)
-            draws = [
-                variables.units.codes(next(source)) for _ in range(math.ceil(n_samples / n_chains))
-            ]
+            source = jumps.draws(self.rbm_.layer_, ladder, n_steps, rng, clamp)
+            draws = [variables.units.codes(next(source)) for _ in range(0, n_samples, n_chains)]
         drawn = rng.permutation(np.concatenate(draws))[:n_samples]
         entries, is_missing = variables.drawn_entries(drawn, rng), np.zeros(drawn.shape, bool)
         if missing_like is not None:
             real = variables.encode(self._table(missing_like)[0])
-            is_missing = missing.draw_pattern(
-                self._completed(real, 1, rng)[0], real < 0, drawn, rng
-            )
+            [completed] = self._completed(real, 1, rng)
+            is_missing = missing.draw_pattern(completed, real < 0, drawn, rng)
         for i, entry in fixed.items():
             entries[i], is_missing[:, i] = entry.repeat(n_samples), False
         return variables.decode(entries, is_missing)
@@ -414,7 +411,7 @@ class RBMDensity(TransformerMixin, DensityMixin, EpochEstimator):
             return np.concatenate([found.draws for _, found in chunks]).swapaxes(0, 1)
 
     def impute(self, X: Any, *, probabilities: bool = False) -> Any:
-        """A copy of X in which each gap has its mean or its likeliest category, given its row.
+        """A copy of X with each missing entry's mean or likeliest category, given its row.
 
         With `probabilities`, 0/1 and ±1 data give each entry's probability of being 1. Other data
         gives a frame with a column for each pair of a column and a category or bin.
@@ -424,21 +421,20 @@ class RBMDensity(TransformerMixin, DensityMixin, EpochEstimator):
         with self._completer() as completer:
             table = self._table(X)[0]
             chunks = completer.in_chunks(self._variables.encode(table))
-            chances = self._variables.chances(
-                np.vstack([found.chances for _, found in chunks]), table
-            )
-        if chances.columns.equals(table.columns):
-            return frames.like(X, chances)
+            joined = np.vstack([found.probabilities for _, found in chunks])
+        result = self._variables.probabilities(joined, table)
+        if result.columns.equals(table.columns):
+            return frames.like(X, result)
         if frames.is_polars(X):
-            return frames.to_polars(chances.set_axis([f"{c} = {v}" for c, v in chances], axis=1))
-        return chances
+            return frames.to_polars(result.set_axis([f"{c} = {v}" for c, v in result], axis=1))
+        return result
 
     def _impute(self, X: Any, skips_unseen: bool = False) -> Any:
         with self._completer() as completer:
             table, dtype = self._table(X)
             guesses = np.empty(table.shape)
             for rows, found in completer.in_chunks(self._variables.encode(table, skips_unseen)):
-                guesses[rows] = self._variables.best_guesses(found.chances)
+                guesses[rows] = self._variables.best_guesses(found.probabilities)
         return frames.filled_like(X, self._variables.fill(table, list(guesses.T)), dtype)
 
     def draw_imputations(self, X: Any, n_draws: int = 20, *, random_state: Any = None) -> list[Any]:
@@ -461,12 +457,12 @@ class RBMDensity(TransformerMixin, DensityMixin, EpochEstimator):
         return [frames.filled_like(X, variables.fill(table, entries), dtype) for entries in copies]
 
     def transform(self, X: Any) -> Any:
-        """Each hidden unit's probability of being on. A gap acts by its values' probabilities."""
+        """Each hidden unit's probability of being on. A missing entry acts through its mean."""
         with self._completer() as completer:
             layer = self.rbm_.layer_
             units = slice(1, None, 2) if layer.units.is_binary else slice(None)
             chunks = completer.in_chunks(self._variables.encode(self._table(X)[0]))
-            rows = (Batch(found.chances[:, units].astype(np.float32)) for _, found in chunks)
+            rows = (Batch(found.probabilities[:, units].astype(np.float32)) for _, found in chunks)
             return np.vstack(list(map(layer.hidden_means, rows)))
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
@@ -484,15 +480,22 @@ class RBMDensity(TransformerMixin, DensityMixin, EpochEstimator):
 
 def _warn_of_doubts(r_hat: float, bracket: float, mean_gap: float) -> None:
     remedy = "Try more n_temperatures, a larger weight_decay or fewer n_components."
-    doubts = {
-        f"Its chains do not mix (R-hat is {r_hat:.2f}), so its samples may give the modes the "
-        f"wrong shares. {remedy}": r_hat > _MAX_R_HAT,
-        f"AIS and reverse AIS differ by {bracket:.1f} nats, and so may its scores. "
-        f"{remedy}": bracket > _MAX_BRACKET,
-        f"Some value's share in its samples is {mean_gap:.2f} or more from that in the data. "
-        "Try more max_updates or n_chains.": mean_gap > _MAX_MEAN_GAP,
-    }
-    for doubt in filter(doubts.get, doubts):
+    doubts = []
+    if r_hat > _MAX_R_HAT:
+        doubts.append(
+            f"Its chains do not mix (R-hat is {r_hat:.2f}), so its samples may have the modes in "
+            f"the wrong proportions. {remedy}"
+        )
+    if bracket > _MAX_BRACKET:
+        doubts.append(
+            f"AIS and reverse AIS differ by {bracket:.1f} nats, and so may its scores. {remedy}"
+        )
+    if mean_gap > _MAX_MEAN_GAP:
+        doubts.append(
+            f"Some value's frequency in its samples is {mean_gap:.2f} or more from that in the "
+            "data. Try more max_updates or n_chains."
+        )
+    for doubt in doubts:
         warnings.warn(
             f"This RBMDensity cannot be trusted. {doubt}", ConvergenceWarning, stacklevel=6
         )

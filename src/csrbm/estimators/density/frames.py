@@ -56,7 +56,7 @@ def like(X: Any, table: pd.DataFrame) -> Any:
 
 
 def filled_like(X: Any, table: pd.DataFrame, array_dtype: np.dtype | None) -> Any:
-    """X without its gaps, with X's own dtypes."""
+    """The filled table as the kind of thing that X is, with X's own dtypes."""
     if is_polars(X):
         filled = to_polars(table)
         kept = {name: kind for name, kind in X.schema.items() if _may_keep(X[name], filled[name])}
@@ -111,7 +111,7 @@ def holds_numbers(column: pd.Series) -> bool:
 
 
 def as_numbers(column: pd.Series) -> np.ndarray:
-    """With NaN for a gap. Times count days, from the start of 1970 in UTC."""
+    """With NaN where one is missing. Times count days, from the start of 1970 in UTC."""
     if holds_times(column):
         if not infer_dtype(column).startswith("timedelta"):
             column = pd.to_datetime(column, utc=True) - pd.Timestamp(0, tz="UTC")
@@ -128,7 +128,7 @@ def as_numbers(column: pd.Series) -> np.ndarray:
 
 
 def from_numbers(values: np.ndarray, dtype: str, are_whole: bool) -> pd.Series:
-    """The reverse of `as_numbers`, for values without a gap."""
+    """The reverse of `as_numbers`, if none is missing."""
     if dtype != DATE and not dtype.startswith(("datetime64", "timedelta64")):
         is_integer = are_whole and dtype == "object"
         return pd.Series(values.astype(np.int64) if is_integer else values).astype(dtype)

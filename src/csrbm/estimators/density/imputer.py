@@ -8,7 +8,7 @@ from csrbm.estimators.density.estimator import RBMDensity
 
 
 class RBMImputer(OneToOneFeatureMixin, RBMDensity):
-    """An `RBMDensity` whose `transform` fills the gaps. It has the same parameters and methods.
+    """An `RBMDensity` whose `transform` fills missing entries. It has the same parameters.
 
     A category that training lacked passes through, and says nothing about the rest of its row.
 
@@ -22,5 +22,5 @@ class RBMImputer(OneToOneFeatureMixin, RBMDensity):
     """
 
     def transform(self, X: Any) -> Any:
-        """A copy of X with its gaps filled, as by `impute`."""
+        """A copy of X with its missing entries filled, as by `impute`."""
         return self._impute(X, skips_unseen=True)

@@ -89,7 +89,7 @@ def _intervals(bins: Bins) -> list[pd.Interval]:
 
 @dataclass
 class Variables:
-    """A code is a value's place among its column's `categories`, and -1 stands for a gap.
+    """A code is a value's place among its column's `categories`, or -1 if it is missing.
 
     The categories of a column of numbers are its bins. An entry is a number itself, or a
     category's code.
@@ -192,7 +192,7 @@ class Variables:
         return fixed
 
     def entries(self, i: int, column: pd.Series, skips_unseen: bool = False) -> Array:
-        """Of variable i. A gap is NaN among numbers, and -1 among codes."""
+        """Of variable i. A missing one is NaN among numbers, and -1 among codes."""
         if i in self.bins:
             return frames.as_numbers(column)
         places = {value: place for place, value in enumerate(self.categories[i])}
@@ -225,15 +225,15 @@ class Variables:
             return self.bins[i].means[codes]
         return codes[:, None] == np.arange(1, self.sizes[i])
 
-    def split(self, chances: Array) -> list[Array]:
+    def split(self, probabilities: Array) -> list[Array]:
         """Columns for all values, as a block for each variable."""
-        return np.split(chances, np.cumsum(self.sizes)[:-1], axis=1)
+        return np.split(probabilities, np.cumsum(self.sizes)[:-1], axis=1)
 
-    def best_guesses(self, chances: Array) -> Array:
+    def best_guesses(self, probabilities: Array) -> Array:
         """Entries: the mean of a number, and the likeliest category."""
         guesses = [
             self.bins[i].rounded(block @ self.bins[i].means) if i in self.bins else block.argmax(1)
-            for i, block in enumerate(self.split(chances))
+            for i, block in enumerate(self.split(probabilities))
         ]
         return np.column_stack(guesses)
 
@@ -269,12 +269,12 @@ class Variables:
             filled.isetitem(i, frames.filled_column(table.iloc[:, i], self._column(i, entries[i])))
         return filled
 
-    def chances(self, chances: Array, table: pd.DataFrame) -> pd.DataFrame:
+    def probabilities(self, probabilities: Array, table: pd.DataFrame) -> pd.DataFrame:
         """Of a 1 for each column, or else of each column's each category."""
         if all(values in ([0, 1], [-1, 1]) for values in self.categories):
-            return pd.DataFrame(chances[:, 1::2], table.index, table.columns)
+            return pd.DataFrame(probabilities[:, 1::2], table.index, table.columns)
         values = pd.Index(
             [value for values in self.categories for value in values], object, tupleize_cols=False
         )
         labels = table.columns.to_flat_index().repeat(self.sizes)
-        return pd.DataFrame(chances, table.index, pd.MultiIndex.from_arrays([labels, values]))
+        return pd.DataFrame(probabilities, table.index, pd.MultiIndex.from_arrays([labels, values]))
