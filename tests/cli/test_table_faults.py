@@ -116,6 +116,16 @@ def test_a_long_table_goes_in_chunks_that_all_differ(table, monkeypatch, capsys)
     assert len(drawn) == 70 and drawn.duplicated().sum() < 5
 
 
+def test_samples_have_their_blanks_where_the_table_has_them(table):
+    table["garage"] = np.where(table["x"] > 10, "yes", "no")
+    table["y"] = table["x"].where(table["garage"] == "yes") * 2
+    table["door"] = pd.Series(np.resize(["wood", "steel"], N)).where(table["garage"] == "yes")
+    run("sample", table, "--rows", "200")
+    drawn = pd.read_csv("out.csv", keep_default_na=False)
+    for name in ("y", "door"):
+        assert ((drawn[name] == "") == (drawn["garage"] == "no")).mean() > 0.9
+
+
 def visits(rng, n_people, n_visits):
     person = np.arange(n_people).repeat(n_visits)
     return pd.DataFrame(

@@ -107,7 +107,9 @@ class ModelledTable:
         if counts.empty:
             versions = [self.values] * (draws or 1)
         elif draws:
-            versions = self._fit(self.values).draw_imputations(self.values, draws)
+            model = self._fit(self.values)
+            _note(f"Drawing {draws:,} copies")
+            versions = model.draw_imputations(self.values, draws)
         else:
             versions = [_imputed(self._fit(self.values), self.values)]
         copies = []
@@ -173,8 +175,8 @@ class ModelledTable:
         model, real = self._fit(self.values), self.values.drop(self.sheet.empty_rows)
 
         def draw(chunk: slice) -> pd.DataFrame:
-            seed = self.settings["random_state"] + chunk.start
-            return model.sample(chunk.stop - chunk.start, given=conditions, random_state=seed)
+            n_rows, seed = chunk.stop - chunk.start, self.settings["random_state"] + chunk.start
+            return model.sample(n_rows, given=conditions, missing_like=real, random_state=seed)
 
         drawn = _in_chunks(draw, rows, "Sampling").reset_index(drop=True)
         cells = pd.DataFrame(index=drawn.index)
