@@ -1,5 +1,7 @@
 """Whether 16-bit training changes what is learnt: python benchmarks/rounding.py"""
 
+from collections.abc import Callable
+from functools import partial
 from unittest import mock
 
 import numpy as np
@@ -13,29 +15,53 @@ from csrbm.reporting.typeset import number
 N_SEEDS, N_FITTED = 10, 50_000
 
 
-def likelihood(seed: int) -> float:
+def likelihood(seed: int, is_dense: bool = False) -> float:
     X = (mnist()[0] > 0.5).astype(np.float32)
+    if is_dense:
+        X = 1 - X.astype(float)
     rbm = RBM(16, momentum=0.5, n_iter=10, persistent=True, random_state=seed).fit(X[:N_FITTED])
     return float(log_likelihood(rbm, X[N_FITTED:]).mean())
 
 
-def accuracy(rbm: RBM) -> float:
+def accuracy(rbm: RBM, is_dense: bool = False) -> float:
     X, y = mnist()
+    if is_dense:
+        X = 0.1 + 0.8 * X.astype(float)
     rbm.fit(X[:N_FITTED])
     svm = WorkingSetSVC("linear").fit(rbm.transform(X[:10_000]), y[:10_000])
     return 100 * svm.score(rbm.transform(X[N_FITTED:]), y[N_FITTED:])
 
 
 def rounding(repeats: int) -> Table:
+    return compared(
+        {
+            "Exact log-likelihood, 16 units": likelihood,
+            "Accuracy (%), 100 units, cross-entropy penalty": lambda seed: accuracy(
+                RBM(100, penalty=CrossEntropy(0.01), n_iter=5, random_state=seed)
+            ),
+            "Accuracy (%), 500 units": lambda seed: accuracy(RBM(500, n_iter=2, random_state=seed)),
+        }
+    )
+
+
+def dense_rounding(repeats: int) -> Table:
+    """In float64: the likelihood of inverted images, and accuracies on grey ones, with no zeros."""
+    return compared(
+        {
+            "Exact log-likelihood, 16 units": partial(likelihood, is_dense=True),
+            "Accuracy (%), 100 units": lambda seed: accuracy(
+                RBM(100, n_iter=2, random_state=seed), is_dense=True
+            ),
+            "Accuracy (%), 100 units, centred": lambda seed: accuracy(
+                RBM(100, centered=True, n_iter=2, random_state=seed), is_dense=True
+            ),
+        }
+    )
+
+
+def compared(measures: dict[str, Callable[[int], float]]) -> Table:
     if not fixed_point.is_supported():
         raise SystemExit("This CPU has no AVX2, so nothing is rounded.")
-    measures = {
-        "Exact log-likelihood, 16 units": likelihood,
-        "Accuracy (%), 100 units, cross-entropy penalty": lambda seed: accuracy(
-            RBM(100, penalty=CrossEntropy(0.01), n_iter=5, random_state=seed)
-        ),
-        "Accuracy (%), 500 units": lambda seed: accuracy(RBM(500, n_iter=2, random_state=seed)),
-    }
     table = [["Measure", "Full precision", "Rounded", "Paired difference"]]
     for name, measure in measures.items():
         found = []
@@ -48,4 +74,4 @@ def rounding(repeats: int) -> Table:
 
 
 if __name__ == "__main__":
-    main(__doc__, rounding)
+    main(__doc__, rounding, dense_rounding)

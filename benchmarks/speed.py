@@ -1,8 +1,11 @@
 """Time csrbm beside its peers on MNIST: python benchmarks/speed.py [SECTION ...]
 
+CSRBM_DATA_DIR and CSRBM_FASHION_DIR may name folders that hold MNIST and Fashion-MNIST.
 Peers that are not installed are named and left out. docs/performance.md has the method.
 """
 
+import itertools
+import operator
 import os
 import statistics
 import subprocess
@@ -12,6 +15,7 @@ import time
 import tracemalloc
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -22,9 +26,18 @@ from sklearn.neural_network import BernoulliRBM, MLPClassifier
 from sklearn.svm import SVC
 
 from csrbm import DBM, RBM, Competitive, DeepClassifier, SquaredError, WorkingSetSVC, log_partition
-from csrbm.core.arrays import Array
+from csrbm.core.arrays import Array, map_in_threads
+from csrbm.data import idx, sources
 
 EPOCHS, BATCH, SIZES = 5, 100, (16, 100, 500)
+ROWS, SHORT_EPOCHS = 15_000, 3  # for the tables with many rows
+
+
+def fashion_mnist() -> Array:
+    folder = os.environ.get("CSRBM_FASHION_DIR")
+    found = sources.fetch(sources.SOURCES["fashion-mnist"], Path(folder) if folder else None)
+    pictures = idx.read_folder(found).values
+    return pictures.reshape(len(pictures), -1) / np.float32(255)
 
 
 def ours(units: int, X: Array, epochs: int = EPOCHS, **settings: Any) -> Callable[[], RBM]:
@@ -57,19 +70,68 @@ def rbm(repeats: int) -> Table:
     return table
 
 
+def data(repeats: int) -> Table:
+    X, fashion = mnist()[0][:ROWS], fashion_mnist()[:ROWS]
+    kinds = {
+        "MNIST": X,
+        "Fashion-MNIST": fashion,
+        "Inverted MNIST": 1 - X,
+        "Inverted MNIST, float64": (1 - X).astype(float),
+        "Grey Fashion-MNIST": 0.1 + 0.8 * fashion,
+    }
+    table = [["Data", "Non-zero", "Units", "csrbm (µs)", "scikit-learn (µs)", "Ratio"]]
+    for (name, rows), units in itertools.product(kinds.items(), (100, 500)):
+        theirs = BernoulliRBM(units, learning_rate=0.01, batch_size=BATCH, n_iter=SHORT_EPOCHS)
+        runs = {"ours": ours(units, rows, SHORT_EPOCHS), "theirs": partial(theirs.fit, rows)}
+        own, peer = (1e6 * t * BATCH / ROWS / SHORT_EPOCHS for t in medians(runs, repeats).values())
+        cells = f"{own:,.0f}", f"{peer:,.0f}", f"{peer / own:.1f}"
+        table.append([name, f"{(rows != 0).mean():.0%}", str(units), *cells])
+    return table
+
+
+def options(repeats: int) -> Table:
+    X = mnist()[0][:ROWS]
+    changes: dict[str, dict[str, Any]] = {
+        "None": {},
+        "Centring": {"centered": True},
+        "Dropout": {"dropout": 0.2},
+        "Squared-error penalty": {"penalty": SquaredError()},
+        "Competitive rule": {"penalty": Competitive()},
+    }
+    columns = []
+    for units in (100, 500):
+        runs = {name: ours(units, X, SHORT_EPOCHS, **change) for name, change in changes.items()}
+        times = medians(runs, repeats)
+        columns.append([f"{t / times['None']:.2f}" for t in times.values()])
+    return [["Change", "100 units", "500 units"], *map(list, zip(changes, *columns, strict=True))]
+
+
 def batches(repeats: int) -> Table:
-    table = [["Units", "Batch", "csrbm (µs)", "scikit-learn (µs)", "Ratio", "Competitive / plain"]]
-    for units, size, momentum in ((100, 1, 0), (100, 10, 0), (100, 100, 0.9), (500, 100, 0.9)):
-        X, settings = mnist()[0][: 2000 * size], {"batch_size": size, "momentum": momentum}
-        theirs = BernoulliRBM(units, learning_rate=0.01, batch_size=size, n_iter=3)
+    table = [["Units", "Batch", "csrbm (µs)", "scikit-learn (µs)", "Ratio"]]
+    for size in (1, 10):
+        X = mnist()[0][: 2000 * size]
+        theirs = BernoulliRBM(100, learning_rate=0.01, batch_size=size, n_iter=3)
         runs = {
-            "plain": ours(units, X, 3, **settings),
-            "competitive": ours(units, X, 3, penalty=Competitive(), **settings),
+            "ours": ours(100, X, 3, batch_size=size, momentum=0),
             "theirs": partial(theirs.fit, X),
         }
-        own, rule, peer = (1e6 * t * size / len(X) / 3 for t in medians(runs, repeats).values())
-        cells = f"{own:,.0f}", f"{peer:,.0f}", f"{peer / own:.1f}", f"{rule / own:.2f}"
-        table.append([str(units), str(size), *cells])
+        own, peer = (1e6 * t * size / len(X) / 3 for t in medians(runs, repeats).values())
+        table.append(["100", str(size), f"{own:,.0f}", f"{peer:,.0f}", f"{peer / own:.1f}"])
+    return table
+
+
+def cores(repeats: int) -> Table:
+    """Two separate fits share no memory, so their gain is the most that the machine allows."""
+    X, table = mnist()[0][:ROWS], [["Units", "One fit on two threads", "Two fits side by side"]]
+    for units in (100, 500):
+        fits = [ours(units, X) for _ in range(2)]
+        runs = {
+            "one": fits[0],
+            "shared": ours(units, X, n_jobs=2),
+            "separate": partial(map_in_threads, operator.call, fits, 2),
+        }
+        one, shared, separate = medians(runs, repeats).values()
+        table.append([str(units), f"{one / shared:.2f}", f"{2 * one / separate:.2f}"])
     return table
 
 
@@ -117,21 +179,6 @@ def threads(repeats: int) -> Table:
     return table
 
 
-def options(repeats: int) -> Table:
-    X = mnist()[0][:20_000]
-    variants = {
-        "None": (X, {}),
-        "Squared-error penalty": (X, {"penalty": SquaredError()}),
-        "Centring": (X, {"centered": True}),
-        "Dropout": (X, {"dropout": 0.2}),
-        "float64": (X.astype(float), {}),
-        "Dense data (MNIST inverted)": (1 - X, {}),
-    }
-    runs = {name: ours(500, data, 2, **settings) for name, (data, settings) in variants.items()}
-    times = medians(runs, repeats)
-    return [["Change", "Time"], *([name, f"{t / times['None']:.2f}"] for name, t in times.items())]
-
-
 def svm(repeats: int) -> Table:
     (X, y), n_fitted = mnist(), 30_000
     features = ours(200, X)().transform(X[: n_fitted + 5000])
@@ -170,18 +217,19 @@ def fine_tuning(repeats: int) -> Table:
 def scaling(repeats: int) -> Table:
     table = [["Rows", "Seconds", "Input (MB)", "Peak memory beyond it (MB)"]]
     for copies in (1, 10):
-        data = np.tile(mnist()[0], (copies, 1))
-        run = ours(100, data, 1)
+        rows = np.tile(mnist()[0], (copies, 1))
+        run = ours(100, rows, 1)
         elapsed = seconds(run)
         tracemalloc.start()
         run()
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         table.append(
-            [f"{len(data):,}", f"{elapsed:.2f}", f"{data.nbytes / 1e6:.0f}", f"{peak / 1e6:.1f}"]
+            [f"{len(rows):,}", f"{elapsed:.2f}", f"{rows.nbytes / 1e6:.0f}", f"{peak / 1e6:.1f}"]
         )
     return table
 
 
 if __name__ == "__main__":
-    main(__doc__, rbm, batches, first_fit, threads, options, fine_tuning, scaling, svm)
+    of_the_rbm = rbm, data, options, cores, batches, first_fit, scaling
+    main(__doc__, *of_the_rbm, threads, fine_tuning, svm)

@@ -20,12 +20,13 @@ def sparse_rows(rng, n_rows, n_columns, dtype=np.float32):
 @needs_rounding
 @pytest.mark.parametrize("size", [0.01, 1, 15.9])
 @pytest.mark.parametrize("gain", [1, -1e-6])
-def test_rounded_products_are_close(rng, size, gain):
-    weights = rng.uniform(-size, size, SHAPE).astype(np.float32)
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_rounded_products_are_close(rng, size, gain, dtype):
+    weights = rng.uniform(-size, size, SHAPE).astype(dtype)
     packed = Packed(weights, may_round=True)
     assert packed.is_rounded
     for transposed, matrix in ((False, weights), (True, weights.T)):
-        x = gain * sparse_rows(rng, 21, len(matrix))
+        x = gain * sparse_rows(rng, 21, len(matrix), dtype)
         error = kernels.product(Batch(x), packed, transposed) - x @ matrix
         assert 0 < np.abs(error).max() < abs(gain) * max(size, 0.1) / 100
 
@@ -75,8 +76,10 @@ OPTIONS = [
 
 @needs_rounding
 @pytest.mark.parametrize("options", OPTIONS, ids=str)
-def test_a_rounded_update_is_near_the_exact_one(monkeypatch, rng, options):
+@pytest.mark.parametrize("kind", ["sparse", "inverted", "dense float64"])
+def test_a_rounded_update_is_near_the_exact_one(monkeypatch, rng, options, kind):
     X = sparse_rows(rng, 200, SHAPE[0])
+    X = {"sparse": X, "inverted": 1 - X, "dense float64": rng.random(X.shape)}[kind]
     model = RBM(SHAPE[1], learning_rate=0.1, n_iter=1, random_state=0, **options)
     start = model.set_params(max_updates=0).fit(X).components_
     rounded = model.set_params(max_updates=2).fit(X).components_ - start
@@ -85,9 +88,21 @@ def test_a_rounded_update_is_near_the_exact_one(monkeypatch, rng, options):
     assert 0 < np.linalg.norm(rounded - exact) < 0.05 * np.linalg.norm(exact)
 
 
-def test_a_rounded_fit_resumes_exactly_and_transforms_in_full_precision(rng):
-    X = sparse_rows(rng, 400, SHAPE[0])
-    whole = RBM(SHAPE[1], learning_rate=0.3, n_iter=4, random_state=0).fit(X)
+@needs_rounding
+def test_a_faint_column_of_dense_rows_still_learns(monkeypatch, rng):
+    X = rng.random((100, SHAPE[0]), np.float32)
+    X[:, 0] = 5e-4  # times any rounded signal, this would be 0
+    model = RBM(SHAPE[1], initial_spread=0, n_iter=1, random_state=0)
+    found = model.fit(X).components_[:, 0]
+    monkeypatch.setattr(products, "MIN_ROUNDED_SIZE", np.inf)
+    assert found.all()
+    assert_allclose(found, model.fit(X).components_[:, 0], rtol=0.01)
+
+
+@pytest.mark.parametrize(("centered", "dtype"), [(False, np.float32), (True, np.float64)])
+def test_a_rounded_fit_resumes_exactly_and_transforms_in_full_precision(rng, centered, dtype):
+    X = sparse_rows(rng, 400, SHAPE[0], dtype)
+    whole = RBM(SHAPE[1], learning_rate=0.3, n_iter=4, centered=centered, random_state=0).fit(X)
     paused = RBM(**whole.get_params())
     for stop in range(1, 17):
         list(paused.set_params(max_updates=stop).fit_epochs(X, resume=stop > 1))

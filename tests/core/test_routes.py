@@ -60,14 +60,22 @@ def test_a_stack_trains_alike(monkeypatch, batch_size, options, shape):
     )
 
 
+@pytest.mark.parametrize("options", OPTIONS, ids=str)
+def test_rows_that_are_mostly_ones_train_alike(monkeypatch, batch_size, options):
+    model = RBM(41, batch_size=batch_size, n_iter=2, learning_rate=0.1, random_state=0, **options)
+    X = 1 - rows_of(37)
+    assert_as_the_separate_operations(monkeypatch, model, X, lambda m: m.layer_.parameters)
+
+
 def test_a_falling_rate_acts_alike(monkeypatch, batch_size):
     model = RBM(5, batch_size=batch_size, n_iter=2, schedule="linear", random_state=0)
     assert_as_the_separate_operations(monkeypatch, model, rows_of(9), lambda m: m.layer_.parameters)
 
 
-@pytest.mark.parametrize("options", OPTIONS[1:5], ids=str)
-def test_pauses_threads_and_sparse_rows_change_no_bit(batch_size, options):
-    X = rows_of(37)
+@pytest.mark.parametrize("options", [*OPTIONS[1:5], OPTIONS[6]], ids=str)
+@pytest.mark.parametrize("background", [0, 1])
+def test_pauses_threads_and_sparse_rows_change_no_bit(batch_size, options, background):
+    X = np.abs(background - rows_of(37))
     whole = RBM(13, batch_size=batch_size, n_iter=2, random_state=0, **options).fit(X)
     paused = clone(whole).set_params(n_jobs=2)
     for stop in (1, 3, 6, None):

@@ -31,6 +31,7 @@ SHORT = {"n_iter": 2, "random_state": 0}
 MODELS = [
     RBM(135, **SHORT),
     RBM(13, persistent=True, penalty=Competitive(), **SHORT),
+    RBM(135, centered=True, **SHORT),
     RBM(135, centered=True, dropout=0.2, **SHORT),
     RBM(135, visible="gaussian", **SHORT),
     DBN((135, 20), **SHORT),

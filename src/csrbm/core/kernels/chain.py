@@ -10,7 +10,7 @@ import numpy as np
 
 from csrbm.core.arrays import Array
 from csrbm.core.kernels import maths, rows, simd
-from csrbm.core.kernels.elementwise import draw_rows, logistic_rows
+from csrbm.core.kernels.elementwise import add_scaled, draw_rows, logistic_rows
 from csrbm.core.kernels.fixed_point import numbers_per_word
 from csrbm.core.kernels.jit import part_of_kernel
 from csrbm.core.kernels.panels import LINE, Copies, load_strip, multiply, multiply_strip
@@ -32,7 +32,7 @@ from csrbm.core.kernels.team import share, threaded
 class Buffers(NamedTuple):
     visible: Rows  # the data, and later the fantasies
     hidden: Rows  # the sampled states
-    bits: Array  # the fantasies again: bits[j // LANES, i] has a bit for unit j of row i
+    bits: Array  # bits[j // LANES, i] says whether unit j of fantasy i differs from the background
     totals: Array  # each row's squared error and activation
 
 
@@ -98,6 +98,8 @@ def _draw_visible(
     for i in range(first, stop):
         bounds[i, 0] = start = count
         for j in range(0, n_visible, LANES):
+            if training.background:
+                bits[j // LANES, i] ^= (1 << min(LANES, n_visible - j)) - 1
             on = np.uint64(bits[j // LANES, i])
             count = rows.append_bits(on, j, ones, columns, values, count)
         bounds[i, 1] = count = rows.pad(columns, values, start, count, LANES)
@@ -123,11 +125,25 @@ def run(
     drive = hidden[DRIVE][first:stop]
     q, q_k = hidden[POSITIVE][first:stop], hidden[NEGATIVE][first:stop]
 
-    count = first * slot(n_visible)
+    # The positive phase: vW = (v - background) W + of_background.
+    count, row = first * slot(n_visible), np.ones(n_visible, bias.dtype)
+    of_background = np.zeros((1, n_hidden), bias.dtype)
+    if training.background and first < stop:
+        compress_row(row, one, visible, np.intp(0), count, np.intp(0))
+        of_ones = rows.between(buffers.visible, first, first + 1)
+        multiply(of_background, of_ones, np.bool_(False), copies.up, unit)
     for i in range(first, stop):
-        ahead = (order[min(i + 2, stop - 1)] - order[i]) * n_visible
-        count = compress_row(source[order[i]], one, buffers.visible, i, count, ahead)
+        if training.background:
+            for j in range(n_visible):
+                row[j] = source[order[i], j] - one
+            count = compress_row(row, one, buffers.visible, i, count, np.intp(0))
+        else:
+            ahead = (order[min(i + 2, stop - 1)] - order[i]) * n_visible
+            count = compress_row(source[order[i]], one, buffers.visible, i, count, ahead)
     multiply(drive, visible, np.bool_(False), copies.up, unit)
+    if training.background:
+        for i in range(len(drive)):
+            add_scaled(drive, i * n_hidden, one, of_background)
     logistic_rows(q, drive, gain, bias)
     for i in range(len(q)):
         activation = simd.zeros(q, STRIP)
@@ -136,7 +152,7 @@ def run(
         buffers.totals[ACTIVATION, first + i] = simd.total(activation)
         buffers.totals[ERROR, first + i] = 0
 
-    # With persistent chains, a first pass down gives only the reconstruction error.
+    # The negative phase. With persistent chains, a first pass gives only the reconstruction error.
     is_persistent, n_keys = len(chains) > 0, 0
     for step in range(training.gibbs_steps + is_persistent):
         states = hidden[STATES]
@@ -152,7 +168,11 @@ def run(
         _draw_visible(first, stop, keys[n_keys], source, order, errors, training, copies, buffers)
         if step or not is_persistent:
             n_keys += 1
-            multiply(q_k, visible, np.bool_(True), copies.up, unit)
+            sign = -one if training.background else one  # of a fantasy's differences from it
+            multiply(q_k, visible, np.bool_(True), copies.up, sign * unit)
+            if training.background:
+                for i in range(len(q_k)):
+                    add_scaled(q_k, i * n_hidden, one, of_background)
             logistic_rows(q_k, q_k, gain, bias)
     if is_persistent:
         draw_rows(chains, hidden[NEGATIVE], first, stop, keys[n_keys])
@@ -160,15 +180,23 @@ def run(
 
 @threaded
 def transpose(
-    part: int, n_parts: int, source: Array, index: Array, bits: Array, result: Rows, sums: Array
+    part: int,
+    n_parts: int,
+    source: Array,
+    index: Array,
+    bits: Array,
+    background: float,
+    result: Rows,
+    means: Array,
 ) -> None:
-    """`rows.transpose_stack` of source[index] and the sampled fantasies.
+    """`rows.transpose_stack` of source[index] and the sampled fantasies, less the background.
 
-    `sums` get each unit's mean in the data, less its mean in the fantasies.
+    means[0] gets each unit's mean in the data, and means[1] that less its mean in the fantasies.
     """
     (bounds, columns, values), n_rows = result, len(index)
     turned, words = np.zeros((LANES, n_rows + LANES), source.dtype), bits.view(np.uint64)
-    ones = 1.0 + simd.zeros(source, ONE)
+    sign = -1.0 if background else 1.0
+    signs = sign + simd.zeros(source, ONE)
     first, stop = share(-(-len(bounds) // LANES), part, n_parts)
     count = first * LANES * slot(2 * n_rows)
     for j in range(first * LANES, stop * LANES, LANES):
@@ -176,6 +204,9 @@ def transpose(
         for lane in range(min(LANES, len(bounds) - j)):
             bounds[j + lane, 0] = start = count
             total = simd.zeros(source, ONE)
+            if background:
+                for i in range(n_rows):
+                    turned[lane, i] -= background
             for i in range(0, n_rows, LANES):
                 block = simd.load(turned[lane], i, ONE)
                 total, count = total + block, rows.append(block, i, columns, values, count)
@@ -184,6 +215,7 @@ def transpose(
                 # The multiplication gathers the lowest bit of each byte into the highest byte.
                 spread = words[j // LANES, k] >> np.uint64(lane) & np.uint64(0x0101010101010101)
                 on = spread * np.uint64(0x0102040810204080) >> np.uint64(56)
-                count = rows.append_bits(on, n_rows + k * LANES, ones, columns, values, count)
-            sums[j + lane] = (simd.total(total) - (count - middle)) / n_rows
+                count = rows.append_bits(on, n_rows + k * LANES, signs, columns, values, count)
+            means[0, j + lane] = simd.total(total) / n_rows + background
+            means[1, j + lane] = (simd.total(total) - sign * (count - middle)) / n_rows
             bounds[j + lane, 1] = count = rows.pad(columns, values, start, count, 2)

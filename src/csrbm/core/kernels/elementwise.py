@@ -4,7 +4,7 @@ import numpy as np
 
 from csrbm.core.arrays import Array
 from csrbm.core.kernels import maths, simd
-from csrbm.core.kernels.jit import kernel, part_of_kernel
+from csrbm.core.kernels.jit import inlined, kernel, part_of_kernel
 from csrbm.core.kernels.maths import flushed
 from csrbm.core.kernels.simd import LANES, ONE, STRIP, WORDS
 from csrbm.core.kernels.team import share, threaded
@@ -72,6 +72,19 @@ def draw_rows(result: Array, chances: Array, first: int, stop: int, key: np.uint
 def bernoulli(part: int, n_parts: int, result: Array, chances: Array, key: np.uint64) -> None:
     first, stop = share(len(chances), part, n_parts)
     draw_rows(result, chances, first, stop, key)
+
+
+@inlined
+def add_scaled(target: Array, at: int, factor: float, source: Array) -> None:
+    """target.flat[at:at + source.size] += factor * source.flat"""
+    whole, left = source.size - source.size % LANES, source.size % LANES
+    for j in range(0, whole, LANES):
+        new = simd.load(target, at + j, ONE) + factor * simd.load(source, j, ONE)
+        simd.store(target, at + j, new)
+    if left:
+        old = simd.load_first(target, at + whole, left, ONE)
+        new = old + factor * simd.load_first(source, whole, left, ONE)
+        simd.store_first(target, at + whole, left, new)
 
 
 @part_of_kernel

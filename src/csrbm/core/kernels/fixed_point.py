@@ -42,6 +42,7 @@ def _holds_pairs(kind: Any) -> bool:
 
 def _paired(builder: Any, low: Any, high: Any) -> Any:
     rounder = emit_constant(_FLOATS, _ROUNDER)
+    low, high = builder.fptrunc(low, _FLOATS), builder.fptrunc(high, _FLOATS)
     low, high = (builder.bitcast(builder.fadd(x, rounder), _WORDS) for x in (low, high))
     low = builder.and_(low, emit_constant(_WORDS, 0xFFFF))
     return builder.or_(low, builder.shl(high, emit_constant(_WORDS, 16)))
@@ -77,9 +78,9 @@ def store_factors(_: Any, array: Any, offset: Any, vector: Any) -> Any:
         part = builder.extract_value(args[2], 0)
         if _holds_pairs(array):
             for relation, bound in ((">", 1.0), ("<", -1.0)):
-                limit = emit_constant(_FLOATS, bound)
+                limit = emit_constant(part.type, bound)
                 part = builder.select(builder.fcmp_ordered(relation, part, limit), limit, part)
-            part = builder.fmul(part, emit_constant(_FLOATS, float(LARGEST)))
+            part = builder.fmul(part, emit_constant(part.type, float(LARGEST)))
             part = _paired(builder, part, part)
         emit_store(builder, emit_address(context, builder, array, *args[:2]), part)
 
@@ -149,16 +150,3 @@ def as_floats(_: Any, vector: Any) -> Any:
         return cgutils.pack_array(builder, [builder.sitofp(part, _FLOATS) for part in parts])
 
     return Vector(types.float32, vector.parts)(vector), emit
-
-
-@intrinsic
-def nearest(_: Any, vector: Any) -> Any:
-    """Each float32's nearest integer, as a float32."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        kind = ir.FunctionType(_FLOATS, [_FLOATS])
-        rint = cgutils.get_or_insert_function(builder.module, kind, f"llvm.rint.v{LANES}f32")
-        parts = cgutils.unpack_tuple(builder, args[0])
-        return cgutils.pack_array(builder, [builder.call(rint, [part]) for part in parts])
-
-    return vector(vector), emit

@@ -20,13 +20,21 @@ class Signals(NamedTuple):
     panels: Array
     units: Array  # what a 1 in each column of the panels stands for
     sums: Array  # of each column
+    offsets: Array  # lambda, which centring takes from every row first, or empty
 
 
-def empty_signals(n_rows: int, n_columns: int, dtype: np.dtype, is_rounded: bool) -> Signals:
-    units, sums = np.empty((2, n_columns + 2 * WORDS), dtype)
-    return Signals(
-        panels.allocate(n_rows, n_columns, ROUNDED if is_rounded else dtype), units, sums
-    )
+class Centring(NamedTuple):
+    """For the centred gradient G = <v (q - lambda)> - <v_k (q_k - lambda)> - outer(mu, g_c)."""
+
+    offsets: Array  # mu
+    row_sums: Array  # these gain G @ lambda
+    column_sums: Array  # and these mu @ G, apart for each row of tiles, in whole strips
+
+
+def empty_signals(n_rows: int, n_columns: int, offsets: Array, is_rounded: bool) -> Signals:
+    units, sums = np.empty((2, n_columns + 2 * WORDS), offsets.dtype)
+    kind = ROUNDED if is_rounded else offsets.dtype
+    return Signals(panels.allocate(n_rows, n_columns, kind), units, sums, offsets)
 
 
 @threaded
@@ -37,10 +45,11 @@ def pack_signals(
     for strip in range(*share(len(result.panels), part, n_parts)):
         j, total = strip * WORDS, simd.zeros(result.panels, STRIP)
         to = place(result.panels, 0, j)
+        offsets = simd.load_first(result.offsets, j, len(result.offsets) - j, STRIP)
         for number in range(len(signals)):
             signal, scale = signals[number], scales[number]
             for i in range(len(signal)):
-                value = scale * load_strip(signal, i, j)
+                value = scale * (load_strip(signal, i, j) - offsets)
                 simd.store(result.panels, to, value)
                 total, to = total + value, to + WORDS
         simd.store(result.sums, j, total)
@@ -53,17 +62,18 @@ def round_signals(
 ) -> None:
     """In 16 bits, with a unit for each column in which no sum can wrap.
 
-    That holds for any subset of its rows, with factors from 0 to 1. What rounding takes from a row
-    is added to the next, so that a penalty's push counts however small it is.
+    That holds for any subset of its rows, with factors of one sign and at most 1. What rounding
+    takes from a row is added to the next, so that a penalty's push counts however small it is.
     """
     largest_sum = np.float32(fixed_point.LARGEST - 2 * result.panels.shape[1])
     for strip in range(*share(2 * len(result.panels), part, n_parts)):
         j, zero = strip * WORDS, simd.zeros(scales, STRIP)
         total, size = zero, zero
+        offsets = simd.load_first(result.offsets, j, len(result.offsets) - j, STRIP)
         for number in range(len(signals)):
             signal, scale = signals[number], scales[number]
             for i in range(len(signal)):
-                value = scale * load_strip(signal, i, j)
+                value = scale * (load_strip(signal, i, j) - offsets)
                 total, size = total + value, size + simd.largest(value, zero)
         # The larger of the positive numbers' sum and the negative numbers'.
         bound = 0.5 * (size + simd.largest(total, zero))
@@ -74,8 +84,8 @@ def round_signals(
         for number in range(len(signals)):
             signal, gain = signals[number], scales[number] * (1.0 / units)
             for i in range(len(signal)):
-                value = gain * load_strip(signal, i, j) + left
-                nearest = fixed_point.nearest(value)
+                value = gain * (load_strip(signal, i, j) - offsets) + left
+                nearest = maths.rint(value)
                 left = value - nearest
                 for half in range(2):
                     low, high = simd.part(nearest, 2 * half), simd.part(nearest, 2 * half + 1)
@@ -98,17 +108,17 @@ def _sum_row(rows: Rows, i: int, signal: Array, width: Any) -> Any:
 
 
 @inlined
-def _sum_into(target: Array, count: int, rows: Rows, i: int, signal: Array) -> None:
+def _sum_into(target: Array, to: int, count: int, rows: Rows, i: int, signal: Array) -> None:
     """At least `count` numbers of rows[i] @ signal."""
     per_vector = LANES * numbers_per_word(signal)
     if count > 3 * per_vector:
-        simd.store(target, 0, _sum_row(rows, i, signal, STRIP))
+        simd.store(target, to, _sum_row(rows, i, signal, STRIP))
     elif count > 2 * per_vector:
-        simd.store(target, 0, _sum_row(rows, i, signal, (0, 0, 0)))
+        simd.store(target, to, _sum_row(rows, i, signal, (0, 0, 0)))
     elif count > per_vector:
-        simd.store(target, 0, _sum_row(rows, i, signal, (0, 0)))
+        simd.store(target, to, _sum_row(rows, i, signal, (0, 0)))
     else:
-        simd.store(target, 0, _sum_row(rows, i, signal, ONE))
+        simd.store(target, to, _sum_row(rows, i, signal, ONE))
 
 
 @threaded
@@ -122,9 +132,25 @@ def outer(part: int, n_parts: int, result: Array, rows: Rows, signals: Array) ->
             at = i * n_columns + strip * WORDS
             for ahead in range(0, WORDS + 1, LINE):
                 simd.prefetch(result, at + 2 * n_columns + ahead)
-            _sum_into(sums, count, rows, i, signal)
+            if count == WORDS:
+                _sum_into(result, at, count, rows, i, signal)
+                continue
+            _sum_into(sums, 0, count, rows, i, signal)
             for lane in range(0, count, LANES):
                 simd.store_first(result, at + lane, count - lane, simd.load(sums, lane, ONE))
+
+
+@inlined
+def _centre(row: Array, i: int, j: int, count: int, signals: Signals, centring: Centring) -> None:
+    """Finish `count` numbers of G, from (i, j) on."""
+    mu, total, sums = centring.offsets[i], simd.zeros(row, STRIP), centring.column_sums
+    for lane in range(0, count, WORDS):
+        centred = simd.load(row, lane, STRIP) - mu * simd.load(signals.sums, j + lane, STRIP)
+        simd.store(row, lane, centred)
+        total = total + centred * simd.load_first(signals.offsets, j + lane, count - lane, STRIP)
+        at = i // TILE_ROWS * sums.shape[1] + j + lane
+        simd.store(sums, at, simd.load(sums, at, STRIP) + mu * centred)
+    centring.row_sums[i] += simd.total(total)
 
 
 @inlined
@@ -155,19 +181,18 @@ def ascend(
     rows: Rows,
     signals: Signals,
     factors: Array,
+    background: float,
+    centring: Centring | None,
 ) -> None:
     """`outer`, a step and `panels.pack`, in one pass over the weights.
 
     The step is `elementwise.momentum_step`, or `elementwise.adam_step` if there are `squares`.
+    `background` has been taken from every value of `rows`.
     """
-    (n_rows, n_columns), units = weights.shape, signals.units
-    constants = (
-        factors[0],
-        factors[1],
-        factors[2],
-        factors[-2],
-        factors[-1],
-    )  # momentum has only three
+    (n_rows, n_columns), is_shifted = weights.shape, background != 0 or centring is not None
+    units = np.ones_like(signals.units) if is_shifted else signals.units  # a shift applies them
+    # Momentum has only three factors.
+    constants = factors[0], factors[1], factors[2], factors[-2], factors[-1]
     size, is_adam = WORDS * numbers_per_word(signals.panels), len(squares) > 0
     tiles, spare = np.zeros(2 * TILE, weights.dtype), np.empty(TILE, copies.up.dtype)
     sums = np.zeros(size, weights.dtype)
@@ -187,7 +212,13 @@ def ascend(
                         simd.prefetch(squares, at + 3 * n_columns + ahead)
                 for lane in range(0, size, WORDS):
                     panels.prefetch_for_tile(i, j + lane, row, copies)
-                _sum_into(sums, count, rows, i + row, signal)
+                _sum_into(sums, 0, count, rows, i + row, signal)
+                for lane in range(0, count if is_shifted else 0, WORDS):
+                    unit = simd.load(signals.units, j + lane, STRIP)
+                    shift = background * simd.load(signals.sums, j + lane, STRIP)
+                    simd.store(sums, lane, simd.load(sums, lane, STRIP) * unit + shift)
+                if centring is not None:
+                    _centre(sums, i + row, j, count, signals, centring)
                 whole = count - count % WORDS
                 for lane in range(0, whole, WORDS):
                     gradient = simd.load(sums, lane, STRIP) * simd.load(units, j + lane, STRIP)

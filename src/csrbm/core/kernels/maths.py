@@ -31,16 +31,24 @@ def flushed(_: Any, x: Any) -> Any:
     return x(x), emit
 
 
-@intrinsic
-def sqrt(_: Any, vector: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        parts = cgutils.unpack_tuple(builder, args[0])
-        kind = ir.FunctionType(parts[0].type, [parts[0].type])
-        name = f"llvm.sqrt.v{LANES}f{vector.dtype.bitwidth}"
-        root = cgutils.get_or_insert_function(builder.module, kind, name)
-        return cgutils.pack_array(builder, [builder.call(root, [part]) for part in parts])
+def _of_llvm(operation: str) -> Any:
+    """LLVM's function of this name, for each element of a vector of floats."""
 
-    return vector(vector), emit
+    @intrinsic
+    def apply(_: Any, vector: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            parts = cgutils.unpack_tuple(builder, args[0])
+            kind = ir.FunctionType(parts[0].type, [parts[0].type])
+            name = f"llvm.{operation}.v{LANES}f{vector.dtype.bitwidth}"
+            function = cgutils.get_or_insert_function(builder.module, kind, name)
+            return cgutils.pack_array(builder, [builder.call(function, [part]) for part in parts])
+
+        return vector(vector), emit
+
+    return apply
+
+
+sqrt, rint = _of_llvm("sqrt"), _of_llvm("rint")
 
 
 def _emit_exp(builder: Any, xs: list[Any], bits: int) -> list[Any]:
@@ -50,7 +58,7 @@ def _emit_exp(builder: Any, xs: list[Any], bits: int) -> list[Any]:
     suffix = f"f{bits}"
     if isinstance(real, ir.VectorType):
         integer, suffix = ir.VectorType(integer, LANES), f"v{LANES}{suffix}"
-    fused, rint = (
+    fused, nearest = (
         cgutils.get_or_insert_function(
             builder.module, ir.FunctionType(real, [real] * arity), f"llvm.{name}.{suffix}"
         )
@@ -64,7 +72,7 @@ def _emit_exp(builder: Any, xs: list[Any], bits: int) -> list[Any]:
         return [builder.call(fused, triple) for triple in zip(*operands, strict=True)]
 
     # x = n ln 2 + r. ln 2 comes in two parts, so that r keeps its digits.
-    ns = [builder.call(rint, [x]) for x in map(builder.fmul, xs, each(1 / math.log(2)))]
+    ns = [builder.call(nearest, [x]) for x in map(builder.fmul, xs, each(1 / math.log(2)))]
     rs = multiply_add(ns, each(2.1219444005469058e-4), multiply_add(ns, each(-0.693359375), xs))
     series = each(1 / math.factorial(degree))
     for power in reversed(range(degree)):

@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import NamedTuple, TypeGuard
 
 import numpy as np
-from scipy import sparse
 
 from csrbm.core.arrays import Array, Matrix
 from csrbm.core.kernels import fixed_point, gradients, panels, rows
@@ -22,7 +21,7 @@ MIN_ROUNDED_SIZE = 2**15
 # Rounding moves a weight by up to 1/4096 of the largest, so from here on it would be too coarse.
 MAX_ROUNDED_WEIGHT = 16
 # A rounded signal's rows share 15 bits, so more of them would make it too coarse.
-_MAX_ROUNDED_SIGNAL_ROWS = 600
+MAX_ROUNDED_SIGNAL_ROWS = 600
 # With this many rows, a strip of the signal still fits the nearest cache, and keeps up with BLAS.
 _MAX_DENSE_GRADIENT_ROWS = 256
 
@@ -31,7 +30,7 @@ class Batch:
     """Rows of unit values. In CSR form they serve only `product`, which leaves them to SciPy."""
 
     def __init__(self, values: Matrix) -> None:
-        self.values = values if sparse.issparse(values) else np.ascontiguousarray(values)
+        self.values = values if hasattr(values, "indptr") else np.ascontiguousarray(values)
 
     def __len__(self) -> int:
         return self.values.shape[0]
@@ -39,16 +38,16 @@ class Batch:
     @cached_property
     def density(self) -> float:
         """The proportion of non-zeros in a few evenly spaced rows."""
-        if sparse.issparse(self.values):
+        if not isinstance(self.values, np.ndarray):
             return math.inf  # too dense for any kernel
-        few = self.values[:: 1 + len(self) // 8]
+        few = self.values[:: 1 + len(self.values) // 8]
         return np.count_nonzero(few != 0) / few.size
 
 
 class Packed:
     """Weights, with copies laid out for many products. Call `refresh` after changing them.
 
-    With `may_round`, the copies of a large float32 matrix are rounded while its weights are small.
+    With `may_round`, the copies of a large matrix are rounded while its weights are small.
     How they are rounded depends on the present weights alone, so that training resumes exactly.
     """
 
@@ -56,7 +55,6 @@ class Packed:
         self.matrix, self._has_transpose = matrix, transposed
         self.may_round = (
             may_round
-            and matrix.dtype == np.float32
             and matrix.size >= MIN_ROUNDED_SIZE
             and max(matrix.shape) <= panels.MAX_ROUNDED_DEPTH
             and fixed_point.is_supported()
@@ -91,7 +89,8 @@ class Packed:
         step, is_adam = moments[0], len(moments) == 2
         squares = moments[1] if is_adam else step[:0]
         transposed, signals = _operands_of(terms, may_round=self.is_rounded and not is_adam)
-        gradients.ascend(self.matrix, step, squares, self.copies, transposed, signals, factors)
+        slope = transposed, signals, factors, step.dtype.type(0), None  # no background or centring
+        gradients.ascend(self.matrix, step, squares, self.copies, *slope)
         self.rescale()
 
     def rescale(self) -> bool:
@@ -167,9 +166,9 @@ def suits_kernels(terms: Array | Sequence[Term]) -> TypeGuard[Sequence[Term]]:
     return (is_short and is_large) or _is_sparse(*batches)
 
 
-def may_round_signals(n_rows: int, density: float) -> bool:
-    """A dense batch often has many tiny values, whose products would all round to zero."""
-    return n_rows <= _MAX_ROUNDED_SIGNAL_ROWS and density <= MAX_SPARSE_DENSITY
+def has_faint_columns(batch: Array) -> bool:
+    """Whether values that are too small for a rounded product make up a tenth of any column."""
+    return bool((np.where(batch < 1 / 256, batch, 0).sum(axis=0) > batch.sum(axis=0) / 10).any())
 
 
 def _operands_of(terms: Sequence[Term], may_round: bool) -> tuple[rows.Rows, gradients.Signals]:
@@ -180,8 +179,10 @@ def _operands_of(terms: Sequence[Term], may_round: bool) -> tuple[rows.Rows, gra
             raise ValueError("The terms of a gradient do not have one shape")
     batches = [term.batch for term in terms]
     n_rows = sum(map(len, batches))
-    is_rounded = may_round and may_round_signals(n_rows, _density(batches))
-    signals = gradients.empty_signals(n_rows, n_columns, dtype, is_rounded)
+    # A dense batch may have faint columns, and it would take too long to look for them each time.
+    is_sparse = _density(batches) <= MAX_SPARSE_DENSITY
+    is_rounded = may_round and is_sparse and n_rows <= MAX_ROUNDED_SIGNAL_ROWS
+    signals = gradients.empty_signals(n_rows, n_columns, np.empty(0, dtype), is_rounded)
     fill = gradients.round_signals if is_rounded else gradients.pack_signals
     arrays = tuple([np.ascontiguousarray(term.signal, dtype) for term in terms])
     fill(arrays, np.array([term.scale for term in terms], dtype), signals)

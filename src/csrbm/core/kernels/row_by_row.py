@@ -8,8 +8,8 @@ import numpy as np
 
 from csrbm.core.arrays import Array
 from csrbm.core.kernels import maths, rows, simd
-from csrbm.core.kernels.elementwise import draw_rows, logistic_rows
-from csrbm.core.kernels.jit import inlined, kernel, part_of_kernel
+from csrbm.core.kernels.elementwise import add_scaled, draw_rows, logistic_rows
+from csrbm.core.kernels.jit import kernel, part_of_kernel
 from csrbm.core.kernels.panels import load_strip
 from csrbm.core.kernels.rows import Rows, compress_row, slot
 from csrbm.core.kernels.simd import LANES, ONE, STRIP, WORDS
@@ -54,19 +54,6 @@ def _down(drive: Array, states: Array, weights: Array) -> None:
                 block = simd.load_rows(weights, at + j, n_hidden, n_left, LANES)
                 sums = sums + simd.load(states, row * n_hidden + j, ONE) * block
             simd.store_first(drive, row * n_visible + i, n_left, simd.totals(sums))
-
-
-@inlined
-def _add_scaled(target: Array, at: int, factor: float, source: Array) -> None:
-    """target.flat[at:at + source.size] += factor * source.flat"""
-    whole, left = source.size - source.size % LANES, source.size % LANES
-    for j in range(0, whole, LANES):
-        new = simd.load(target, at + j, ONE) + factor * simd.load(source, j, ONE)
-        simd.store(target, at + j, new)
-    if left:
-        old = simd.load_first(target, at + whole, left, ONE)
-        new = old + factor * simd.load_first(source, whole, left, ONE)
-        simd.store_first(target, at + whole, left, new)
 
 
 @part_of_kernel
@@ -142,17 +129,17 @@ def _run(halves: int, batches: Batches, training: Training, visible: Array, nonz
                 else:
                     place, signal = size + i - n_rows, hidden[NEGATIVE, i - n_rows]
                     scale = -rate / rates.dtype.type(n_chains)
-                _add_scaled(steps.hidden_bias, start, scale, signal)
+                add_scaled(steps.hidden_bias, start, scale, signal)
                 for k in range(
                     np.uintp(nonzeros.bounds[place, 0]), np.uintp(nonzeros.bounds[place, 1])
                 ):
                     unit, factor = nonzeros.columns[k], scale * nonzeros.values[k]
                     steps.visible_bias[unit] += factor
-                    _add_scaled(target, unit * len(signal), factor, signal)
+                    add_scaled(target, unit * len(signal), factor, signal)
             if all_rows_move:
-                _add_scaled(weights, start, one, steps.weights)
-            _add_scaled(visible_bias, start, one, steps.visible_bias)
-            _add_scaled(hidden_bias, start, one, steps.hidden_bias)
+                add_scaled(weights, start, one, steps.weights)
+            add_scaled(visible_bias, start, one, steps.visible_bias)
+            add_scaled(hidden_bias, start, one, steps.hidden_bias)
 
 
 class RowByRow:

@@ -77,10 +77,13 @@ def load(_: Any, array: Any, offset: Any, width: Any) -> Any:
 
 @intrinsic
 def store(_: Any, array: Any, offset: Any, vector: Any) -> Any:
+    """A vector of float32 can also go into an array of float64."""
+
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
         address = emit_address(context, builder, array, args[0], args[1])
         for i, part in enumerate(cgutils.unpack_tuple(builder, args[2])):
-            emit_store(builder, address, part, i)
+            widened = builder.fpext(part, ir.VectorType(address.type.pointee, LANES))
+            emit_store(builder, address, widened, i)
 
     return types.none(array, types.intp, vector), emit
 

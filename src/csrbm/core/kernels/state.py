@@ -11,6 +11,7 @@ SAMPLE, STEP = 1, 2
 DRIVE, POSITIVE, NEGATIVE, STATES = range(4)
 # The entries of `Training.totals`.
 ERROR, ACTIVATION = range(2)
+OFFSET_RATE = 0.01  # at which centring's offsets follow the batches' means
 
 
 class Parameters(NamedTuple):
@@ -33,6 +34,7 @@ class Training(NamedTuple):
     batch_size: int
     gibbs_steps: int
     sample_visible: bool
+    background: float  # 0 or 1. The laid-out route compresses v - background.
 
 
 class Batches(NamedTuple):

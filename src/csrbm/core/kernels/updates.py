@@ -6,10 +6,20 @@ import numpy as np
 
 from csrbm.core.arrays import Array
 from csrbm.core.kernels import chain, gradients, panels, rows
-from csrbm.core.kernels.elementwise import take_momentum_step
-from csrbm.core.kernels.jit import kernel
+from csrbm.core.kernels.elementwise import add_scaled, take_momentum_step
+from csrbm.core.kernels.jit import kernel, part_of_kernel
 from csrbm.core.kernels.products import Packed
-from csrbm.core.kernels.state import ACTIVATION, ERROR, NEGATIVE, SAMPLE, STEP, Batches, Training
+from csrbm.core.kernels.state import (
+    ACTIVATION,
+    ERROR,
+    NEGATIVE,
+    OFFSET_RATE,
+    POSITIVE,
+    SAMPLE,
+    STEP,
+    Batches,
+    Training,
+)
 from csrbm.core.kernels.team import call_of, current_team, run_parts
 
 _CHAIN, _TRANSPOSE, _ASCEND = chain.run.body, chain.transpose.body, gradients.ascend.body
@@ -21,7 +31,23 @@ class _Gradient(NamedTuple):
 
     transposed: rows.Rows
     signals: gradients.Signals  # whose sums are the hidden biases' gradient
-    visible_bias: Array
+    means: Array  # of the data, and the visible biases' gradient
+
+
+@part_of_kernel
+def _finish_centring(centring: gradients.Centring, gradient: _Gradient, q: Array) -> None:
+    """Write the centred model's step in the ordinary one's biases, and move the offsets."""
+    mu, lambdas, one = centring.offsets, gradient.signals.offsets, q.dtype.type(1)
+    add_scaled(gradient.means[1], 0, -one, centring.row_sums)
+    for sums in centring.column_sums:
+        add_scaled(gradient.signals.sums, 0, -one, sums)
+    centring.row_sums.fill(0)
+    centring.column_sums.fill(0)
+    totals = np.zeros_like(lambdas)
+    for row in q:
+        add_scaled(totals, 0, one, row)
+    mu += OFFSET_RATE * (gradient.means[0] - mu)
+    lambdas += OFFSET_RATE * (totals / len(q) - lambdas)
 
 
 def _run(
@@ -32,6 +58,7 @@ def _run(
     peak_range: tuple[float, float],
     buffers: chain.Buffers,
     gradient: _Gradient,
+    centring: gradients.Centring | None,
     team: Array,
 ) -> int:
     """Returns the number of updates made: it stops once the copies need another scale."""
@@ -45,19 +72,20 @@ def _run(
                 training.totals[ERROR] += buffers.totals[ERROR, i]
                 training.totals[ACTIVATION] += buffers.totals[ACTIVATION, i]
         if halves & STEP:
-            transposed, signals, of_visible_bias = gradient
+            transposed, signals, means = gradient
             both_phases = batches.positive, batches.hidden[NEGATIVE]
             run_parts(team, call_of(_FILL, (both_phases, scales, signals)))
-            visible = batches.source, index, buffers.bits, transposed, of_visible_bias
+            visible = batches.source, index, buffers.bits, training.background, transposed, means
             run_parts(team, call_of(_TRANSPOSE, visible))
 
             factors = np.array([training.momentum, rate, rate * training.weight_decay])
             moving = parameters.weights, steps.weights, steps.weights[:0], copies
-            run_parts(team, call_of(_ASCEND, (*moving, transposed, signals, factors)))
+            slope = transposed, signals, factors, training.background, centring
+            run_parts(team, call_of(_ASCEND, moving + slope))
+            if centring is not None:
+                _finish_centring(centring, gradient, batches.hidden[POSITIVE])
             factors[2] = 0  # the biases do not decay
-            take_momentum_step(
-                parameters.visible_bias, steps.visible_bias, of_visible_bias, factors
-            )
+            take_momentum_step(parameters.visible_bias, steps.visible_bias, means[1], factors)
             take_momentum_step(parameters.hidden_bias, steps.hidden_bias, signals.sums, factors)
             if not peak_range[0] <= copies.peaks.max() < peak_range[1]:
                 return update + 1
@@ -71,8 +99,14 @@ _WITH_EXACT_SIGNALS = kernel(_run, "with_exact_signals", _FILL=gradients.pack_si
 class LaidOut:
     """The route for whole batches with sampled fantasies."""
 
-    def __init__(self, training: Training, weights: Packed, may_round_signals: bool) -> None:
-        self._training, self._weights = training, weights
+    def __init__(
+        self,
+        training: Training,
+        weights: Packed,
+        may_round_signals: bool,
+        offsets: tuple[Array, Array] | None,
+    ) -> None:
+        self._training, self._weights, self._offsets = training, weights, offsets
         self._may_round_signals = may_round_signals
         self._allocate()
 
@@ -81,9 +115,13 @@ class LaidOut:
         weights, size = self._weights, self._training.batch_size
         (n_visible, n_hidden), dtype = weights.matrix.shape, weights.matrix.dtype
         is_rounded = weights.is_rounded and self._may_round_signals
-        signals = gradients.empty_signals(2 * size, n_hidden, dtype, is_rounded)
+        mu, lambdas = self._offsets or (None, np.empty(0, dtype))
+        signals = gradients.empty_signals(2 * size, n_hidden, lambdas, is_rounded)
         transposed = rows.empty(n_visible, 2 * size, signals.panels.dtype)
-        self._gradient = _Gradient(transposed, signals, np.empty(n_visible, dtype))
+        self._gradient = _Gradient(transposed, signals, np.empty((2, n_visible), dtype))
+        row_sums = np.zeros(n_visible, dtype)
+        column_sums = np.zeros((len(weights.copies.peaks), len(signals.sums)), dtype)
+        self._centring = None if mu is None else gradients.Centring(mu, row_sums, column_sums)
         self._buffers = chain.empty_buffers(size, n_visible, n_hidden, weights.copies.up.dtype)
         self._kernel = _WITH_ROUNDED_SIGNALS if is_rounded else _WITH_EXACT_SIGNALS
 
@@ -97,6 +135,7 @@ class LaidOut:
                 self._weights.peak_range,
                 self._buffers,
                 self._gradient,
+                self._centring,
                 current_team(),
             )
             if halves & STEP and self._weights.rescale():

@@ -12,12 +12,12 @@ from csrbm.core.kernels.updates import LaidOut
 from csrbm.core.model.layer import Layer
 from csrbm.core.model.units import BERNOULLI
 from csrbm.core.training.negative import NegativePhase, Persistent
-from csrbm.core.training.optimisers import Momentum
+from csrbm.core.training.optimisers import Momentum, Offsets
 from csrbm.core.training.penalties import Phase, overrides
 from csrbm.core.training.rule import Rule
 
-# The gradient of a larger batch may be better left to BLAS.
-MAX_ROWS = 300
+# The gradient of a larger batch may be better left to BLAS, and could not be rounded.
+MAX_ROWS = products.MAX_ROUNDED_SIGNAL_ROWS // 2
 # With more rows, it pays to lay the weights out for each batch, unless the layer is small.
 FEW_ROWS = 12
 
@@ -27,7 +27,6 @@ def covers(layer: Layer, settings: Rule) -> bool:
         layer.units == BERNOULLI
         and settings.has_plain_chains
         and settings.optimizer == Momentum.name
-        and not settings.centered
         and not overrides(settings.penalty, "gradient")
         and settings.batch_size <= MAX_ROWS
     )
@@ -37,6 +36,7 @@ def choose_route(
     layer: Layer,
     settings: Rule,
     optimiser: Momentum,
+    offsets: Offsets,
     negative: NegativePhase,
     totals: Array,
     first_batch: Array,
@@ -45,6 +45,8 @@ def choose_route(
     chains, real = layer.weights[:0], layer.weights.dtype.type
     if isinstance(negative, Persistent):  # a copy, since a user may hold `h_samples_`
         chains = negative.hidden = np.array(negative.hidden, order="C")
+    # Dark marks on white are sparse too, as differences from 1.
+    background = real(np.count_nonzero(first_batch == 1) > first_batch.size / 2)
     training = Training(
         parameters=Parameters(*layer.parameters),
         steps=Parameters(*optimiser.steps),
@@ -57,15 +59,18 @@ def choose_route(
         batch_size=settings.batch_size,
         gibbs_steps=settings.gibbs_steps,
         sample_visible=settings.sample_visible,
+        background=background,
     )
     if settings.batch_size <= FEW_ROWS or layer.is_small:
-        return RowByRow(training)
+        return None if settings.centered else RowByRow(training)
     weights = Packed(layer.weights, may_round=True)
     # The choice must outlast this call, in which the weights may come to be rounded or not.
-    density = Batch(first_batch).density
-    if settings.sample_visible and (weights.may_round or density <= products.MAX_SPARSE_DENSITY):
-        may_round_signals = products.may_round_signals(2 * settings.batch_size, density)
-        return LaidOut(training, weights, may_round_signals)
+    marks = np.abs(first_batch - background)
+    is_sparse = Batch(marks).density <= products.MAX_SPARSE_DENSITY
+    if settings.sample_visible and (weights.may_round or is_sparse):
+        may_round_signals = is_sparse or not products.has_faint_columns(marks)
+        centre = (offsets.visible, offsets.hidden) if settings.centered else None
+        return LaidOut(training, weights, may_round_signals, centre)
     return None
 
 

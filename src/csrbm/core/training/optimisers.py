@@ -9,12 +9,12 @@ import numpy as np
 from csrbm.core import kernels
 from csrbm.core.arrays import Array
 from csrbm.core.kernels import Batch, Packed, Term, Weights
+from csrbm.core.kernels.state import OFFSET_RATE
 from csrbm.core.model.layer import PackedLayer
 from csrbm.core.training.rule import Rule
 
 _BETA2 = 0.999
 _LAYER_EPSILON = 1e-6
-OFFSET_RATE = 0.01
 
 
 def _mean(rows: Array) -> Array:

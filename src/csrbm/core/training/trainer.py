@@ -150,7 +150,7 @@ class Trainer:
         totals = np.array([epoch.squared_error, epoch.activation])
         first_batch = dense_rows(data, epoch.order[:size])
         route = compiled.choose_route(
-            layer, settings, self.optimiser, negative, totals, first_batch
+            layer, settings, self.optimiser, self.offsets, negative, totals, first_batch
         )
         if route is None:
             return
