@@ -89,8 +89,8 @@ def test_competitive(case, reading, winner):
 OWN_STEPS = {
     "find_winners": lambda self, phase: phase.hidden.argmin(axis=1),
     "sample_cosine": lambda self, phase, winners: np.ones(len(winners)),
-    "similarity": lambda self, phase, units: np.ones_like(phase.hidden),
-    "formula": lambda self, a, q_w, S: q_w + S**2,
+    "similarity": lambda self, phase, units: phase.hidden,
+    "formula": lambda self, a, q_w, S: a + q_w,
     "slope": lambda self, q: q**2,
 }
 

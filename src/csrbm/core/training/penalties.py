@@ -217,10 +217,9 @@ class Competitive(Penalty):
         rows, winners = np.arange(len(phase.hidden)), self.find_winners(phase)
         spared = self.spared(phase, winners)
         a, q_w = self.sample_cosine(phase, winners), phase.hidden[rows, winners]
-        similarity = self.similarity(phase, spared)
-        similarity[rows, spared] = 0
-        inhibition = self.formula(a[:, None], q_w[:, None], similarity)
-        inhibition[rows, spared] = 0
+        is_spared = spared[:, None] == np.arange(phase.hidden.shape[1])
+        similarity = np.where(is_spared, 0, self.similarity(phase, spared))
+        inhibition = np.where(is_spared, 0, self.formula(a[:, None], q_w[:, None], similarity))
         if phase.visible is None and np.isnan(inhibition).any():
             raise ValueError(f"The reading {self.reading!r} needs the rows in Phase.visible")
         return inhibition

@@ -83,9 +83,8 @@ class Trainer:
             self.optimiser = OPTIMISERS[settings.optimizer].start(self.layer.parameters)
         stop = len(epoch.order)
         if max_updates is not None:
-            stop = min(
-                stop, epoch.n_rows_done + (max_updates - self.n_updates) * settings.batch_size
-            )
+            n_left = int(max_updates) - self.n_updates
+            stop = min(stop, epoch.n_rows_done + n_left * settings.batch_size)
         with np.errstate(over="ignore", invalid="ignore"):  # the checks report it, with the remedy
             if compiled.covers(self.layer, settings):
                 self._run_compiled(data, epoch, stop, settings)
