@@ -94,6 +94,6 @@ def figures(*names):
 
 
 def presented_by(experiment):
-    """The params of a rule whose tables and figures come from this experiment's present.py."""
+    """The params of a rule whose tables and figures come from study/experiments/<name>/present.py."""
     code = step("report.files:present", f"experiments.{experiment}.present")
     return dict(step=code, experiment=experiment, config_digest=plan.config_digest)

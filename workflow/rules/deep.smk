@@ -67,6 +67,7 @@ use rule collect_sweep as collect_deep with:
     localrule: True
 
 
+# The rules `table1` and `table2`, and the same with `matched_` in front.
 for prefix in trials:
 
     rule:

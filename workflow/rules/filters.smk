@@ -29,6 +29,7 @@ use rule collect_sweep as collect_filter_runs with:
     localrule: True
 
 
+# The rule `fig3`, and the same with `matched_` in front.
 for prefix in trials:
 
     rule:

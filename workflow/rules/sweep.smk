@@ -56,6 +56,7 @@ use rule collect_sweep as collect_tuning with:
     localrule: True
 
 
+# The rule `fig2`, and the same with `matched_` in front.
 for prefix in trials:
 
     rule:

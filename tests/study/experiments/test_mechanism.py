@@ -35,9 +35,13 @@ def test_handing_over_an_always_on_unit_leaves_the_reconstructions_as_they_were(
     assert np.abs(rbm.components_[0]).max() < 1e-4
 
 
-def found(gain=0.06, always_on=3, **changes):
+def found(gain=0.06, always_on=3, same=("plain",), **changes):
     runs = pd.DataFrame(
-        {"arm": arm, "seed": seed, "accuracy": 0.7 + gain * (arm in CURES) + noise * len(arm)}
+        {
+            "arm": arm,
+            "seed": seed,
+            "accuracy": 0.7 + gain * (arm in CURES) + noise * (arm not in same),
+        }
         | {"always_on": always_on * (arm == "plain")}
         for arm in CURES + NO_CURES
         for seed, noise in enumerate(NOISE / 1e5)
@@ -51,9 +55,13 @@ def found(gain=0.06, always_on=3, **changes):
 
 def test_the_answer_counts_the_predictions_and_names_those_that_fail():
     assert "3.0 of the plain RBM's 16 units" in found() and "14 of them hold." in found()
-    assert "13 of them hold. Refuted: “They carry most" in found(bias_share=0.3)
+    assert "13 of them hold. Not reproduced: “They carry most" in found(bias_share=0.3)
 
 
 def test_without_always_on_units_nothing_is_predicted_and_a_loss_is_looked_into():
     text = found(gain=-0.05, always_on=0)
-    assert "predicts no gain" in text and "standardised features, the rule leads by -5.00" in text
+    assert "predicts no gain" in text and "standardised features, the rule's lead is -5.00" in text
+
+
+def test_a_restart_that_found_no_unit_refutes_nothing():
+    assert "Untested: “Deleting them" in found(same=("plain", "pruned"))

@@ -57,7 +57,7 @@ def test_a_deleted_model_is_made_again_only_when_needed(project):
     assert project.planned(*TINY, "--config", "svm={kernels: [rbf]}")["train"] == 1
 
 
-@pytest.mark.parametrize("lost", [".snakemake", ".snakemake/metadata"])
+@pytest.mark.parametrize("lost", [".snakemake", ".snakemake/metadata", "logs"])
 def test_a_folder_without_snakemakes_records_is_refused_and_left_whole(project, lost):
     """So is one of release 0.3.0, which kept none there."""
     shutil.rmtree(project.results / lost)
@@ -141,6 +141,12 @@ def test_rerun_triggers_and_the_reason_for_a_forced_job_are_snakemakes_own(proje
     assert not project.planned(*TINY, *EPOCHS, "--rerun-triggers", "mtime")
     output = project.run(*TINY, "--forcerun", "pretrain", "--dry-run")
     assert "reason: Forced execution" in output and "Params have changed" not in output
+
+
+def test_a_report_says_so_if_a_flag_kept_stale_jobs_from_running(project):
+    (project.results / "report.html").unlink()
+    project.run(*TINY, "--rerun-triggers", "mtime")
+    assert "made under --rerun-triggers" in (project.results / "report.html").read_text("utf-8")
 
 
 def test_another_directory_gets_its_own_results_folder(project):

@@ -26,13 +26,13 @@ def _has_snakemakes_records(root: Path) -> bool:
     return any(any(root.glob(place)) for place in places)
 
 
-def require_snakemakes_records(root: Path) -> None:
-    """Without them, Snakemake takes any result for current."""
+def require_records(root: Path) -> None:
+    """Without them, any result would pass for current."""
     has_results = (root / "data.npz").exists() or any(root.glob("tables/*.csv"))
-    if has_results and not _has_snakemakes_records(root):
+    if has_results and not (_has_snakemakes_records(root) and (root / "logs").exists()):
         raise ValueError(
-            f"{root} holds results, but not the records in its .snakemake/ that say how they were "
-            "made. It was copied without them, or comes from csrbm 0.3.0 or earlier. Copy it "
+            f"{root} holds results, but not the records in .snakemake/ and logs/ that say how they "
+            "were made. It was copied without them, or comes from csrbm 0.3.0 or earlier. Copy it "
             "whole, move it away, or set another `run`."
         )
 

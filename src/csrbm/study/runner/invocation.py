@@ -87,7 +87,7 @@ class Invocation:
     def _check_folder(self) -> None:
         if _was_given("--touch", "--drop-metadata", letters="t"):
             raise ValueError("--touch and --drop-metadata would let old results pass for current.")
-        folder.require_snakemakes_records(self.root)
+        folder.require_records(self.root)
         if self.plan.config.reuse:
             folder.start_from(self.root.with_name(self.plan.config.reuse), self.root)
         folder.restore_dates(self.root)
@@ -101,7 +101,8 @@ class Invocation:
         if _was_given("--forceall", "--forcerun", letters="FfR"):  # to compute, and not to copy
             shutil.rmtree("store", ignore_errors=True)
         config = plan.config.model_dump(mode="json")
-        self.recorder = Recorder(Path.cwd(), config)
+        overruling = [flag for flag in ("--rerun-triggers", "--allowed-rules") if _was_given(flag)]
+        self.recorder = Recorder(Path.cwd(), config, overruling)
         submitted = {"config": config, "digests": plan.digests, "own_penalties": plan.own_penalties}
         submitted["working_folder"] = str(plan.working_folder)
         os.environ[_SUBMITTED] = json.dumps(submitted)

@@ -42,7 +42,8 @@ def _commit() -> dict[str, Any]:
 class Recorder:
     """Cached results can come from several invocations, so runs.json lists them all."""
 
-    def __init__(self, root: Path, config: dict[str, Any]) -> None:
+    def __init__(self, root: Path, config: dict[str, Any], overruling: list[str]) -> None:
+        """`overruling` are the flags given that can keep Snakemake from rerunning a stale job."""
         folder = root / "provenance"
         folder.mkdir(parents=True, exist_ok=True)
         # People publish this folder, and a mirror's address can hold a password.
@@ -62,6 +63,7 @@ class Recorder:
                 "packages": {name: metadata.version(name) for name in _PACKAGES.split()},
                 "cpu": f"{platform.machine()} {get_host_cpu_name()}",
                 "cores": os.cpu_count(),
+                "checks_overruled_by": overruling,
                 "outcome": "unfinished",  # which is what stays, after a kill
             }
         )

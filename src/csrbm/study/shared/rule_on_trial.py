@@ -13,7 +13,7 @@ from csrbm.study.shared.records import Spec
 
 # The readings that follow both of the paper's statements about the inhibition.
 FAITHFUL_READINGS = ("product", "product_linear", "dissimilar")
-NO_RANDOM_WINNER = 'The rule has no field `winner` whose value "random" changes its effect.'
+NO_RANDOM_WINNER = 'The rule has no field "winner" whose value "random" changes its effect.'
 
 
 def _penalty(method: Spec) -> Any:

@@ -112,7 +112,7 @@ def train(
     checkpoints: Checkpoints,
     store: Store,
 ) -> None:
-    tuning = {"tuning_fits": sum(trial["fits"] for trial in records.read(choice)) if choice else 0}
+    tuning = {"tuning_fits": sum(row["fits"] for row in records.read(choice)) if choice else 0}
     rows = store.once(
         _fit_and_watch,
         outputs={"model": model},

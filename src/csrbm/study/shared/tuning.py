@@ -17,11 +17,11 @@ def next_larger(value: float) -> float:
     return float(f"{_WIDENING_FACTOR * value:.6g}")
 
 
-def _mark_best(trials: dict[Any, Row]) -> list[Row]:
+def _mark_best(tried: dict[Any, Row]) -> list[Row]:
     """A tie goes to the larger value: the sparser model."""
-    order = sorted(trials, reverse=True)
-    best = max(order, key=lambda value: round(trials[value]["validation_accuracy"], 12))
-    return [methods.value_columns(v) | row | {"chosen": v == best} for v, row in trials.items()]
+    order = sorted(tried, reverse=True)
+    best = max(order, key=lambda value: round(tried[value]["validation_accuracy"], 12))
+    return [methods.value_columns(v) | row | {"chosen": v == best} for v, row in tried.items()]
 
 
 def choose(values: list[Any], widen: bool, try_value: Callable[[Any], list[Row]]) -> list[Row]:
@@ -29,16 +29,16 @@ def choose(values: list[Any], widen: bool, try_value: Callable[[Any], list[Row]]
 
     With `widen`, larger values are tried for as long as the largest is some cell's only best.
     """
-    trials = {value: try_value(value) for value in values}
+    tried = {value: try_value(value) for value in values}
     for _ in range(MAX_WIDENINGS if widen and len(values) > 1 else 0):
-        cells = zip(*trials.values(), strict=True)
+        cells = zip(*tried.values(), strict=True)
         accuracies = [[row["validation_accuracy"] for row in cell] for cell in cells]
         if not any(last > max(others) for *others, last in accuracies):
             break
-        larger = next_larger(max(trials))
-        trials[larger] = try_value(larger)
-    cells = zip(*trials.values(), strict=True)
-    return [row for cell in cells for row in _mark_best(dict(zip(trials, cell, strict=True)))]
+        larger = next_larger(max(tried))
+        tried[larger] = try_value(larger)
+    cells = zip(*tried.values(), strict=True)
+    return [row for cell in cells for row in _mark_best(dict(zip(tried, cell, strict=True)))]
 
 
 def has_no_upper_limit(method: Spec) -> bool:

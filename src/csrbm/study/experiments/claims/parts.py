@@ -72,7 +72,7 @@ def _rows(claim: Claim, n_folds: int) -> Iterator[dict[str, object]]:
         gain = (mean - part.threshold) * (1 if part.above else -1)
         reason = LOSS if gain + wide < 0 else NO_GAIN
         if part.threshold:
-            reason = SHORT
+            reason = SHORT if claim.number.startswith("C") else "short of the criterion"
         yield {
             "claim": claim.number,
             "origin": claim.origin,

@@ -36,6 +36,9 @@ _TABLES = {
 }
 
 
+# report/files.py calls the functions in TARGETS with the tables that their arguments name.
+
+
 def judge_trials(context: Context, method: str, sources: dict[str, DataFrame]) -> DataFrame:
     """`sources` has both trials' per-seed tables, by their files' names."""
 

@@ -40,7 +40,7 @@ def verdict(gains: Array, margin: Any, n_parts: int) -> Array:
     """Of one part of a claim. Independent values lie along the last axis of `gains`.
 
     A claim needs all its parts, so confirming one takes no correction for their number. Any one
-    part can refute it, so refuting does.
+    part can refute it, so refuting does. The margin only refutes: any clear gain confirms.
     """
     n = gains.shape[-1]
     if n < LEAST_REPLICATES:

@@ -35,10 +35,12 @@ def judge(context: Context, mechanism_runs: DataFrame) -> DataFrame:
         "The other units' sum does so less": Part("Difference in cosine", cosine - others),
         "They carry most of the missing bias": Part("Share", carried, "%", threshold=0.5),
         "Deleting them costs nothing": no_worse("pruned"),
-        "An RBM with that many fewer units gains nothing from the base rates": no_worse(
+        "With that many fewer units, a start from the base rates is no better": no_worse(
             "plain", "smaller"
         ),
-        "The rule leaves none": Part("Always on", left, "filters", threshold=1, above=False),
+        "The rule leaves under one on average": Part(
+            "Always on", left, "filters", threshold=1, above=False
+        ),
         "The rule gains": gain("competitive"),
         "Starting from the base rates gains": gain("base_rates"),
         "Faster visible biases gain": gain("fast_biases"),
@@ -50,10 +52,12 @@ def judge(context: Context, mechanism_runs: DataFrame) -> DataFrame:
         ),
     }
     applies = bool(plain["always_on"].mean() >= 1)
-    claims = [
-        Claim("mechanism", ADDED, "prediction", statement, [part], is_testable=applies)
-        for statement, part in predictions.items()
-    ]
+    claims = []
+    for statement, part in predictions.items():
+        # An arm that found no unit to delete or restart is the plain RBM itself.
+        has_acted = part.unit != "points" or bool(part.values.any())
+        is_testable = applies and has_acted
+        claims.append(Claim("mechanism", ADDED, "prediction", statement, [part], "", is_testable))
     # These are measured whether or not the account applies.
     leads = {
         "rule": ("The rule beats the plain RBM", gain("competitive")),
@@ -76,8 +80,9 @@ def in_words(arms: DataFrame, tests: DataFrame) -> str:
     predictions = outcome.rows("prediction")
     sentences = [
         f"In the matched trial, {plain['always_on']:.1f} of the plain RBM's "
-        f"{plain['hidden_units']:.0f} units are always on. The rule leads it by {value(rule)}, "
-        f"and a start from the base rates, with no penalty, by {value(base_rates)}."
+        f"{plain['hidden_units']:.0f} units are always on. Under a linear SVM fitted on a sample "
+        f"of the rows, the rule's lead over it is {value(rule)}. Starting the visible biases at "
+        f"the base rates, with no penalty, gives {value(base_rates)}."
     ]
     if (predictions["verdict"] == verdicts.UNTESTED).all():
         sentences.append("With so few, the account of always-on units predicts no gain.")
@@ -87,9 +92,10 @@ def in_words(arms: DataFrame, tests: DataFrame) -> str:
             f"If those units stand in for the visible biases, {len(predictions)} predictions "
             f"follow, and {n_hold} of them hold."
         )
-        for verdict, word in ((verdicts.CONTRADICTED, "Refuted"), (verdicts.INCONCLUSIVE, "Open")):
+        for verdict in (verdicts.CONTRADICTED, verdicts.INCONCLUSIVE, verdicts.UNTESTED):
+            word = verdicts.WORDS[verdict].capitalize()
             if len(others := predictions["statement"][predictions["verdict"] == verdict]):
                 sentences.append(f"{word}: {listed(f'“{said}”' for said in others)}.")
     if rule["reason"] == LOSS:
-        sentences.append(f"On standardised features, the rule leads by {value(scale)}.")
+        sentences.append(f"On standardised features, the rule's lead is {value(scale)}.")
     return " ".join(sentences)
