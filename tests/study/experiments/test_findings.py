@@ -89,7 +89,9 @@ def test_a_control_that_does_as_well_takes_the_credit_from_competition():
     evidence["sweep"]["accuracy"] -= 0.1
     shift(evidence["sweep"], "method == 'random_winner'", "accuracy", 0.02)
     why = answer(evidence, tables(BAD))[3]
-    assert why.startswith("A control without competition gives nearly all of the gain at 16 units")
+    assert why.startswith(
+        "A control without competition comes within the margin of the gain at 16 units"
+    )
     assert "+0.00 points over a random winner and +2.00 points over uniform inhibition" in why
 
 

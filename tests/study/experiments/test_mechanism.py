@@ -40,7 +40,7 @@ def found(gain=0.06, always_on=3, same=("plain",), **changes):
         {
             "arm": arm,
             "seed": seed,
-            "accuracy": 0.7 + gain * (arm in CURES) + noise * (arm not in same),
+            "accuracy": 0.7 + gain * (arm in CURES) + noise * len(arm) * (arm not in same),
         }
         | {"always_on": always_on * (arm == "plain")}
         for arm in CURES + NO_CURES

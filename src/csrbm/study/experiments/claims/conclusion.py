@@ -27,7 +27,7 @@ _REPRODUCES = {
 }
 _CAUSE = {
     SUPPORTED: "Competition adds to the gain",
-    CONTRADICTED: "A control without competition gives nearly all of the gain",
+    CONTRADICTED: "A control without competition comes within the margin of the gain",
     INCONCLUSIVE: "It is unsettled whether competition adds to the gain",
 }
 # A model has learnt something if it removes this share of the errors of always guessing one class.

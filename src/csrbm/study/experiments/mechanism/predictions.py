@@ -97,5 +97,10 @@ def in_words(arms: DataFrame, tests: DataFrame) -> str:
             if len(others := predictions["statement"][predictions["verdict"] == verdict]):
                 sentences.append(f"{word}: {listed(f'“{said}”' for said in others)}.")
     if rule["reason"] == LOSS:
-        sentences.append(f"On standardised features, the rule's lead is {value(scale)}.")
+        duplicates = arms.set_index("arm")["near_duplicates"]
+        sentences.append(
+            f"On standardised features, the rule's lead is {value(scale)}. It leaves "
+            f"{duplicates['competitive']:.1f} near-duplicate filters, and the plain RBM "
+            f"{duplicates['plain']:.1f}."
+        )
     return " ".join(sentences)
