@@ -57,6 +57,7 @@ data:
   header: true # false calls a table's columns "1", "2", ...
   decimal: null # point or comma, if a table's numbers leave it open
   na: null # gap or value: what NA is in a column of text
+  missing: null # codes for a missing value, such as [-999]. false says that there are none; null asks
   scale: null # to [0, 1], needed with `path`: none, pixels (/ 255), global or columns
   image_shape: null # [height, width], if flat rows are images
   split: random # paper. Or official: the set's own test rows, as the one fold

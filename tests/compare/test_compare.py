@@ -13,12 +13,12 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.preprocessing import FunctionTransformer
 
 from csrbm import DBM, DBN, RBM, SquaredError, compare, plot_filters
-from csrbm.comparison import entrants, folds, race
+from csrbm.comparison import candidates, folds, scoring
 from csrbm.comparison.folds import Rows
 from csrbm.comparison.stages import Classifier
 
 QUICK = {"max_updates": 20, "n_jobs": 1, "verbose": False}
-ONLY_RAW = dict.fromkeys(entrants.BUILT_IN[1:])
+ONLY_RAW = dict.fromkeys(candidates.BUILT_IN[1:])
 RULE = """
 from dataclasses import dataclass
 import numpy as np
@@ -46,11 +46,11 @@ def wine():
 
 def test_the_search_keeps_what_scores_best():
     grid = {"a": [0, 1, 2], "b": [5, 6, 7]}
-    settings, model = race.search(grid, lambda s: (-abs(s["a"] - 1) - abs(s["b"] - 7), dict(s)))
+    settings, model = scoring.search(grid, lambda s: (-abs(s["a"] - 1) - abs(s["b"] - 7), dict(s)))
     assert settings == model == {"a": 1, "b": 7}
 
 
-@pytest.mark.parametrize("best", race.SVM_CS)
+@pytest.mark.parametrize("best", scoring.SVM_CS)
 def test_the_race_picks_the_c_that_validates_best(monkeypatch, rng, best):
     """Under the other C, this SVM learns every label wrongly."""
     fit = Classifier.fit
@@ -81,11 +81,11 @@ def test_test_rows_change_no_model_and_no_choice(rng):
     X = np.where(rng.random(X.shape) < 0.1, np.nan, X)
     is_test = folds.deal(y, np.arange(len(y)), np.random.default_rng([0, 0])) == 2
     other = np.column_stack([np.where(is_test[:, None], 100 * rng.random(X.shape), X), is_test])
-    terms = entrants.Terms(len(y), 13, False, 8, 20)
+    sizes = candidates.Sizes(len(y), 13, False, 8, 20)
     (first, filters), (second, same) = (
-        race.run(
+        scoring.run(
             "m",
-            entrants.built_in("squared_error", terms),
+            candidates.built_in("squared_error", sizes),
             Rows(rows, y, np.arange(len(y))),
             0,
             2,
@@ -103,7 +103,7 @@ def test_gaps_and_ranges_come_from_the_rows_that_are_fitted(rng):
     fitted, validated, _ = folds.split(rows, 0, 0, 0)
     X[validated], X[fitted[0]] = 1000, np.nan
     spy = FunctionTransformer(lambda scaled: seen.append(scaled) or scaled)
-    race.run("spy", entrants.Entrant(spy, {}), rows, 0, 0, 0)
+    scoring.run("spy", candidates.Candidate(spy, {}), rows, 0, 0, 0)
     known = X[fitted[1:]]
     assert (seen[0].min(), seen[0].max()) == (0, 1)
     assert seen[0][0, 0] == pytest.approx((np.median(known) - known.min()) / np.ptp(known))
@@ -134,10 +134,12 @@ def test_nothing_leaks_a_label_that_the_rows_do_not_hold(rng):
 
 
 def test_a_users_rbm_is_searched_like_ours_but_keeps_what_they_set():
-    terms = entrants.Terms(300, 10, False, 20, 500)
-    entrant = entrants.enter("m", RBM(7, penalty=SquaredError(0.5), learning_rate=0.2), terms)
-    assert (entrant.transformer.n_components, entrant.transformer.max_updates) == (7, 500)
-    assert entrant.grid == {"centered": [True, False], "penalty__strength": [0.5, 0.1, 2.5]}
+    sizes = candidates.Sizes(300, 10, False, 20, 500)
+    candidate = candidates.from_method(
+        "m", RBM(7, penalty=SquaredError(0.5), learning_rate=0.2), sizes
+    )
+    assert (candidate.transformer.n_components, candidate.transformer.max_updates) == (7, 500)
+    assert candidate.grid == {"centered": [True, False], "penalty__strength": [0.5, 0.1, 2.5]}
 
 
 @pytest.mark.parametrize(
@@ -178,7 +180,7 @@ def test_the_command_and_the_workflow_give_one_ranking_and_an_edit_retrains_only
     )
     ranking = pd.read_csv(tmp_path / "comparison/ranking.csv", index_col="method")
     assert (
-        set(ranking.index) == {*entrants.BUILT_IN, "majority", "KWinners"}
+        set(ranking.index) == {*candidates.BUILT_IN, "majority", "KWinners"}
         and ranking["accuracy"]["raw"] > 0.9
     )
     page = (tmp_path / "comparison/report.html").read_text("utf-8")

@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 
 from csrbm import compare
-from csrbm.comparison import entrants, folds, race
+from csrbm.comparison import candidates, folds, scoring
 from csrbm.data import in_memory
 from csrbm.data.raw import PYTHON, Options
 
-QUICK = {"methods": dict.fromkeys(entrants.BUILT_IN[1:]), "n_jobs": 1, "verbose": False}
+QUICK = {"methods": dict.fromkeys(candidates.BUILT_IN[1:]), "n_jobs": 1, "verbose": False}
 PATIENT = np.arange(300) // 10
 
 
@@ -25,7 +25,7 @@ def visits(rng):
 
 def prepared(frame, **options):
     data = in_memory.read(frame, "ill", Options(encode=True, names=PYTHON, **options))
-    return race.prepare(data, "", PYTHON)
+    return scoring.prepare(data, "", PYTHON)
 
 
 def test_a_patients_rows_score_as_noise(visits):

@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 from csrbm import Predictor, cli, compare
-from csrbm.comparison import entrants
+from csrbm.comparison import candidates
 
-QUICK = {"methods": dict.fromkeys(entrants.BUILT_IN[1:]), "n_jobs": 1, "verbose": False}
+QUICK = {"methods": dict.fromkeys(candidates.BUILT_IN[1:]), "n_jobs": 1, "verbose": False}
 IS_GOOD = np.arange(60) % 2 == 1
 LABELS = np.where(IS_GOOD, "good", "bad").tolist()
 NOISE = np.random.default_rng(0).random(60).round(3)
@@ -108,7 +108,7 @@ def test_codes_for_missing_values_are_asked_about_and_remembered(model, monkeypa
     as_real = compare(coded, LABELS, missing=False, **QUICK).best_estimator_
     assert as_real.scaling.low[1] == -999 and predicted(as_real, coded) == LABELS
 
-    monkeypatch.setattr(entrants, "BUILT_IN", ("raw",))
+    monkeypatch.setattr(candidates, "BUILT_IN", ("raw",))
     coded.assign(y=LABELS).to_csv("train.csv", index=False)
     cli.main(["compare", "train.csv", "--label", "y", "--cores", "1", "--missing", "-999"])
     declared = Predictor.load("comparison/model.npz")

@@ -16,18 +16,18 @@ from sklearn.preprocessing import FunctionTransformer, MinMaxScaler, StandardSca
 from sklearn.svm import SVC
 
 from csrbm import Predictor, cli, compare
-from csrbm.comparison import entrants, race, standings
+from csrbm.comparison import candidates, scoring, standings
 from csrbm.comparison.folds import Rows
 
-QUICK = {"methods": dict.fromkeys(entrants.BUILT_IN[1:]), "n_jobs": 1, "verbose": False}
+QUICK = {"methods": dict.fromkeys(candidates.BUILT_IN[1:]), "n_jobs": 1, "verbose": False}
 WINE, CULTIVAR = load_wine(return_X_y=True)
-TERMS = entrants.Terms(len(WINE), 13, False, 8, 50)
+SIZES = candidates.Sizes(len(WINE), 13, False, 8, 50)
 
 
-def refitted(entrant, rows=slice(None), choices=None):
+def refitted(candidate, rows=slice(None), choices=None):
     X, y = WINE[rows], CULTIVAR[rows]
-    choices = choices or [0] * (len(entrant.grid) + 1)
-    stages = race.refit(entrant, choices, Rows(X, y, np.arange(len(y))), 0)
+    choices = choices or [0] * (len(candidate.grid) + 1)
+    stages = scoring.refit(candidate, choices, Rows(X, y, np.arange(len(y))), 0)
     return Predictor("m", np.unique(y), (13,), {}, *stages)
 
 
@@ -40,13 +40,13 @@ def new_wine(rng):
 def test_it_predicts_as_scikit_learns_pipeline_on_all_rows_does(new_wine, n_rows, weights):
     steps = MinMaxScaler(clip=True), StandardScaler(), SVC(gamma="auto", class_weight=weights)
     expected = make_pipeline(*steps).fit(WINE[:n_rows], CULTIVAR[:n_rows]).predict(new_wine)
-    found = refitted(entrants.built_in("raw", TERMS), slice(n_rows), [1]).predict(new_wine)
+    found = refitted(candidates.built_in("raw", SIZES), slice(n_rows), [1]).predict(new_wine)
     assert (found == expected).mean() > 0.995
 
 
 @pytest.mark.parametrize("name", ["majority", "raw", "pca", "nmf", "competitive"])
 def test_each_kind_of_winner_is_saved_and_takes_each_row_alone(tmp_path, new_wine, name):
-    model = refitted(entrants.built_in(name, TERMS))
+    model = refitted(candidates.built_in(name, SIZES))
     model.save(tmp_path / "m.npz")
     opened = Predictor.load(tmp_path / "m.npz")
     assert_array_equal(opened.predict(new_wine), model.predict(new_wine))
@@ -67,14 +67,14 @@ def test_the_winner_is_refitted_with_the_settings_that_most_folds_chose(rng):
 
 
 def test_a_users_transformer_predicts_and_says_how_to_keep_it(tmp_path):
-    model = refitted(entrants.enter("m", FactorAnalysis(3), TERMS))
+    model = refitted(candidates.from_method("m", FactorAnalysis(3), SIZES))
     assert pickle.loads(pickle.dumps(model)).score(WINE, CULTIVAR) > 0.9
     with pytest.raises(TypeError, match=r"FactorAnalysis.*pickle"):
         model.save(tmp_path / "m.npz")
 
 
 def test_a_damaged_file_is_refused_by_name(tmp_path):
-    refitted(entrants.built_in("raw", TERMS)).save(path := tmp_path / "m.npz")
+    refitted(candidates.built_in("raw", SIZES)).save(path := tmp_path / "m.npz")
     whole = path.read_bytes()
     for content in (b"", whole[:-30], whole[:3000] + bytes(50) + whole[3050:]):
         path.write_bytes(content)
@@ -118,7 +118,7 @@ def run(*words):
 @pytest.fixture
 def in_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(entrants, "BUILT_IN", ("raw",))
+    monkeypatch.setattr(candidates, "BUILT_IN", ("raw",))
     return tmp_path
 
 

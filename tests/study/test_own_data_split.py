@@ -28,3 +28,17 @@ def test_no_subject_is_on_two_sides(tmp_path, rng, name, keys, is_grouped):
     parts = [set(part) for part in np.split(found.X[:, 0], found.borders)]
     assert (sum(map(len, parts)) == len(set(found.X[:, 0]))) == is_grouped
     assert found.X.shape[1] == 2 and 0.17 < 1 - found.borders[1] / len(found.X) < 0.23
+
+
+def test_the_study_asks_about_a_code_for_missing_values_and_takes_its_answer(tmp_path, rng):
+    x = np.where(np.arange(100) % 10, rng.normal(10, 1, 100), -999)
+    pd.DataFrame({"x": x, "y": np.arange(100) % 2}).to_csv(path := tmp_path / "t.csv", index=False)
+
+    def least_x(missing):
+        keys = f"path: '{path}', label_column: y, scale: columns, encode: true, missing: {missing}"
+        rows, _ = prepare.used_rows(config(f"data: {{{keys}}}").data.model_dump(), {})
+        return np.nanmin(rows.values[:, 0])
+
+    with pytest.raises(ValueError, match=r"data\.missing: false"):
+        least_x("null")
+    assert least_x("false") == -999 and 5 < least_x("-999") == least_x("[-999]")

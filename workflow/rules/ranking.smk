@@ -1,6 +1,6 @@
 from csrbm.comparison.folds import N_FOLDS
 
-RANKED = cfg.ranking.entrants(cfg)
+RANKED = cfg.ranking.candidates(cfg)
 
 
 rule gather_rows:

@@ -15,7 +15,7 @@ from sklearn.utils import check_scalar
 from tqdm.auto import tqdm
 
 from csrbm.atomic import write_text
-from csrbm.comparison import entrants, folds, present, race, standings
+from csrbm.comparison import candidates, folds, present, scoring, standings
 from csrbm.comparison.predictor import Predictor
 from csrbm.data import in_memory, missing_codes, own
 from csrbm.data.raw import PYTHON, OptionNames, Options, RawData
@@ -86,16 +86,18 @@ class Comparison:
         return html
 
 
-def _all_methods(methods: Mapping[str, Any], terms: entrants.Terms) -> dict[str, entrants.Entrant]:
+def _all_methods(
+    methods: Mapping[str, Any], sizes: candidates.Sizes
+) -> dict[str, candidates.Candidate]:
     """The built-in ones, and then the user's."""
     for name, method in methods.items():
-        if name in entrants.YARDSTICKS:
+        if name in candidates.YARDSTICKS:
             raise ValueError(f'"{name}" is a yardstick of every ranking. Choose another name.')
-        if method is None and name not in entrants.BUILT_IN:
-            raise ValueError(f"None leaves out one of {entrants.BUILT_IN[1:]}, not {name!r}")
-    ours = [name for name in (*entrants.YARDSTICKS, *entrants.BUILT_IN) if name not in methods]
-    return {name: entrants.built_in(name, terms) for name in ours} | {
-        str(name): entrants.enter(name, method, terms)
+        if method is None and name not in candidates.BUILT_IN:
+            raise ValueError(f"None leaves out one of {candidates.BUILT_IN[1:]}, not {name!r}")
+    ours = [name for name in (*candidates.YARDSTICKS, *candidates.BUILT_IN) if name not in methods]
+    return {name: candidates.built_in(name, sizes) for name in ours} | {
+        str(name): candidates.from_method(name, method, sizes)
         for name, method in methods.items()
         if method is not None
     }
@@ -112,19 +114,19 @@ def rank(
     random_state: int = 0,
     verbose: bool = True,
 ) -> Comparison:
-    rows, facts = race.prepare(data, name, names)
-    entered = _all_methods(methods, entrants.Terms.of(rows.values, n_components, max_updates))
+    rows, facts = scoring.prepare(data, name, names)
+    compared = _all_methods(methods, candidates.Sizes.of(rows.values, n_components, max_updates))
     jobs = [
-        delayed(race.run)(key, entered[key], rows, repeat, fold, random_state)
+        delayed(scoring.run)(key, compared[key], rows, repeat, fold, random_state)
         for repeat in range(folds.n_repeats(len(rows.y)))
         for fold in range(folds.N_FOLDS)
-        for key in reversed(entered)  # the user's first, so that a mistake in one shows at once
+        for key in reversed(compared)  # the user's first, so that a mistake in one shows at once
     ]
     running = Parallel(n_jobs, return_as="generator", batch_size=1)(jobs)
     results = list(
         tqdm(running, "Comparing", len(jobs), unit="fit", smoothing=0, disable=not verbose)
     )
-    order = list(entered)
+    order = list(compared)
     runs = pd.DataFrame(sorted((row for row, _ in results), key=lambda r: order.index(r["method"])))
     facts["filters"] = {row["method"]: found for row, found in results[: len(order)] if found}
     table = standings.ranking(runs, {})
@@ -133,7 +135,7 @@ def rank(
     if verbose:
         print(f"Refitting {table['label'].iloc[0]} on all rows", file=sys.stderr)
     choices = standings.commonest_choices(runs[runs["method"] == winner])
-    stages = race.refit(entered[winner], choices, rows, random_state)
+    stages = scoring.refit(compared[winner], choices, rows, random_state)
     best = Predictor(winner, np.unique(data.labels), data.values.shape[1:], data.recipe, *stages)
     summary = [present.answer(table), *present.remarks(facts, runs, table)["remark"]]
     recall = present.recall(facts, runs, table).iloc[:, 2:].set_axis(best.classes_)

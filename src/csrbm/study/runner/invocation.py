@@ -155,7 +155,7 @@ class Invocation:
         lines = [
             table.headline(read_csv(Path("tables", f"{table.name}.csv")))
             for name, target in registry.targets().items()
-            for table in target.tables
+            for table in reversed(target.tables)  # so that the main table has the last word
             if name in made and table.headline
         ]
         return [

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from csrbm.core import measures
 from csrbm.core.arrays import Array, map_rows
@@ -11,10 +12,8 @@ from csrbm.study.shared.records import Row
 
 def activity(hidden: Array) -> Row:
     """Rows of all zeros have no Hoyer sparseness, so its mean leaves them out."""
-    hoyer = map_rows(measures.hoyer_sparseness, hidden)
-    defined = hoyer[~np.isnan(hoyer)]
     return {
-        "hoyer": float(defined.mean()) if len(defined) else float("nan"),
+        "hoyer": float(pd.Series(map_rows(measures.hoyer_sparseness, hidden)).mean()),
         "mean_activation": float(hidden.mean(dtype=np.float64)),
         "dead_units": measures.count_dead_units(hidden),
     }

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from csrbm.core.arrays import Array
-from csrbm.data import dataset, groups, own, sources
+from csrbm.data import dataset, groups, missing_codes, own, sources
 from csrbm.data.raw import CONFIG, DataError, Options, RawData
 from csrbm.study.shared import records
 from csrbm.study.shared.records import Spec
@@ -34,7 +34,7 @@ def _read(settings: Spec, location: Spec) -> tuple[RawData, list[Path]]:
     # Flat pictures must keep all their pixels.
     encode = settings["encode"] and (own.is_table(origin) or not settings["image_shape"])
     options = Options(settings["label_column"], encode=encode, **{k: settings[k] for k in keys})
-    return own.read(origin, options), own.files(origin)
+    return own.read(origin, options, missing_codes.of(settings["missing"])), own.files(origin)
 
 
 def _split(raw: RawData, settings: Spec) -> tuple[Array, int, int]:

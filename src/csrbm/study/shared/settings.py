@@ -64,6 +64,7 @@ class Data(Section):
     header: bool
     decimal: Maybe[Literal["point", "comma"]]
     na: Maybe[Literal["gap", "value"]]
+    missing: Annotated[Literal[False] | Maybe[list[str] | str], BeforeValidator(_false_from_text)]
 
     @model_validator(mode="after")
     def _own_data_is_usable(self) -> Self:

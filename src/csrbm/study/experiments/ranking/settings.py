@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import PositiveInt
 
-from csrbm.comparison.entrants import BUILT_IN, YARDSTICKS
+from csrbm.comparison.candidates import BUILT_IN, YARDSTICKS
 from csrbm.study.shared.schema import Distinct, Maybe, Name, Section, Seed
 
 
@@ -20,7 +20,7 @@ class Settings(Section):
         if config.data.path and self.with_own_data and "ranking" not in config.targets:
             config.targets = ["ranking", *config.targets]
 
-    def entrants(self, config: Any) -> list[str]:
+    def candidates(self, config: Any) -> list[str]:
         """The yardsticks always take part, and so does a user's own penalty."""
         own = [name for name, method in config.methods.items() if method.is_users_own]
         return list(dict.fromkeys([*YARDSTICKS, *self.methods, *own]))

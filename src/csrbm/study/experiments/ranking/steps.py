@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from csrbm.atomic import atomic_write
-from csrbm.comparison import entrants, folds, race
+from csrbm.comparison import candidates, folds, scoring
 from csrbm.data.raw import CONFIG
 from csrbm.estimators.rbm import RBM
 from csrbm.estimators.som import SOM
@@ -19,22 +19,22 @@ def gather(rows: Path, about: Path, settings: Spec, location: Spec) -> None:
     data, name = prepare.used_rows(settings, location)
     if settings["image_shape"]:
         data = replace(data, values=data.values.reshape(-1, *settings["image_shape"]))
-    found, facts = race.prepare(data, name, CONFIG)
+    found, facts = scoring.prepare(data, name, CONFIG)
     with atomic_write(rows) as file:
         np.savez(file, **found._asdict())
     records.write(about, facts)
 
 
-def _from_config(name: str, method: Spec, terms: entrants.Terms) -> entrants.Entrant:
+def _from_config(name: str, method: Spec, sizes: candidates.Sizes) -> candidates.Candidate:
     grid = method["grid"]
     middle = grid[len(grid) // 2] if grid else None
-    model = SOM(terms.hidden_units) if method["model"] == "som" else RBM()
+    model = SOM(sizes.hidden_units) if method["model"] == "som" else RBM()
     model.set_params(**methods.parameters(method, {}, middle))
     if not grid:
-        return entrants.enter(name, model, terms)
+        return candidates.from_method(name, model, sizes)
     key = f"penalty__{method['tune']}"
     key = key if key in model.get_params() else method["tune"]
-    return entrants.enter(name, (model, {key: list(dict.fromkeys([middle, *grid]))}), terms)
+    return candidates.from_method(name, (model, {key: list(dict.fromkeys([middle, *grid]))}), sizes)
 
 
 def run_fold(
@@ -43,14 +43,14 @@ def run_fold(
     """Every repeat's fold of this number."""
     with np.load(rows) as arrays:
         data = folds.Rows(**arrays)
-    name, terms = (
+    name, sizes = (
         key["method"],
-        entrants.Terms.of(data.values, settings["hidden_units"], settings["updates"]),
+        candidates.Sizes.of(data.values, settings["hidden_units"], settings["updates"]),
     )
-    entrant = _from_config(name, method, terms) if method else entrants.built_in(name, terms)
+    candidate = _from_config(name, method, sizes) if method else candidates.built_in(name, sizes)
     results = [
-        race.run(name, entrant, data, repeat, key["fold"], settings["seed"])
-        for repeat in range(folds.n_repeats(terms.n_rows))
+        scoring.run(name, candidate, data, repeat, key["fold"], settings["seed"])
+        for repeat in range(folds.n_repeats(sizes.n_rows))
     ]
     records.write(scores, [row for row, _ in results])
     records.write(filters, {name: results[0][1]})

@@ -38,13 +38,13 @@ Grid = dict[str, list[Any]]
 
 
 @dataclass
-class Entrant:
+class Candidate:
     transformer: Any  # None for the majority guess
     grid: Grid
 
 
 @dataclass(frozen=True)
-class Terms:
+class Sizes:
     """What the data's size and kind decide for every method."""
 
     n_rows: int
@@ -54,7 +54,7 @@ class Terms:
     updates: int
 
     @classmethod
-    def of(cls, values: Array, hidden_units: int | None, updates: int | None) -> "Terms":
+    def of(cls, values: Array, hidden_units: int | None, updates: int | None) -> "Sizes":
         n_rows, n_features = len(values), values[0].size
         known = values[:100][~np.isnan(values[:100])]
         is_sampled = values.ndim == 3 or bool(np.isin(known, (0, 1)).all())
@@ -63,23 +63,23 @@ class Terms:
         return cls(n_rows, n_features, is_sampled, units, updates)
 
 
-def _for_rbm(rbm: RBM, terms: Terms) -> Entrant:
+def _for_rbm(rbm: RBM, sizes: Sizes) -> Candidate:
     """A parameter that the user has moved from its default stays as it is."""
     defaults = RBM().get_params()
     free = {name for name in defaults if getattr(rbm, name) == defaults[name]}
-    fixed = {"n_components": terms.hidden_units, "sample_visible": terms.is_sampled}
+    fixed = {"n_components": sizes.hidden_units, "sample_visible": sizes.is_sampled}
     if {"n_iter", "max_updates"} <= free:
-        fixed |= {"n_iter": terms.updates, "max_updates": terms.updates}
-    rates = [0.01, 0.003, 0.03] if terms.n_features >= _WIDE else [0.1, 0.02, 0.5]
+        fixed |= {"n_iter": sizes.updates, "max_updates": sizes.updates}
+    rates = [0.01, 0.003, 0.03] if sizes.n_features >= _WIDE else [0.1, 0.02, 0.5]
     searched: Grid = {"centered": [True, False], "learning_rate": rates}
     grid = {name: values for name, values in searched.items() if name in free}
     if isinstance(strength := getattr(rbm.penalty, "strength", None), Real) and strength:
         steps = 1, 1 / _STRENGTH_FACTOR, _STRENGTH_FACTOR
         grid["penalty__strength"] = [float(f"{strength * step:.6g}") for step in steps]
-    return Entrant(clone(rbm).set_params(**{k: v for k, v in fixed.items() if k in free}), grid)
+    return Candidate(clone(rbm).set_params(**{k: v for k, v in fixed.items() if k in free}), grid)
 
 
-def enter(name: str, method: Any, terms: Terms) -> Entrant:
+def from_method(name: str, method: Any, sizes: Sizes) -> Candidate:
     """From a transformer or a penalty, or a pair of one and a grid."""
     method, grid = method if isinstance(method, tuple) else (method, {})
     if isinstance(method, Penalty):
@@ -88,27 +88,27 @@ def enter(name: str, method: Any, terms: Terms) -> Entrant:
         raise TypeError(
             f"The method {name!r} must be an instance of a transformer or a penalty, not {method!r}"
         )
-    entrant = _for_rbm(method, terms) if isinstance(method, RBM) else Entrant(clone(method), {})
-    entrant.grid |= {key: list(values) for key, values in grid.items()}
-    for key, values in entrant.grid.items():
+    candidate = _for_rbm(method, sizes) if isinstance(method, RBM) else Candidate(clone(method), {})
+    candidate.grid |= {key: list(values) for key, values in grid.items()}
+    for key, values in candidate.grid.items():
         if not values:
             raise ValueError(f"The method {name!r} has no values for {key}")
-        clone(entrant.transformer).set_params(**{key: values[0]})  # names a misspelt key now
+        clone(candidate.transformer).set_params(**{key: values[0]})  # names a misspelt key now
     if isinstance(method, RBM):
-        entrant.transformer.check_parameters()
-    return entrant
+        candidate.transformer.check_parameters()
+    return candidate
 
 
-def built_in(name: str, terms: Terms) -> Entrant:
-    most = min(terms.hidden_units, terms.n_features, terms.n_rows // 2)
-    sizes = list(dict.fromkeys(math.ceil(most / divisor) for divisor in (1, 2, 4)))
+def built_in(name: str, sizes: Sizes) -> Candidate:
+    most = min(sizes.hidden_units, sizes.n_features, sizes.n_rows // 2)
+    n_components = list(dict.fromkeys(math.ceil(most / divisor) for divisor in (1, 2, 4)))
     if name == "majority":
-        return Entrant(None, {})
+        return Candidate(None, {})
     if name == "raw":
-        return Entrant(FunctionTransformer(), {})
+        return Candidate(FunctionTransformer(), {})
     if name == "pca":
-        return Entrant(PCA(), {"n_components": sizes})
+        return Candidate(PCA(), {"n_components": n_components})
     if name == "nmf":
-        return Entrant(RowwiseNMF(tol=0.01, max_iter=100), {"n_components": sizes})
+        return Candidate(RowwiseNMF(tol=0.01, max_iter=100), {"n_components": n_components})
     grid = {"penalty__reading": _READINGS} if name == "competitive" else {}
-    return enter(name, (RBM(penalty=_PENALTIES[name]), grid), terms)
+    return from_method(name, (RBM(penalty=_PENALTIES[name]), grid), sizes)

@@ -15,7 +15,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import accuracy_score, balanced_accuracy_score
 
 from csrbm.comparison import folds
-from csrbm.comparison.entrants import Entrant, Grid
+from csrbm.comparison.candidates import Candidate, Grid
 from csrbm.comparison.folds import N_FOLDS, Rows
 from csrbm.comparison.stages import Classifier, Features, Scaling, features_of
 from csrbm.core.arrays import Array, map_rows
@@ -62,8 +62,8 @@ def _quietly_on_one_thread() -> Iterator[None]:
         yield
 
 
-def _fitted(entrant: Entrant, settings: Row, learn: Labelled, seed: int) -> Any:
-    model, (X, y) = clone(entrant.transformer).set_params(**settings), learn
+def _fitted(candidate: Candidate, settings: Row, learn: Labelled, seed: int) -> Any:
+    model, (X, y) = clone(candidate.transformer).set_params(**settings), learn
     for name, value in model.get_params().items():
         if name.endswith("random_state") and value is None:
             model.set_params(**{name: seed})
@@ -97,7 +97,12 @@ def _filters(rbm: RBM, hidden: Array, is_used: Array) -> list[list[float]]:
 
 
 def _choose_settings(
-    name: str, entrant: Entrant, learn: Labelled, validation: Labelled, is_uneven: bool, seed: int
+    name: str,
+    candidate: Candidate,
+    learn: Labelled,
+    validation: Labelled,
+    is_uneven: bool,
+    seed: int,
 ) -> tuple[Any, Row]:
     """The fitted method, and the settings under which it scored best, with the SVM's C."""
     X, y = learn[0][:_SEARCH_SVM_ROWS], learn[1][:_SEARCH_SVM_ROWS]
@@ -109,13 +114,13 @@ def _choose_settings(
 
     def attempt(settings: Row) -> tuple[float, Any]:
         try:
-            model = _fitted(entrant, settings, learn, seed)
+            model = _fitted(candidate, settings, learn, seed)
         except DivergenceError:
             return -1, None
         first_score = score(model, SVM_CS[0])
         return first_score, (model, first_score)
 
-    settings, best = search(entrant.grid, attempt)
+    settings, best = search(candidate.grid, attempt)
     if best is None:
         raise ValueError(f"The method {name!r} diverged under every setting that was tried")
     model, first_score = best
@@ -135,14 +140,14 @@ def _scores(y: Array, guesses: Array, n_classes: int) -> Row:
 
 @_quietly_on_one_thread()
 def run(
-    name: str, entrant: Entrant, rows: Rows, repeat: int, fold: int, seed: int
+    name: str, candidate: Candidate, rows: Rows, repeat: int, fold: int, seed: int
 ) -> tuple[Row, list[list[float]] | None]:
     """The scores, and an RBM's filters."""
     fitting, validating, testing = folds.split(rows, repeat, fold, seed)
     counts = np.bincount(rows.y)
-    is_rbm, is_uneven = isinstance(entrant.transformer, RBM), folds.is_uneven(counts)
+    is_rbm, is_uneven = isinstance(candidate.transformer, RBM), folds.is_uneven(counts)
     row = {"method": name, "repeat": repeat, "fold": fold, "is_rbm": is_rbm}
-    if entrant.transformer is None:
+    if candidate.transformer is None:
         # The commonest class of all rows. That of the training rows tends to be rare in their fold.
         row |= _scores(rows.y[testing], np.full(len(testing), counts.argmax()), len(counts))
         return row | {"hoyer": float("nan"), "features": 0, "settings": "{}", "choices": "[]"}, None
@@ -151,14 +156,14 @@ def run(
     learn = scaling.transform(rows.values[fitting]), rows.y[fitting]
     validation = scaling.transform(rows.values[validating]), rows.y[validating]
     fold_seed = seed + N_FOLDS * repeat + fold
-    model, settings = _choose_settings(name, entrant, learn, validation, is_uneven, fold_seed)
+    model, settings = _choose_settings(name, candidate, learn, validation, is_uneven, fold_seed)
     known = np.concatenate([features_of(model, X) for X, _ in (learn, validation)])
     svm = Classifier.fit(known, np.append(learn[1], validation[1]), settings["C"], is_uneven)
     unseen = features_of(model, scaling.transform(rows.values[testing]))
     # The mean skips rows of zeros, which have no sparseness.
     hoyer = pd.Series(map_rows(hoyer_sparseness, unseen)).mean()
     # A value can be any object, so a refit finds it by its place in the grid.
-    grid = entrant.grid | {"C": list(SVM_CS)}
+    grid = candidate.grid | {"C": list(SVM_CS)}
     choices = [[value is settings[key] for value in grid[key]].index(True) for key in grid]
     row |= _scores(rows.y[testing], svm.predict(unseen), len(counts))
     row |= {
@@ -172,16 +177,18 @@ def run(
 
 @_quietly_on_one_thread()
 def refit(
-    entrant: Entrant, choices: list[int], rows: Rows, seed: int
+    candidate: Candidate, choices: list[int], rows: Rows, seed: int
 ) -> tuple[Scaling, Any, Classifier]:
     """On all rows. `choices` are places in the grid, and last among the values of C."""
     scaling, counts = Scaling.fit(rows.values), np.bincount(rows.y)
     order = np.random.default_rng(seed).permutation(len(rows.y))
     X, y = scaling.transform(rows.values)[order], rows.y[order]
-    if entrant.transformer is None:
+    if candidate.transformer is None:
         return scaling, Features.identity(), Classifier.always(int(counts.argmax()))
-    settings = {key: entrant.grid[key][i] for key, i in zip(entrant.grid, choices, strict=False)}
-    model = _fitted(entrant, settings, (X, y), seed)
+    settings = {
+        key: candidate.grid[key][i] for key, i in zip(candidate.grid, choices, strict=False)
+    }
+    model = _fitted(candidate, settings, (X, y), seed)
     model = Features.of(model, X[:100]) or model
     svm = Classifier.fit(features_of(model, X), y, SVM_CS[choices[-1]], folds.is_uneven(counts))
     return scaling, model, svm
