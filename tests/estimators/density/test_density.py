@@ -360,3 +360,10 @@ TINY = {"max_updates": 3, "weight_decay": 0.1, "n_temperatures": 2, "n_chains": 
 def test_scikit_learn_checks(estimator, check, brief, monkeypatch):
     monkeypatch.setattr(completion, "_MAX_SAMPLED_UNITS", 1000)
     check(estimator)
+
+
+@pytest.mark.parametrize(("sizes", "n_hidden"), [([3, 2], 1), ([3, 2, 4], 4), ([16, 17, 8], 11)])
+def test_the_sum_over_hidden_states_is_exact_for_categories(sizes, n_hidden):
+    rbm, rows = random_rbm(sizes, n_hidden, spread=3)
+    expected = np.log(weights_of(rbm, rows).sum())
+    assert partition.exact_log_partition(rbm.layer_) == pytest.approx(expected, abs=1e-4)

@@ -29,7 +29,7 @@ def test_imputed_copies_keep_a_slope():
 
 
 def test_imputed_copies_keep_a_curve():
-    assert pooled_slope_error(np.square, 0) > -0.25
+    assert pooled_slope_error(np.square, 0) > -0.12
 
 
 @pytest.mark.parametrize("is_category", [False, True])

@@ -55,3 +55,13 @@ def test_an_unfinished_fit_keeps_its_plan_and_finishes():
     list(model.fit_epochs(TABLE, resume=True))
     assert model.n_iter_ == ANSWERS["finished_epochs"]
     assert model.score(TABLE) > ANSWERS["finished_score"] - 0.1
+
+
+@pytest.mark.parametrize(
+    "damage", [{"step": 0.0}, {"means": np.zeros(1)}, {"tail_scales": -np.ones(2)}]
+)
+def test_a_bad_summary_of_the_bins_is_refused(tmp_path, damage):
+    model = load(FOLDER / "density.npz")
+    vars(model._variables.bins[1]).update(damage)
+    with pytest.raises(ValueError, match=r"would not open again.*numbers"):
+        model.save(tmp_path / "model.npz")
