@@ -170,7 +170,8 @@ def main() -> None:
     benchmark = Benchmark(read_tables(arguments.folder), None if arguments.alone else miss_forest)
     with threadpool_limits(1):
         for name in arguments.sections or sections:
-            show(name, getattr(benchmark, name)(), arguments.write, "density.md")
+            is_in_docs = name in ("imputed", "synthetic")
+            show(name, getattr(benchmark, name)(), arguments.write and is_in_docs, "density.md")
 
 
 if __name__ == "__main__":
