@@ -8,7 +8,7 @@ from pandas import DataFrame, concat
 
 from csrbm.comparison import standings
 from csrbm.plots.filters import draw_filters
-from csrbm.plots.style import WIDTH, look
+from csrbm.plots.style import WIDTH, method_style
 from csrbm.reporting.typeset import Column, listed
 
 Facts = dict[str, Any]
@@ -130,7 +130,9 @@ def accuracy_and_sparseness(table: DataFrame) -> Figure:
     for _, row in table.iterrows():
         score, error = 100 * row[measure], 100 * row[f"{measure}_ci95"]
         bar = [[min(error, score)], [min(error, 100 - score)]]  # within 0 to 100%
-        axes.errorbar(row["hoyer"], score, bar, ls="none", lw=0.8, ms=6, **look(row["method"]))
+        axes.errorbar(
+            row["hoyer"], score, bar, ls="none", lw=0.8, ms=6, **method_style(row["method"])
+        )
     axes.set(xlabel="Hoyer sparseness of the features", ylabel=COLUMNS[measure].heading)
     markers = [container[0] for container in axes.containers]
     figure.legend(markers, table["label"].astype(str), loc="outside right upper")

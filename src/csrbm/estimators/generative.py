@@ -67,6 +67,7 @@ class GenerativeModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, EpochEs
             raise ValueError(f"The penalty {name} must define `signal`, `gradient` or both")
 
     def _rule(self) -> Rule:
+        """Each parameter that the trainer has a field for, the penalty among them."""
         params = self.get_params(deep=False)
         # NumPy's scalars would promote float32 arrays to float64.
         plain = {k: v.item() if isinstance(v, np.generic) else v for k, v in params.items()}

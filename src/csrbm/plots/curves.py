@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FixedLocator, NullLocator
 
 from csrbm.core.intervals import half_width
-from csrbm.plots.style import look
+from csrbm.plots.style import method_style
 
 Labels = dict[str, str]
 
@@ -25,7 +25,7 @@ def band(axes: Axes, runs: pd.DataFrame, x: str, y: str, **style: Any) -> None:
 
 def by_method(axes: Axes, runs: pd.DataFrame, x: str, y: str, labels: Labels, **style: Any) -> None:
     for method, rows in runs.groupby("method", sort=False):
-        band(axes, rows, x, y, label=labels.get(method, method), **look(method), **style)
+        band(axes, rows, x, y, label=labels.get(method, method), **method_style(method), **style)
 
 
 def against_size(axes: Axes, runs: pd.DataFrame, y: str, labels: Labels) -> None:
@@ -33,7 +33,7 @@ def against_size(axes: Axes, runs: pd.DataFrame, y: str, labels: Labels) -> None
     methods = runs.groupby("method", sort=False)
     for place, (method, rows) in enumerate(methods):
         nudged = rows["hidden_units"] * 1.04 ** (place - (len(methods) - 1) / 2)
-        means, style = rows.groupby(nudged)[y].mean(), look(method)
+        means, style = rows.groupby(nudged)[y].mean(), method_style(method)
         axes.plot(means.index, means, label=labels.get(method, method), **style)
         spread = rows.groupby(nudged)[y].agg(half_width)
         axes.vlines(means.index, means - spread, means + spread, style["color"], lw=0.9)

@@ -54,7 +54,7 @@ _SPARE_MARKERS = "ph*d"
 KERNELS = {"linear": "Linear SVM", "rbf": "RBF SVM"}
 
 
-def look(method: str) -> dict[str, Any]:
+def method_style(method: str) -> dict[str, Any]:
     """It depends on the name alone, so a method looks the same in every figure and run."""
     code = zlib.crc32(method.encode())
     spare = _SPARE_COLOURS[code % len(_SPARE_COLOURS)], _SPARE_MARKERS[code % len(_SPARE_MARKERS)]

@@ -98,6 +98,6 @@ def run(
         remaining, rate = order[i * size :], rates[i : i + 1]
         rows = source.take(remaining[:size], axis=0)
         drive, q = hidden[DRIVE, : len(rows)], hidden[POSITIVE, : len(rows)]
-        route(SAMPLE, Batches(source, remaining, rate, keys, hidden, q))
+        route(SAMPLE, Batches(source, remaining, rate, keys, hidden, q))  # fills drive and q
         positive = np.ascontiguousarray(with_signal(Phase(weights, drive, q, rows, rng)))
         route(STEP, Batches(source, remaining, rate, keys, hidden, positive))

@@ -86,7 +86,7 @@ class Trainer:
             n_left = int(max_updates) - self.n_updates
             stop = min(stop, epoch.n_rows_done + n_left * settings.batch_size)
         with np.errstate(over="ignore", invalid="ignore"):  # the checks report it, with the remedy
-            if compiled.covers(self.layer, settings):
+            if compiled.covers(self.layer, settings):  # the usual case; `_update` has its maths
                 self._run_compiled(data, epoch, stop, settings)
             if epoch.n_rows_done < stop:
                 self._run_batches(data, epoch, stop, settings)

@@ -9,5 +9,5 @@ from csrbm.study.runner import dependencies
 
 # Read the sources now, while they are the ones that were imported.
 dependencies.digest("**/*.py")
-kernels.column_sums(np.ones((1, 1), "float32"))  # Numba starts lazily
+kernels.softplus_sum(np.ones((1, 1), "float32"))  # Numba starts lazily
 gc.freeze()

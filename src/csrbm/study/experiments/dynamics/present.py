@@ -5,7 +5,7 @@ from matplotlib.ticker import MaxNLocator
 from pandas import DataFrame
 
 from csrbm.plots.curves import by_method, with_legend
-from csrbm.plots.style import WIDTH, look
+from csrbm.plots.style import WIDTH, method_style
 from csrbm.reporting.typeset import Column
 from csrbm.study.shared.artefacts import Context, Table, Target
 from csrbm.study.shared.statistics import over_seeds
@@ -37,7 +37,7 @@ def learning_curves(context: Context, epochs: DataFrame, epoch_seconds: DataFram
     panels[2].set_ylim(-0.1, max(1, 1.05 * epochs["dead_units"].max()))
     panels[2].yaxis.set_major_locator(MaxNLocator(5, integer=True))
     for place, (method, rows) in enumerate(epoch_seconds.groupby("method", sort=False)):
-        cost.plot([place] * len(rows), rows["seconds"], linestyle="none", **look(method))
+        cost.plot([place] * len(rows), rows["seconds"], linestyle="none", **method_style(method))
     cost.set(xticks=[], xlabel="Method", ylabel="Seconds per epoch")
     cost.set_ylim(0, 1.1 * epoch_seconds["seconds"].max())
     return with_legend(figure)

@@ -4,7 +4,7 @@ from matplotlib.figure import Figure
 from pandas import DataFrame
 
 from csrbm.plots.curves import in_percent, with_legend
-from csrbm.plots.style import KERNELS, WIDTH, look
+from csrbm.plots.style import KERNELS, WIDTH, method_style
 from csrbm.reporting.typeset import Column, percent
 from csrbm.study.shared.artefacts import Context, Table, Target
 from csrbm.study.shared.statistics import over_seeds
@@ -39,7 +39,7 @@ def curves_and_points(context: Context, frontier_runs: DataFrame) -> Figure:
     for axes, (kernel, rows) in zip(panels, kernels, strict=True):
         for method, own in rows.groupby("method", sort=False):
             groups = own.groupby("value", dropna=False)[["hoyer", "accuracy"]]
-            mean, low, high, style = groups.mean(), groups.min(), groups.max(), look(method)
+            mean, low, high, style = groups.mean(), groups.min(), groups.max(), method_style(method)
             line = "-" if len(mean) > 1 else "none"
             name = context.labels.get(method, method)
             axes.plot(mean["hoyer"], mean["accuracy"], linestyle=line, label=name, **style)

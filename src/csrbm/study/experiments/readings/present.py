@@ -6,7 +6,7 @@ from matplotlib.ticker import MaxNLocator
 from pandas import DataFrame
 
 from csrbm.plots.curves import in_percent
-from csrbm.plots.style import KERNELS, WIDTH, look
+from csrbm.plots.style import KERNELS, WIDTH, method_style
 from csrbm.study.experiments.claims import present as claims
 from csrbm.study.experiments.claims.verdict_tables import CLAIM_KEYS, in_readers_words
 from csrbm.study.experiments.claims.verdicts import overall
@@ -54,7 +54,7 @@ def every_seed(context: Context, claim_runs: DataFrame) -> Figure:
         ):
             for place, method in enumerate(methods):
                 values = rows[measure][(rows["method"] == method) & (rows["kernel"] == kernel)]
-                colour = look(method)["color"]
+                colour = method_style(method)["color"]
                 axes.scatter(values, [place] * len(values), s=12, color=colour, alpha=0.6, lw=0)
                 axes.vlines(values.mean(), place - 0.35, place + 0.35, colour, lw=1)
             axes.set_title(f"{title}, {size} units")
