@@ -10,7 +10,7 @@ from csrbm import SquaredError
 from csrbm.core.kernels import Batch
 from csrbm.core.model.layer import Layer
 from csrbm.core.training.penalties import Phase
-from csrbm.core.training.rule import Rule
+from csrbm.core.training.settings import TrainingSettings
 from csrbm.core.training.trainer import Trainer
 
 V, H = states(4), states(3)
@@ -29,7 +29,7 @@ def one_step(layer, data, seed=0, **rule):
     """The gradient that a single update follows."""
     copy = Layer(layer.weights.copy(), layer.visible_bias.copy(), layer.hidden_bias.copy())
     trainer = Trainer.start(copy, data.mean(axis=0), np.random.default_rng(seed))
-    trainer.epoch(data, Rule(learning_rate=1, momentum=0, batch_size=len(data), **rule))
+    trainer.epoch(data, TrainingSettings(learning_rate=1, momentum=0, batch_size=len(data), **rule))
     return [new - old for new, old in zip(copy.parameters, layer.parameters, strict=True)]
 
 
@@ -126,5 +126,7 @@ def test_small_batches_follow_the_enumerated_one_step_chain(layer, batch_size):
     start, data = np.eye(16)[[3, 9]].mean(axis=0), np.tile(V[[3, 9]], (50_000, 1))
     expected = V.T @ ((start - start @ up @ down)[:, None] * (up @ H))
     trainer = Trainer.start(layer, data.mean(axis=0), np.random.default_rng(0))
-    trainer.epoch(data, Rule(learning_rate=1e-9 * batch_size, momentum=0, batch_size=batch_size))
+    trainer.epoch(
+        data, TrainingSettings(learning_rate=1e-9 * batch_size, momentum=0, batch_size=batch_size)
+    )
     assert_allclose((layer.weights - before) / 1e-4, expected, atol=0.005)

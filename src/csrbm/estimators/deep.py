@@ -329,7 +329,7 @@ class DBM(GreedyStack):
         if self._joint is None:
             self.stack_ = Stack.compose(self.layers_)
         settings = replace(
-            self._rule(),
+            self._training_settings(),
             learning_rate=self.joint_learning_rate,
             gibbs_steps=self.joint_gibbs_steps,
             momentum=0.0,

@@ -13,7 +13,7 @@ from csrbm.core.arrays import Array, Matrix, map_rows
 from csrbm.core.model.layer import Layer
 from csrbm.core.model.units import UNITS, Units
 from csrbm.core.training.penalties import Penalty, overrides
-from csrbm.core.training.rule import Rule
+from csrbm.core.training.settings import TrainingSettings
 from csrbm.core.training.trainer import Trainer
 from csrbm.estimators import threads
 from csrbm.estimators.base import (
@@ -66,12 +66,14 @@ class GenerativeModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, EpochEs
             name = type(self.penalty).__name__
             raise ValueError(f"The penalty {name} must define `signal`, `gradient` or both")
 
-    def _rule(self) -> Rule:
+    def _training_settings(self) -> TrainingSettings:
         """Each parameter that the trainer has a field for, the penalty among them."""
         params = self.get_params(deep=False)
         # NumPy's scalars would promote float32 arrays to float64.
         plain = {k: v.item() if isinstance(v, np.generic) else v for k, v in params.items()}
-        return Rule(**{f.name: plain[f.name] for f in fields(Rule) if f.name in plain})
+        return TrainingSettings(
+            **{f.name: plain[f.name] for f in fields(TrainingSettings) if f.name in plain}
+        )
 
     def _new_layer(
         self, data_mean: Array, n_hidden: int, units: Units, rng: np.random.Generator
@@ -93,7 +95,9 @@ class GenerativeModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, EpochEs
 
     def _run_epoch(self, trainer: Trainer, data: Matrix, **labels: Any) -> dict[str, Any]:
         self._reopen_cut_epoch(trainer, data.shape[0])
-        return self._record(**labels, **trainer.epoch(data, self._rule(), self.max_updates))
+        return self._record(
+            **labels, **trainer.epoch(data, self._training_settings(), self.max_updates)
+        )
 
     def _reopen_cut_epoch(self, trainer: Trainer, n_rows: int) -> None:
         """An epoch that was cut short carries on, and replaces its record."""

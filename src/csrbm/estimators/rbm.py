@@ -21,7 +21,7 @@ from csrbm.core.sampling.tempering import Ladder, tempered_rows
 from csrbm.core.training.negative import Persistent
 from csrbm.core.training.optimisers import OPTIMISERS
 from csrbm.core.training.penalties import Penalty
-from csrbm.core.training.rule import SCHEDULES, Rule
+from csrbm.core.training.settings import SCHEDULES, TrainingSettings
 from csrbm.core.training.trainer import Trainer
 from csrbm.estimators import threads
 from csrbm.estimators.base import FRACTION, POSITIVE_COUNT, TrainingSet, generator, split
@@ -291,8 +291,8 @@ class RBM(GenerativeModel):
                 units.check_states(dense_rows(X, chunk))
         return X
 
-    def _rule(self) -> Rule:
-        return replace(super()._rule(), n_persistent=self.n_chains)
+    def _training_settings(self) -> TrainingSettings:
+        return replace(super()._training_settings(), n_persistent=self.n_chains)
 
     def _split(self, data: TrainingSet) -> tuple[Array | None, Array | None]:
         """The rows' weights in training, and in validation."""
@@ -323,7 +323,7 @@ class RBM(GenerativeModel):
         while self._trains_on(self._trainer, self.history_):
             if stopping and stopping.has_stalled(self.history_, self.n_iter_no_change):
                 break
-            settings = self._rule()
+            settings = self._training_settings()
             self._reopen_cut_epoch(self._trainer, n_rows)
             if self.schedule != "constant":
                 planned = self.n_iter * math.ceil(n_rows / self.batch_size)
@@ -379,7 +379,11 @@ class RBM(GenerativeModel):
                 self._start(data)
             self._trainer.cut_epoch = None  # its order belongs to other rows
             with threads.in_kernels(self.n_jobs):
-                self._record(**self._trainer.epoch(data.X, self._rule(), row_weights=data.weights))
+                self._record(
+                    **self._trainer.epoch(
+                        data.X, self._training_settings(), row_weights=data.weights
+                    )
+                )
         return self
 
     def _features(self, visible: Array) -> Array:

@@ -14,7 +14,7 @@ from csrbm.core.model.units import BERNOULLI
 from csrbm.core.training.negative import NegativePhase, Persistent
 from csrbm.core.training.optimisers import Momentum, Offsets
 from csrbm.core.training.penalties import Phase, overrides
-from csrbm.core.training.rule import Rule
+from csrbm.core.training.settings import TrainingSettings
 
 # The gradient of a larger batch may be better left to BLAS, and could not be rounded.
 MAX_ROWS = products.MAX_ROUNDED_SIGNAL_ROWS // 2
@@ -22,7 +22,7 @@ MAX_ROWS = products.MAX_ROUNDED_SIGNAL_ROWS // 2
 FEW_ROWS = 12
 
 
-def covers(layer: Layer, settings: Rule) -> bool:
+def covers(layer: Layer, settings: TrainingSettings) -> bool:
     return (
         layer.units == BERNOULLI
         and settings.has_plain_chains
@@ -34,7 +34,7 @@ def covers(layer: Layer, settings: Rule) -> bool:
 
 def choose_route(
     layer: Layer,
-    settings: Rule,
+    settings: TrainingSettings,
     optimiser: Momentum,
     offsets: Offsets,
     negative: NegativePhase,
@@ -77,7 +77,7 @@ def choose_route(
 def run(
     route: RowByRow | LaidOut,
     weights: Array,
-    settings: Rule,
+    settings: TrainingSettings,
     source: Array,
     order: Array,
     rates: Array,

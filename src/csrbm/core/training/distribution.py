@@ -7,7 +7,7 @@ from csrbm.core.sampling.mixture import Mixture
 from csrbm.core.sampling.tempering import Ladder
 from csrbm.core.training.coded_rows import CodedRows, FilledRows
 from csrbm.core.training.negative import Tempered
-from csrbm.core.training.rule import Rule
+from csrbm.core.training.settings import TrainingSettings
 from csrbm.core.training.trainer import Trainer
 
 _BLOCK_UPDATES = 25  # which have one filling of the missing entries, and one mixture to jump by
@@ -20,7 +20,9 @@ def ladder_of(trainer: Trainer) -> Ladder:
     return trainer.negative_phases[Tempered].ladder
 
 
-def train(trainer: Trainer, data: CodedRows, rule: Rule, n_updates: int) -> dict[str, float]:
+def train(
+    trainer: Trainer, data: CodedRows, rule: TrainingSettings, n_updates: int
+) -> dict[str, float]:
     """Returns the mean of the trainer's measures."""
     layer, rng, n_rows = trainer.layer, trainer.rng, n_updates * rule.batch_size
     assert rule.last_update is not None

@@ -8,7 +8,7 @@ from csrbm.core import kernels
 from csrbm.core.arrays import Array
 from csrbm.core.kernels import Batch, Weights
 from csrbm.core.model.layer import Layer, PackedLayer
-from csrbm.core.training.rule import Rule
+from csrbm.core.training.settings import TrainingSettings
 
 
 @dataclass
@@ -20,7 +20,7 @@ class DropoutLayer(PackedLayer):
 
     @classmethod
     def draw(
-        cls, layer: Layer, weights: Weights, settings: Rule, rng: np.random.Generator
+        cls, layer: Layer, weights: Weights, settings: TrainingSettings, rng: np.random.Generator
     ) -> "DropoutLayer":
         mask = None
         if settings.dropout:

@@ -9,7 +9,7 @@ from csrbm.core.arrays import Array, Matrix, dense_rows, shuffled_batches
 from csrbm.core.kernels import Batch, Term
 from csrbm.core.model.stack import Stack
 from csrbm.core.training.divergence import DivergenceError, check_finite
-from csrbm.core.training.rule import Rule
+from csrbm.core.training.settings import TrainingSettings
 
 
 @dataclass
@@ -30,7 +30,7 @@ class JointTrainer:
         return cls(rng, chains, weight_steps, [np.zeros_like(bias) for bias in stack.biases])
 
     def epoch(
-        self, stack: Stack, data: Matrix, settings: Rule, mean_field_steps: int
+        self, stack: Stack, data: Matrix, settings: TrainingSettings, mean_field_steps: int
     ) -> dict[str, float]:
         """One shuffled pass, without penalty, centring or dropout."""
         error = 0.0

@@ -15,16 +15,16 @@ from csrbm.core.model.layer import Layer
 from csrbm.core.sampling.sampler import GibbsSampler
 from csrbm.core.sampling.tempering import Ladder
 from csrbm.core.training.dropout import DropoutLayer
-from csrbm.core.training.rule import Rule
+from csrbm.core.training.settings import TrainingSettings
 
 
 class NegativePhase(Protocol):
     @classmethod
     def start(
-        cls, layer: Layer, data_mean: Array, settings: Rule, rng: np.random.Generator
+        cls, layer: Layer, data_mean: Array, settings: TrainingSettings, rng: np.random.Generator
     ) -> "NegativePhase": ...
 
-    def suits(self, settings: Rule) -> bool:
+    def suits(self, settings: TrainingSettings) -> bool:
         """Whether it has as many chains as the settings ask for."""
 
     def run(
@@ -47,11 +47,11 @@ class Contrastive:
 
     @classmethod
     def start(
-        cls, layer: Layer, data_mean: Array, settings: Rule, rng: np.random.Generator
+        cls, layer: Layer, data_mean: Array, settings: TrainingSettings, rng: np.random.Generator
     ) -> "Contrastive":
         return cls()
 
-    def suits(self, settings: Rule) -> bool:
+    def suits(self, settings: TrainingSettings) -> bool:
         return True
 
     def run(
@@ -68,11 +68,11 @@ class Persistent:
 
     @classmethod
     def start(
-        cls, layer: Layer, data_mean: Array, settings: Rule, rng: np.random.Generator
+        cls, layer: Layer, data_mean: Array, settings: TrainingSettings, rng: np.random.Generator
     ) -> "Persistent":
         return cls(np.zeros((settings.chain_count, len(layer.hidden_bias)), layer.weights.dtype))
 
-    def suits(self, settings: Rule) -> bool:
+    def suits(self, settings: TrainingSettings) -> bool:
         return len(self.hidden) == settings.chain_count
 
     def run(
@@ -92,12 +92,12 @@ class Tempered:
 
     @classmethod
     def start(
-        cls, layer: Layer, data_mean: Array, settings: Rule, rng: np.random.Generator
+        cls, layer: Layer, data_mean: Array, settings: TrainingSettings, rng: np.random.Generator
     ) -> "Tempered":
         rows = layer.units.sample(np.tile(data_mean, (settings.chain_count, 1)), rng)
         return cls(Ladder.start(rows, settings.n_temperatures, layer.units.bias_for(data_mean)))
 
-    def suits(self, settings: Rule) -> bool:
+    def suits(self, settings: TrainingSettings) -> bool:
         return self.ladder.visible.shape[:2] == (settings.n_temperatures, settings.chain_count)
 
     def run(
@@ -107,7 +107,7 @@ class Tempered:
         return visible, machine.hidden_means(visible)
 
 
-def kind_for(settings: Rule) -> type[NegativePhase]:
+def kind_for(settings: TrainingSettings) -> type[NegativePhase]:
     if settings.n_temperatures > 1:
         return Tempered
     return Persistent if settings.persistent else Contrastive

@@ -11,7 +11,7 @@ from csrbm.core.arrays import Array
 from csrbm.core.kernels import Batch, Packed, Term, Weights
 from csrbm.core.kernels.state import OFFSET_RATE
 from csrbm.core.model.layer import PackedLayer
-from csrbm.core.training.rule import Rule
+from csrbm.core.training.settings import TrainingSettings
 
 _BETA2 = 0.999
 _LAYER_EPSILON = 1e-6
@@ -66,7 +66,9 @@ class Gradient:
 class Optimiser(Protocol):
     name: ClassVar[str]  # the value of an estimator's `optimizer`
 
-    def ascend(self, machine: PackedLayer, gradient: Gradient, rate: float, settings: Rule) -> None:
+    def ascend(
+        self, machine: PackedLayer, gradient: Gradient, rate: float, settings: TrainingSettings
+    ) -> None:
         """Change the layer's parameters in place."""
 
 
@@ -79,7 +81,9 @@ class Momentum:
     def start(cls, parameters: list[Array]) -> "Momentum":
         return cls([np.zeros_like(parameter) for parameter in parameters])
 
-    def ascend(self, machine: PackedLayer, gradient: Gradient, rate: float, settings: Rule) -> None:
+    def ascend(
+        self, machine: PackedLayer, gradient: Gradient, rate: float, settings: TrainingSettings
+    ) -> None:
         weights, visible, hidden = gradient.weights, gradient.visible, gradient.hidden
         # The centred model's step, written in the parameters of the ordinary one.
         if (offsets := gradient.offsets) and isinstance(weights, np.ndarray):
@@ -129,7 +133,9 @@ class Adam:
             factors = np.array([beta1, _BETA2, corrected, epsilon, keep], mean.dtype)
             kernels.adam_step(parameter, mean, square, gradient, factors)
 
-    def ascend(self, machine: PackedLayer, gradient: Gradient, rate: float, settings: Rule) -> None:
+    def ascend(
+        self, machine: PackedLayer, gradient: Gradient, rate: float, settings: TrainingSettings
+    ) -> None:
         of_weights = kernels.outer(gradient.weights)
         weights, basis = machine.layer.weights, settings.basis
         if basis:

@@ -17,7 +17,7 @@ from csrbm.core.training.dropout import DropoutLayer
 from csrbm.core.training.negative import NegativePhase
 from csrbm.core.training.optimisers import OPTIMISERS, Gradient, Momentum, Offsets, Optimiser
 from csrbm.core.training.penalties import Memory, Penalty, Phase, overrides
-from csrbm.core.training.rule import Rule
+from csrbm.core.training.settings import TrainingSettings
 
 _ROWS_AT_ONCE = 2000  # in compiled code, which Ctrl-C cannot stop
 
@@ -67,7 +67,7 @@ class Trainer:
     def epoch(
         self,
         data: Matrix,
-        settings: Rule,
+        settings: TrainingSettings,
         max_updates: int | None = None,
         row_weights: Array | None = None,
     ) -> dict[str, float]:
@@ -99,7 +99,9 @@ class Trainer:
             "mean_activation": epoch.activation / epoch.n_rows_done / n_hidden,
         }
 
-    def _run_batches(self, data: Matrix, epoch: Epoch, stop: int, settings: Rule) -> None:
+    def _run_batches(
+        self, data: Matrix, epoch: Epoch, stop: int, settings: TrainingSettings
+    ) -> None:
         """Update until `stop` of the epoch's rows are done."""
         layer, size = self.layer, settings.batch_size
         # Gaussian values have no bound, and so nor has the effect of rounding their weights.
@@ -109,7 +111,9 @@ class Trainer:
             machine = DropoutLayer.draw(layer, weights, settings, self.rng)
             self._update(machine, batch, epoch, settings)
 
-    def _update(self, machine: DropoutLayer, data: Batch, epoch: Epoch, settings: Rule) -> None:
+    def _update(
+        self, machine: DropoutLayer, data: Batch, epoch: Epoch, settings: TrainingSettings
+    ) -> None:
         """One step of contrastive divergence. `compiled` does the same for the commonest cases."""
         layer, rng = self.layer, self.rng
         # The positive phase.
@@ -142,7 +146,9 @@ class Trainer:
         epoch.squared_error += error
         epoch.activation += float(q.sum())
 
-    def _run_compiled(self, data: Matrix, epoch: Epoch, stop: int, settings: Rule) -> None:
+    def _run_compiled(
+        self, data: Matrix, epoch: Epoch, stop: int, settings: TrainingSettings
+    ) -> None:
         """`_run_batches` with many updates to each call of a kernel. It may leave some rows."""
         assert isinstance(self.optimiser, Momentum)
         layer, size, negative = self.layer, settings.batch_size, self._negative_phase(settings)
@@ -189,7 +195,7 @@ class Trainer:
                 )
         raise ValueError("A penalty's gradient must return the pair (weights, hidden_bias)")
 
-    def _negative_phase(self, settings: Rule) -> NegativePhase:
+    def _negative_phase(self, settings: TrainingSettings) -> NegativePhase:
         kind = negative.kind_for(settings)
         if kind not in self.negative_phases or not self.negative_phases[kind].suits(settings):
             started = kind.start(self.layer, self.offsets.visible, settings, self.rng)

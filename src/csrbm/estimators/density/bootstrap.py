@@ -15,7 +15,7 @@ from csrbm.core.arrays import Array
 from csrbm.core.likelihood.completion import Completer
 from csrbm.core.training.coded_rows import CodedRows, refill
 from csrbm.core.training.distribution import ladder_of, train
-from csrbm.core.training.rule import Rule
+from csrbm.core.training.settings import TrainingSettings
 from csrbm.core.training.trainer import Trainer
 from csrbm.estimators.density.variables import Variables
 
@@ -31,7 +31,7 @@ def redraw(
     draws: Array,
     variables: Variables,
     fitted: Trainer,
-    rule: Rule,
+    rule: TrainingSettings,
     rng: np.random.Generator,
 ) -> list[list[Array]]:
     """Each copy's entries. `draws` has the fitted model's codes, (copies, rows, columns)."""

@@ -25,7 +25,7 @@ from csrbm.core.sampling.sampler import Clamp
 from csrbm.core.training.coded_rows import CodedRows
 from csrbm.core.training.distribution import ladder_of, train
 from csrbm.core.training.penalties import Penalty
-from csrbm.core.training.rule import Rule
+from csrbm.core.training.settings import TrainingSettings
 from csrbm.estimators import threads
 from csrbm.estimators.base import (
     NON_NEGATIVE,
@@ -229,9 +229,9 @@ class RBMDensity(TransformerMixin, DensityMixin, EpochEstimator):
     def _planned_epochs(self) -> int:
         return self._plan(self.history_).n_epochs
 
-    def _rule_for(self, plan: Plan) -> Rule:
+    def _rule_for(self, plan: Plan) -> TrainingSettings:
         return replace(
-            self.rbm_._rule(),
+            self.rbm_._training_settings(),
             last_update=plan.n_updates,
             basis=self._variables.basis,
             decay_scale=plan.prior.scale if plan.prior else None,

@@ -10,7 +10,7 @@ SCHEDULES = {"constant": 0, "linear": 1, "quadratic": 2}
 
 
 @dataclass(frozen=True)
-class Rule:
+class TrainingSettings:
     """How to learn. The RBM estimator documents each field."""
 
     learning_rate: float = 0.01
