@@ -233,3 +233,11 @@ def test_fillings_keep_seven_decimals_and_the_range(brief):  # noqa: F811
         assert filled["lon"].equals(filled["lon"].round(7))
         assert filled["lon"].between(table["lon"].min(), table["lon"].max()).all()
     assert not filled["lon"][::5].equals(filled["lon"][::5].round(6))
+
+
+def test_amounts_that_are_mostly_round_are_drawn_mostly_round(rng):
+    amounts = rng.normal(2000, 500, 3000).round()
+    amounts[:2100] = amounts[:2100].round(-2)
+    found = Bins.of(amounts, np.ones(3000))
+    drawn = found.draw(found.codes(amounts), rng)
+    assert found.step == 1 and np.mean(drawn % 100 == 0) == pytest.approx(0.7, abs=0.1)

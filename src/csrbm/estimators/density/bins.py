@@ -14,6 +14,7 @@ _SPIKE_FRACTION, SPIKE_ROWS = 0.08, 10  # a spike is one value that so many rows
 _TAIL_POWER = 3  # the part of an outer bin that lies beyond a distance falls as this power of it
 _TAIL_POINTS = 5  # the fewest in an outer bin, so that stray values do not set its scale
 _STRAY_PROBABILITY = 0.01
+ROUND_MULTIPLES = np.array([1, 5, 10, 50, 100, 500, 1000])  # of the step
 _MAX_DIGITS = 14  # that float64 holds safely
 # The prior variances of a line and of a curve through a column's weights, and of one weight alone.
 _LINE, _CURVE, _ALONE = 16, 3, 0.03
@@ -56,6 +57,16 @@ def _step(points: Array, decimals: int | None) -> float:
     return step * math.gcd(*(round(difference / step) for difference in differences))
 
 
+def _roundness(points: Array, step: float) -> Array:
+    """The proportion of values that were rounded to each of `ROUND_MULTIPLES`."""
+    steps = np.round(points / step)
+    found = (steps[:, None] % ROUND_MULTIPLES == 0).mean(axis=0)
+    # A value that was rounded to 10 is a multiple of 50 one time in five.
+    by_chance = np.minimum(ROUND_MULTIPLES / ROUND_MULTIPLES[:, None], 1)
+    proportions = np.linalg.solve(by_chance, found).clip(min=0)
+    return proportions / proportions.sum()
+
+
 def _edges(points: Array, decimals: int | None, step: float, n_rows: float) -> Array:
     """A narrow bin around each spike. The rest are cut at quantiles, most finely in the tails.
 
@@ -96,6 +107,7 @@ class Bins:
     deviations: Array  # standard ones
     limits: Array  # of the draws, just inside the training range
     tail_scales: Array  # with these, about half of each outer bin lies beyond its median
+    roundness: Array
 
     @classmethod
     def of(cls, values: Array, counts: Array) -> "Bins":
@@ -130,7 +142,9 @@ class Bins:
         medians = np.array([np.median(contents[0]), np.median(contents[-1])])
         distances = np.maximum(outward * (medians - outer_edges), _spread(points) / 10)
         tail_scales = distances / (2 ** (1 / _TAIL_POWER) - 1)
-        return cls(edges, decimals, step, counts, means, deviations, limits, tail_scales)
+        varied = [content for content in contents if np.ptp(content)]  # so without the spikes
+        roundness = _roundness(np.concatenate(varied or contents), step)
+        return cls(edges, decimals, step, counts, means, deviations, limits, tail_scales, roundness)
 
     def _ends(self) -> tuple[Array, Array]:
         ends = np.clip([-np.inf, *self.edges, np.inf], *self.limits)
@@ -183,6 +197,10 @@ class Bins:
         concentrations = np.clip(means * (1 - means) / variances - 1, 0.5, self.counts + 1)
         places = rng.beta((concentrations * means)[codes], (concentrations * (1 - means))[codes])
         drawn = low[codes] + widths[codes] * np.clip(places, 1e-6, 1 - 1e-6)
+        if self.decimals is not None:
+            coarse = self.step * rng.choice(ROUND_MULTIPLES, drawn.shape, p=self.roundness)
+            rounder = coarse * np.round(drawn / coarse)
+            drawn = np.where((coarse > self.step) & (self.codes(rounder) == codes), rounder, drawn)
         return self.on_step(np.where(self._is_narrow()[codes], self.means[codes], drawn))
 
     def covariance(self) -> Array:

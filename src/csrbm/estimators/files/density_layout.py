@@ -29,7 +29,7 @@ def _variables_tree(variables: Any) -> Tree:
 
 
 def _read_bins(node: Node, intervals: list[Any]) -> Any:
-    from csrbm.estimators.density.bins import MAX_DECIMALS, Bins, smallest_step
+    from csrbm.estimators.density.bins import MAX_DECIMALS, ROUND_MULTIPLES, Bins, smallest_step
 
     edges = np.array([interval.right for interval in intervals[:-1]], float)
     is_ordered = len(edges) and np.isfinite(edges).all() and (np.diff(edges) > 0).all()
@@ -40,7 +40,7 @@ def _read_bins(node: Node, intervals: list[Any]) -> Any:
         node.require((np.diff(points) >= 0).all(), "have points in order")
         return Bins.summarising(points, edges, decimals, smallest_step(points, decimals))
     lengths = dict.fromkeys(["counts", "means", "deviations"], len(intervals))
-    lengths |= {"limits": 2, "tail_scales": 2}
+    lengths |= {"limits": 2, "tail_scales": 2, "roundness": len(ROUND_MULTIPLES)}
     arrays = {name: node[name].array(np.float64, (length,)) for name, length in lengths.items()}
     bins = Bins(edges, decimals, node["step"].number(), **arrays)
     is_positive = min(bins.step, bins.counts.sum(), *bins.tail_scales) > 0
