@@ -123,10 +123,12 @@ class Benchmark:
     def fit_times(self) -> Table:
         first = next(iter(self.tables.values()))
         RBMDensity(32, max_updates=30, weight_decay=1).fit(holed(first, 0))  # compiles
-        rows = [["Table", "Rows", "Columns", "Seconds"]]
+        rows = [["Table", "Rows", "Columns", "Seconds", "With 15% hidden"]]
         for name, table in self.tables.items():
-            seconds = cpu_seconds(lambda: RBMDensity(random_state=0).fit(table))  # noqa: B023
-            rows.append([name, f"{len(table):,}", str(table.shape[1]), f"{seconds:.0f}"])
+            rows.append([name, f"{len(table):,}", str(table.shape[1])])
+            for given in (table, holed(table, 0)):
+                seconds = cpu_seconds(lambda: RBMDensity(random_state=0).fit(given))  # noqa: B023
+                rows[-1].append(f"{seconds:.0f}")
         return rows
 
     def growth(self) -> Table:

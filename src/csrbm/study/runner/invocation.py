@@ -14,7 +14,6 @@ from typing import Any
 
 from snakemake.logging import logger
 
-from csrbm.data.sources import without_credentials
 from csrbm.study.experiments import registry
 from csrbm.study.runner import config_files, folder, server, slurm
 from csrbm.study.runner.config import load_config
@@ -66,8 +65,6 @@ class Invocation:
             else:
                 config_files.restore_names(config, f"{home}/config.yaml", sys.argv[1:])
             self.plan = Plan(load_config(config), dict(self.submitted.get("digests", {})))
-        if mirrors := self.plan.config.data.mirrors:  # --report shows Snakemake's `config`
-            config["data"]["mirrors"] = [without_credentials(mirror) for mirror in mirrors]
         self.root = Path("results", self.plan.config.run)
         self.latest = self.root.absolute() / "logs/latest_invocation.json"
         self.progress = Progress()
