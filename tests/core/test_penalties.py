@@ -98,7 +98,7 @@ OWN_STEPS = {
 @pytest.mark.parametrize("step", OWN_STEPS)
 def test_a_subclass_replaces_one_step_and_keeps_the_random_winner(case, step):
     v, w, c = case
-    mine = type("Mine", (Competitive,), {step: OWN_STEPS[step]})
+    mine = type("OneStepReplaced", (Competitive,), {step: OWN_STEPS[step]})
 
     def signal(penalty):
         return penalty.signal(Phase(w, v @ w, expit(v @ w + c), v, np.random.default_rng(1)), {})
