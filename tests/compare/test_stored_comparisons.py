@@ -13,6 +13,9 @@ NEW_ROWS = pd.read_csv(STORED / "new_rows.csv")
 
 
 def unpickled(name):
+    if name == "comparison":
+        # It holds frames that pandas 3 pickled, and an older pandas cannot open those.
+        pytest.importorskip("pandas", minversion="3")
     return pickle.loads((STORED / f"{name}.pickle").read_bytes())
 
 
