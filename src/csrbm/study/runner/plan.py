@@ -14,6 +14,7 @@ from csrbm.study.runner import dependencies, resources, server
 from csrbm.study.runner.job import Job
 from csrbm.study.shared import records
 from csrbm.study.shared.methods import PAPER_METHODS
+from csrbm.study.shared.rule_on_trial import formulas
 from csrbm.study.shared.trials import MATCHED, TUNED, Trial
 from csrbm.study.shared.work import Work
 
@@ -54,7 +55,7 @@ class Plan:
         comparison = config.comparison
         # The claims speak of the paper's four methods, whatever else the sweep holds.
         self.judged_methods = unique(PAPER_METHODS, comparison.readings)
-        self.readings = unique(["competitive"], comparison.readings, comparison.further_readings)
+        self.readings = formulas(self.settings)
         self.compared_methods = unique(self.judged_methods, config.sweep.methods)
         self.two_sizes = sorted({comparison.filter_units, comparison.hidden_units})
 

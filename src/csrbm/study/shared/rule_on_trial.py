@@ -16,6 +16,13 @@ FAITHFUL_READINGS = ("product", "product_linear", "dissimilar")
 NO_RANDOM_WINNER = 'The rule has no field "winner" whose value "random" changes its effect.'
 
 
+def formulas(config: Spec) -> list[str]:
+    """The methods that are judged. The first is the rule on trial."""
+    comparison = config["comparison"]
+    names = ["competitive", *comparison["readings"], *comparison["further_readings"]]
+    return list(dict.fromkeys(names))
+
+
 def _penalty(method: Spec) -> Any:
     return methods.parameters(method, {}, next(iter(method["grid"]), None))["penalty"]
 

@@ -66,7 +66,9 @@ def _accuracy(e: Evidence) -> Iterator[Claim]:
         statement = f"Features classify better than the plain RBM's, at {size} units"
         parts = leads.in_accuracy(e.at(size), e.method, ["plain"])
         yield Claim("C1", ADDED, "accuracy_over_plain", statement, parts, hidden_units=size)
-    for size in e.sizes if GAMMA_SCALE in e.sweep else []:
+    if GAMMA_SCALE not in e.sweep:
+        return
+    for size in e.sizes:
         statement = f'Features beat all three under the RBF SVM with gamma="scale", at {size} units'
         runs = e.at(size).query("kernel == 'rbf'").eval(f"accuracy = {GAMMA_SCALE}")
         parts = leads.in_accuracy(runs, e.method, ["plain", *SPARSE_BASELINES])

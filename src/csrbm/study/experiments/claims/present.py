@@ -23,7 +23,7 @@ from csrbm.study.experiments.claims.verdicts import (
     overall,
 )
 from csrbm.study.shared.artefacts import Context, Table, Target
-from csrbm.study.shared.rule_on_trial import FAITHFUL_READINGS, coefficients
+from csrbm.study.shared.rule_on_trial import FAITHFUL_READINGS, coefficients, formulas
 from csrbm.study.shared.trials import PREFIXES
 
 _TABLES = {
@@ -56,21 +56,15 @@ def judge_trials(context: Context, method: str, sources: dict[str, DataFrame]) -
     return of_both_trials(judge_trial)
 
 
-def formulas(context: Context) -> list[str]:
-    """The methods that are judged. The first is the rule on trial."""
-    comparison = context.config["comparison"]
-    names = ["competitive", *comparison["readings"], *comparison["further_readings"]]
-    return list(dict.fromkeys(names))
-
-
 def parts(context: Context, **sources: DataFrame) -> DataFrame:
     """The rule's verdicts, with the range of each part over the faithful readings that ran."""
-    rule, *others = formulas(context)
+    rule, *others = formulas(context.config)
     methods = context.config["methods"]
     faithful = [m for m in others if methods[m]["options"].get("reading") in FAITHFUL_READINGS]
     table, *further = (judge_trials(context, method, sources) for method in (rule, *faithful))
     every = pd.concat([table, *further], keys=[rule, *faithful], names=["formula", None])
     claim, part = ["setup", "statement"], ["setup", "statement", "quantity"]
+    # A further reading runs at two sizes only, so it has no seeds for some claims.
     every = every[every.groupby(["formula", *claim])["seeds"].transform("min") > 0]
     ranges = every.groupby(part)["measured"].agg(readings="size", least="min", greatest="max")
     is_refuted = every.groupby(["formula", *claim])["verdict"].agg(overall) == CONTRADICTED

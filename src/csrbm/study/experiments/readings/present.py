@@ -11,6 +11,7 @@ from csrbm.study.experiments.claims import present as claims
 from csrbm.study.experiments.claims.verdict_tables import CLAIM_KEYS, in_readers_words
 from csrbm.study.experiments.claims.verdicts import overall
 from csrbm.study.shared.artefacts import Context, Table, Target
+from csrbm.study.shared.rule_on_trial import formulas
 
 _PART_KEYS = ["setup", *CLAIM_KEYS, "quantity"]
 
@@ -24,7 +25,7 @@ def _with_dependence(by_reading: DataFrame) -> DataFrame:
 def verdicts(context: Context, **sources: DataFrame) -> DataFrame:
     """Each part's verdict under each reading that ran at its size or depth."""
     columns = {}
-    for method in claims.formulas(context):
+    for method in formulas(context.config):
         parts = claims.judge_trials(context, method, sources).set_index(_PART_KEYS)
         ran = parts.groupby(level=["setup", *CLAIM_KEYS])["seeds"].transform("min") > 0
         columns[method] = parts["verdict"].where(ran)
