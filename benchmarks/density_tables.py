@@ -172,8 +172,8 @@ def main() -> None:
     benchmark = Benchmark(read_tables(arguments.folder), None if arguments.alone else miss_forest)
     with threadpool_limits(1):
         for name in arguments.sections or sections:
-            is_in_docs = name in ("imputed", "synthetic")
-            show(name, getattr(benchmark, name)(), arguments.write and is_in_docs, "density.md")
+            page_name = "performance.md" if name == "fit_times" else "density.md"
+            show(name, getattr(benchmark, name)(), arguments.write, page_name)
 
 
 if __name__ == "__main__":

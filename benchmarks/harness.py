@@ -22,7 +22,7 @@ from csrbm.reporting.typeset import markdown
 
 Table = list[list[str]]
 N_TRAIN = 60_000
-WRITE_HELP = "also put each table in its place in the docs"
+WRITE_HELP = "also update the tables that the docs show, but not figures quoted in their text"
 _DOCS = Path(__file__).parents[1] / "docs"
 
 
@@ -65,9 +65,10 @@ def show(name: str, table: Table, write: bool, page_name: str = "performance.md"
         block = re.compile(rf"<!-- {name} -->\n.*?<!-- end -->", re.DOTALL)
         new = f"<!-- {name} -->\n\n{markdown(table)}\n<!-- end -->"
         page, n_found = block.subn(lambda _: new, path.read_text("utf-8"))
-        if n_found != 1:
-            raise ValueError(f"{path} has {n_found} places for the table {name}")
-        path.write_text(page, "utf-8")
+        if n_found:
+            path.write_text(page, "utf-8")
+        else:
+            print(f"({page_name} does not show this table)")
 
 
 def main(description: str | None, *functions: Callable[[int], Table]) -> None:
