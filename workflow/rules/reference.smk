@@ -8,6 +8,7 @@ REFERENCE_FIGURES = {
     "fig3": "filters",
     "matched_fig2": "sweep",
     "matched_fig3": "filters",
+    "mechanism": "mechanism",
     "dynamics": "dynamics",
     "memory": "memory",
     "samples": "samples",

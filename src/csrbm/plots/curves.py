@@ -7,7 +7,6 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FixedLocator, NullLocator
 
-from csrbm.core.intervals import half_width
 from csrbm.plots.style import method_style
 
 Labels = dict[str, str]
@@ -28,18 +27,18 @@ def by_method(axes: Axes, runs: pd.DataFrame, x: str, y: str, labels: Labels, **
         band(axes, rows, x, y, label=labels.get(method, method), **method_style(method), **style)
 
 
-def against_size(axes: Axes, runs: pd.DataFrame, y: str, labels: Labels) -> None:
-    """With the 95% interval of each mean."""
-    methods = runs.groupby("method", sort=False)
+def against(axes: Axes, means: pd.DataFrame, x: str, y: str, labels: Labels) -> None:
+    """Each method's mean and interval of `y`, in per cent, on a logarithmic scale of `x`."""
+    methods = means.groupby("method", sort=False)
     for place, (method, rows) in enumerate(methods):
-        nudged = rows["hidden_units"] * 1.04 ** (place - (len(methods) - 1) / 2)
-        means, style = rows.groupby(nudged)[y].mean(), method_style(method)
-        axes.plot(means.index, means, label=labels.get(method, method), **style)
-        spread = rows.groupby(nudged)[y].agg(half_width)
-        axes.vlines(means.index, means - spread, means + spread, style["color"], lw=0.9)
-    sizes = sorted(runs["hidden_units"].unique())
-    axes.set(xscale="log", xlabel="Hidden units")
-    axes.set_xticks(sizes, [str(size) for size in sizes])
+        rows = rows.sort_values(x)
+        nudged = rows[x] * 1.04 ** (place - (len(methods) - 1) / 2)
+        mean, spread, style = 100 * rows[y], 100 * rows[f"{y}_ci95"], method_style(method)
+        axes.plot(nudged, mean, label=labels.get(method, method), **style)
+        axes.vlines(nudged, mean - spread, mean + spread, style["color"], lw=0.9)
+    ticks = sorted(means[x].unique())
+    axes.set_xscale("log")
+    axes.set_xticks(ticks, [f"{tick:,g}" for tick in ticks])
     axes.xaxis.set_minor_locator(NullLocator())
 
 

@@ -4,12 +4,14 @@ import pandas as pd
 import pytest
 from projects import ROOT, config
 
+from csrbm.study.experiments.filters.present import filter_grids
+from csrbm.study.experiments.setups.present import accuracy_against_epochs
 from csrbm.study.experiments.sweep.present import accuracy_against_size
 from csrbm.study.shared.artefacts import Context
 
 
 def figure_2(points, overlay="{}"):
-    where = {"kernel": "linear", "hidden_units": 16, "seed": 0, "fold": 0}
+    where = {"kernel": "linear", "hidden_units": 16, "seed": 0, "fold": 0, "n_scored": 100}
     sweep = pd.DataFrame(
         where | {"method": ["plain", "competitive"], "accuracy": [0.7, 0.7 + points / 100]}
     )
@@ -35,3 +37,19 @@ def test_a_large_lead_leaves_a_tick_on_each_side_of_zero(points):
 def test_figure_2_says_how_its_models_were_trained():
     schedule = (ROOT / "workflow/presets/schedule.yaml").read_bytes()
     assert figure_2(1, schedule).get_suptitle() == "MNIST, 1,000 epochs without momentum"
+
+
+def test_figure_3_says_which_baseline_is_the_plain_rbm():
+    strengths = {"plain": None, "squared_error": 0.03, "cross_entropy": None, "competitive": None}
+    runs = pd.DataFrame({"method": list(strengths), "strength": list(strengths.values())})
+    pictures = {"image_shape": [1, 2], "groups": {name: [[1, -1]] for name in strengths}}
+    figure = filter_grids(Context({}, config("{}").model_dump()), pictures, runs)
+    assert ["λ = 0" in axes.get_title() for axes in figure.axes[:4]] == [False, False, True, False]
+
+
+def test_the_long_schedule_is_drawn_against_epochs():
+    cells = {"setup": "textbook", "hidden_units": 16, "method": "plain", "accuracy_ci95": 0.01}
+    setups = pd.DataFrame(cells | {"updates": [6000, 600_000], "accuracy": [0.7, 0.8]})
+    context = Context({"n_train": 60_000, "evaluate_on": "test"}, config("{}").model_dump())
+    (line,) = accuracy_against_epochs(context, setups).axes[0].get_lines()
+    assert line.get_xydata().tolist() == [[10, 70], [1000, 80]]

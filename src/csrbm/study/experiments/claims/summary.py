@@ -14,7 +14,7 @@ _CLAIMS = {
     "C2": (
         f"It removes {published.PLAIN_BAD_FILTERS} near-duplicate filters, and its filters differ "
         "most",
-        {"duplicates": "Removal", "homogeneity": "Differing most"},
+        {"duplicates": "Near-duplicates removed", "homogeneity": "Filters differ most"},
     ),
     "C3": ("Its units are sparser than theirs", {"sparseness": ""}),
     "C4": (f"Its DBM scores {_ACCURACY['competitive']:.2%}", {"dbm": ""}),
@@ -29,7 +29,7 @@ _CLAIMS = {
     ),
     "C7": (
         "It makes units sparse with no coefficient, and inhibition grows as the model fits",
-        {"no_coefficient": "No coefficient", "inhibition": "Growth"},
+        {"no_coefficient": "Sparse with no coefficient", "inhibition": "Inhibition grows"},
     ),
     "C8": ("It trains more efficiently", {"work": ""}),
 }

@@ -17,8 +17,13 @@ def measures(context: Context, filter_runs: DataFrame) -> DataFrame:
     return over_seeds(runs, ["method"], names).assign(by_seed=by_seed)
 
 
-def filter_grids(context: Context, filter_pictures: Pictures) -> Figure:
-    return filters(filter_pictures, context.labels)
+def filter_grids(context: Context, filter_pictures: Pictures, filter_runs: DataFrame) -> Figure:
+    """A baseline at lambda = 0 has the plain RBM's filters, so its title says why."""
+    labels = context.labels
+    for method, strength in filter_runs.groupby("method")["strength"].max().fillna(0).items():
+        if context.config["methods"][method]["tune"] == "strength" and strength == 0:
+            labels[method] += "\n(validation chose λ = 0: no penalty)"
+    return filters(filter_pictures, labels)
 
 
 _COLUMNS = {

@@ -63,30 +63,26 @@ def counts(context: Context, specification_leads: DataFrame) -> DataFrame:
     return table.assign(confirmed_by_chance=_CHANCE * table["wins"]).reset_index()
 
 
-def in_words(counts: DataFrame) -> str:
-    """From the table `specifications`."""
-    counts = counts[~counts["method"].isin(CONTROLS)]
-
-    def tally(against: str) -> str:
-        n = counts[counts["against"] == against].sum(numeric_only=True)
-        return (
-            f"{n['wins']:.0f} of {n['specifications']:.0f} contests, where chance would give "
-            f"{n['wins_by_chance']:.1f}, and loses {n['losses']:.0f}. Fresh seeds confirm "
-            f"{n['confirmed']:.0f} of those wins."
-        )
-
-    text = f"Against the best baseline, some reading of the rule wins {tally(BEST_BASELINE)}"
-    if OWN_CONTROL in set(counts["against"]):
-        text += f" Against its own random winner, the study's reading wins {tally(OWN_CONTROL)}"
-    return text
+def _tally(counts: DataFrame, against: str) -> str:
+    n = counts[counts["against"] == against].sum(numeric_only=True)
+    return (
+        f"{n['wins']:.0f} of {n['specifications']:.0f} contests, where chance would give "
+        f"{n['wins_by_chance']:.1f}, and loses {n['losses']:.0f}. Fresh seeds confirm "
+        f"{n['confirmed']:.0f} of those wins."
+    )
 
 
 def _variables(context: Context, tables: dict[str, DataFrame]) -> dict[str, str]:
-    tally = in_words(tables["specifications"])
+    counts = tables["specifications"].query(f"method not in {CONTROLS}")
+    text = f"Against the best baseline, some reading wins {_tally(counts, BEST_BASELINE)}"
+    if OWN_CONTROL in set(counts["against"]):
+        text += (
+            f" Against its random winner, the study's reading wins {_tally(counts, OWN_CONTROL)}"
+        )
     if tables["specification_leads"]["seeds"].max() < 2:
-        tally = "One seed gives no interval, so no contest is won or lost."
+        text = "One seed gives no interval, so no contest is won or lost."
     further = (DATA_LABELS.get(name, name) for name in context.config["specifications"]["also_on"])
-    return {"tally": tally, "further_data": " and ".join(further)}
+    return {"tally": text, "further_data": " and ".join(further)}
 
 
 def winners(context: Context, specification_leads: DataFrame) -> DataFrame:
@@ -102,32 +98,26 @@ def _curve(
     *named, otherwise = _COLOURS.values()
     colours = np.select(cases, named, otherwise)
     lead, spread = 100 * leads["lead"], 100 * leads["lead_ci95"]
-    width = min(1.5, 160 / len(leads))
-    top.vlines(xs, lead - spread, lead + spread, list(colours), lw=width, alpha=0.4)
-    top.scatter(xs, lead, s=4 * width, c=colours, lw=0, zorder=3)
+    top.vlines(xs, lead - spread, lead + spread, list(colours), lw=1, alpha=0.4)
+    top.scatter(xs, lead, s=6, c=colours, lw=0, zorder=3)
     top.axhline(0, color="0.3", lw=0.8)
     for column, value, y in rows:
         has = (leads[column] == value).to_numpy()
-        bottom.vlines(xs[has], y - 0.4, y + 0.4, colours[has], lw=width)
+        bottom.vlines(xs[has], y - 0.4, y + 0.4, colours[has], lw=1.4)
     bottom.set_xlabel("Specifications, in order of the lead")
     bottom.grid(False)
 
 
 def curves(context: Context, specification_leads: DataFrame) -> Figure:
-    """Every reading against the best baseline, and the study's against its random winner."""
-    leads = specification_leads[~specification_leads["method"].isin(CONTROLS)]
-    marked = {"method": lambda name: context.labels.get(name, name)} | _MARKED
+    """The study's reading, against the best baseline and against its random winner."""
+    leads = specification_leads.query("method == 'competitive'")
     rows: list[tuple[str, object, float]] = []
-    for group, column in enumerate(marked):
-        values = (
-            leads[column].unique() if column in ("method", "data") else np.unique(leads[column])
-        )
+    for group, column in enumerate(_MARKED):
+        values = np.unique(leads[column])
         rows += [(column, value, len(rows) + i + 0.6 * group) for i, value in enumerate(values)]
     height = 0.135 * (rows[-1][2] + 1)
     figure = Figure((WIDTH, 3.5 + height))
-    grid = figure.subplots(
-        2, 2, sharex="col", sharey="row", height_ratios=[2.4, height], width_ratios=[5, 2]
-    )
+    grid = figure.subplots(2, 2, sharex="col", sharey="row", height_ratios=[2.4, height])
     titles = {BEST_BASELINE: "Over the best baseline", OWN_CONTROL: "Over a random winner"}
     for (top, bottom), (against, title) in zip(grid.T, titles.items(), strict=True):
         if len(own := leads[leads["against"] == against]):
@@ -135,8 +125,7 @@ def curves(context: Context, specification_leads: DataFrame) -> Figure:
         top.set_title(title if len(own) else "The rule has no random winner")
     compress_large_leads(grid[0, 0])
     grid[0, 0].set_ylabel("The rule's lead in\naccuracy (points)")
-    grid[1, 1].set_xlabel("")
-    names = [marked[column](value) for column, value, _ in rows]
+    names = [_MARKED[column](value) for column, value, _ in rows]
     grid[1, 0].set_yticks([y for *_, y in rows], names, size=7.5)
     grid[1, 0].set_ylim(rows[-1][2] + 0.7, -0.7)
     key = [Line2D([], [], color=colour, lw=3, label=name) for name, colour in _COLOURS.items()]

@@ -4,7 +4,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from pandas import DataFrame
 
-from csrbm.plots.curves import against_size, compress_large_leads, in_percent, with_legend
+from csrbm.plots.curves import against, compress_large_leads, in_percent, with_legend
 from csrbm.plots.style import KERNELS, WIDTH
 from csrbm.reporting.typeset import percent
 from csrbm.study.shared.artefacts import Context, Table, Target, schedule_in_words
@@ -29,12 +29,6 @@ def choices(context: Context, tuning: DataFrame) -> DataFrame:
     return chosen.filter([*keys, "value", "reading", "validation_accuracy", "at_edge_of_grid"])
 
 
-def _lead(runs: DataFrame) -> DataFrame:
-    """Accuracy minus that of the first method, at the same size and seed."""
-    first = runs.groupby(["kernel", "hidden_units", "seed"])["accuracy"].transform("first")
-    return runs.assign(accuracy=runs["accuracy"] - first)
-
-
 def _title(context: Context) -> str:
     """A preset can train the tuned trial in any way, so its title says how."""
     if context.trial == "matched":
@@ -45,23 +39,23 @@ def _title(context: Context) -> str:
 def accuracy_against_size(context: Context, sweep: DataFrame, pixels: DataFrame) -> Figure:
     """The paper's Figure 2, and under it the differences that its scale hides."""
     figure = Figure((WIDTH, 5))
-    if sweep["fold"].nunique() > 1:  # as in `fold_means`
-        keys = ["kernel", "hidden_units", "method", "fold"]
-        sweep = sweep.groupby(keys, sort=False, as_index=False)["accuracy"].mean()
-        sweep["seed"] = sweep["fold"]
-    kernels = in_percent(sweep).groupby("kernel")
+    first = sweep.groupby(["kernel", "hidden_units", "seed"])["accuracy"].transform("first")
+    runs = sweep.assign(lead=sweep["accuracy"] - first)
+    means = over_seeds(runs, ["kernel", "hidden_units", "method"], ["accuracy", "lead"])
+    kernels = means.groupby("kernel")
     grid = figure.subplots(2, len(kernels), sharey="row", squeeze=False, height_ratios=[3, 2])
     raw = in_percent(pixels).set_index("kernel")["accuracy"]
-    for (top, bottom), (kernel, runs) in zip(grid.T, kernels, strict=True):
-        against_size(top, runs, "accuracy", context.labels)
+    for (top, bottom), (kernel, rows) in zip(grid.T, kernels, strict=True):
+        against(top, rows, "hidden_units", "accuracy", context.labels)
         top.axhline(raw[kernel], color="0.5", linestyle="--", label="Raw input")
-        top.set(title=KERNELS[kernel], xlabel="")
-        against_size(bottom, _lead(runs), "accuracy", context.labels)
+        top.set_title(KERNELS[kernel])
+        against(bottom, rows, "hidden_units", "lead", context.labels)
+        bottom.set_xlabel("Hidden units")
     compress_large_leads(grid[1, 0])
     figure.suptitle(_title(context), weight="bold")
-    first = sweep["method"].iloc[0]
+    rival = sweep["method"].iloc[0]
     grid[0, 0].set_ylabel(context.accuracy_label)
-    grid[1, 0].set_ylabel(f"Lead over {context.labels.get(first, first)} (points)")
+    grid[1, 0].set_ylabel(f"Lead over {context.labels.get(rival, rival)} (points)")
     return with_legend(figure)
 
 
