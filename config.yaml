@@ -70,7 +70,7 @@ data:
 # The `tuned` trial: every RBM, and every layer of a deep model.
 training:
   learning_rate: 0.01 # paper (eta)
-  epochs: 20 # ours, from validation curves (docs/results.md). The paper allows up to 1,000
+  epochs: 20 # ours, from validation curves (docs/method.md). The paper allows up to 1,000
   momentum: 0.9 # ours, from the same curves
   visible_init: data # ours: the visible biases start at the data's base rates. Or zeros
   centered: false # ours
@@ -265,7 +265,7 @@ deep:
     chains: 100
     gibbs_steps: 5
   recipes: # fine-tuning; the keys are DeepClassifier's parameters
-    standard: # ours, chosen on validation rows with the plain DBM (docs/results.md)
+    standard: # ours, chosen on validation rows with the plain DBM (docs/method.md)
       epochs: 20
       learning_rate: 0.003
       dropout: 0.2

@@ -1,7 +1,7 @@
 """Make a finished run the committed reference: python scripts/publish_reference.py results/full
 
-Any run but the full one goes to a folder of its own name. The front page is then written, and the
-docs' quotations are refilled. The report holds every figure and typeset table, so one is kept as a
+Any run but the full one goes to a folder of its own name. The docs' figures are then redrawn, and
+their quotations refilled. The report holds every figure and typeset table, so one is kept as a
 file only if the docs show it.
 """
 
@@ -10,9 +10,8 @@ import sys
 from pathlib import Path
 
 import yaml
+from draw_figures import draw_all
 from quote_reference import REFERENCE, refill_pages, unshown
-
-from csrbm.study.report import front
 
 
 def publish(run: Path) -> None:
@@ -28,7 +27,7 @@ def publish(run: Path) -> None:
 
 if __name__ == "__main__":
     publish(Path(sys.argv[1]))
-    front.write(REFERENCE)
+    draw_all()
     refill_pages()
     for path in unshown():
         path.unlink()

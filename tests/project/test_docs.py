@@ -1,8 +1,8 @@
 import re
-import runpy
 from pathlib import Path
 
 import numpy as np
+import pytest
 import yaml
 from projects import ROOT, TINY, Project, config
 
@@ -67,13 +67,27 @@ def test_the_example_experiment_needs_only_what_the_page_says(tmp_path):
     assert "Filter lengths" in page and f"{np.linalg.norm(filters, axis=1).mean():.3f}" in page
 
 
-def test_the_api_reference_is_current_and_documents_every_public_name():
-    script = runpy.run_path(str(ROOT / "scripts/api_reference.py"))
-    page = (ROOT / "docs/api.md").read_text("utf-8")
-    assert page == script["page"](), "Run scripts/api_reference.py"
-    assert set(re.findall(r"^## (\w+)$", page, re.MULTILINE)) == set(csrbm.__all__)
-    assert "RBM.fit_epochs(" in page and "RBM.free_energy(" in page
-    assert not re.findall(r"^(### .*)\n\n(?:#|As for)", page, re.MULTILINE)
+def test_the_api_page_lists_every_public_name():
+    first_cells = re.findall(r"^\| (`.*?) \|", (ROOT / "docs/api.md").read_text("utf-8"), re.M)
+    assert sorted(re.findall(r"\w+", " ".join(first_cells))) == csrbm.__all__
+
+
+@pytest.mark.parametrize("page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))])
+def test_links_lead_to_files_and_headings(page):
+    for link in re.findall(r"\]\((?!https?:)([^)]+)\)", page.read_text("utf-8")):
+        file, _, anchor = link.partition("#")
+        target = page.parent / file if file else page
+        assert target.exists(), link
+        if anchor and target.suffix == ".md":
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
+            anchors = [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+            assert anchor in anchors, link
+
+
+def test_the_docs_are_short():
+    words = {page.name: len(page.read_text("utf-8").split()) for page in ROOT.glob("docs/*.md")}
+    assert words["results.md"] <= 2500 and sum(words.values()) < 20_000
+    assert len((ROOT / "README.md").read_text("utf-8").split()) <= 700
 
 
 def test_the_citation_names_this_version():

@@ -1,6 +1,7 @@
 """The examples in the public docstrings run, and give what they show."""
 
 import doctest
+import inspect
 
 import pytest
 
@@ -19,3 +20,12 @@ def test_the_example_runs(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     example = doctest.DocTestParser().get_doctest(getattr(csrbm, name).__doc__, {}, name, None, 0)
     assert not doctest.DocTestRunner().run(example).failed
+
+
+@pytest.mark.parametrize("name", csrbm.__all__)
+def test_every_public_method_has_a_docstring(name):
+    item = getattr(csrbm, name)
+    assert inspect.getdoc(item)
+    for key, method in inspect.getmembers(item, inspect.isfunction):
+        if not key.startswith("_") and method.__module__.startswith("csrbm."):
+            assert inspect.getdoc(method), key

@@ -1,0 +1,78 @@
+"""Draw docs/figures/ from the tables in results/reference/: python scripts/draw_figures.py"""
+
+from pathlib import Path
+
+import matplotlib
+import numpy as np
+import yaml
+from matplotlib.figure import Figure
+
+from csrbm.plots import style
+from csrbm.study.experiments.setups.present import accuracy_against_epochs
+from csrbm.study.experiments.specifications.present import curves
+from csrbm.study.shared import records
+from csrbm.study.shared.artefacts import Context
+from csrbm.study.shared.collect import read_csv
+
+ROOT = Path(__file__).parents[1]
+REFERENCE = ROOT / "results" / "reference"
+_ARMS = {
+    "plain": "Plain RBM",
+    "competitive": "With the paper's rule",
+    "base_rates": "With better starting biases",
+    "base_rates_competitive": "With both",
+}
+
+
+def _context(run: Path) -> Context:
+    config = yaml.safe_load((run / "provenance/config.yaml").read_bytes())
+    return Context(records.read(run / "provenance/data.json"), config)
+
+
+def cause(run: Path) -> Figure:
+    """The figure `mechanism`, cut down for a reader who knows none of our terms."""
+    figure = Figure((style.WIDTH, 2.9))
+    left, right = figure.subfigures(1, 2, width_ratios=[2, 3], wspace=0.08)
+    pictures = records.read(run / "tables/mechanism_pictures.json")
+    filters = np.reshape(pictures["groups"]["filters"], (-1, *pictures["image_shape"]))
+    is_stuck, limit = np.array(pictures["groups"]["always_on"], bool), np.abs(filters).max()
+    for axes, unit in zip(left.subplots(4, 4).flat, np.argsort(~is_stuck), strict=True):
+        axes.imshow(filters[unit], cmap="gray", vmin=-limit, vmax=limit)
+        axes.set_axis_off()
+        if is_stuck[unit]:
+            box = {"facecolor": "#D55E00", "linewidth": 0, "pad": 1.5}
+            axes.set_title("stuck on", y=0, pad=2, color="w", size=8, bbox=box)
+    left.suptitle(f"What a plain RBM's {len(filters)} units learn", weight="bold")
+
+    accuracy = 100 * read_csv(run / "tables/mechanism.csv").set_index("arm")["accuracy"]
+    axes = right.subplots()
+    colours = ["0.65", "#D55E00", "#0072B2", "#0072B2"]
+    bars = axes.barh(list(_ARMS.values()), 100 - accuracy[list(_ARMS)], 0.6, color=colours)
+    axes.bar_label(bars, fmt="{:.1f}%", padding=3)
+    axes.invert_yaxis()
+    axes.xaxis.set_visible(False)
+    axes.spines["bottom"].set_visible(False)
+    axes.grid(False)
+    right.suptitle("Errors in classifying digits", weight="bold")
+    return figure
+
+
+def schedule(run: Path) -> Figure:
+    return accuracy_against_epochs(_context(run), read_csv(run / "tables/setups.csv"))
+
+
+def specifications(run: Path) -> Figure:
+    return curves(_context(run), read_csv(run / "tables/specification_leads.csv"))
+
+
+def draw_all() -> None:
+    folder = ROOT / "docs" / "figures"
+    folder.mkdir(exist_ok=True)
+    with matplotlib.rc_context(style.RC):
+        cause(REFERENCE).savefig(folder / "cause.png")
+        schedule(REFERENCE / "schedule").savefig(folder / "schedule.png")
+        specifications(REFERENCE / "specifications").savefig(folder / "specifications.png")
+
+
+if __name__ == "__main__":
+    draw_all()
