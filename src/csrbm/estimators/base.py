@@ -61,6 +61,8 @@ class TrainingSet:
 
 
 class Saveable(BaseEstimator):
+    """A subclass that is a dataclass sets eq=False and repr=False, to keep scikit-learn's own."""
+
     def __getstate__(self) -> dict[str, Any]:
         return pickles.state_of(self)
 
@@ -71,6 +73,11 @@ class Saveable(BaseEstimator):
         """Write the model, with its training state, to an .npz that `csrbm.load` opens."""
         check_is_fitted(self)
         storage.write(self, path)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
 
 
 class EpochEstimator(Saveable):
@@ -239,8 +246,3 @@ class EpochEstimator(Saveable):
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "history_")
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = True
-        return tags

@@ -3,6 +3,7 @@
 import math
 import warnings
 from collections.abc import Iterator
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar
 
 import numpy as np
@@ -58,6 +59,7 @@ def _learnt_arrays(stack: GreedyStack) -> list[Array]:
     return [array for layer in stack.layers_ for array in (layer.weights, layer.hidden_bias)]
 
 
+@dataclass(eq=False, repr=False)
 class DeepClassifier(ClassifierMixin, EpochEstimator):
     """Pretrain a stack without labels, put a softmax on it, and fine-tune by backpropagation.
 
@@ -120,6 +122,22 @@ class DeepClassifier(ClassifierMixin, EpochEstimator):
     True
     """
 
+    estimator: DBM | DBN | FrozenEstimator | None = None
+    _: KW_ONLY
+    pretrain: bool = True
+    n_iter: Any = "auto"
+    batch_size: int | str = "auto"
+    learning_rate: float = 0.003
+    weight_decay: float = 0.0
+    dropout: float = 0.2
+    input_dropout: float | str = "auto"
+    label_smoothing: float = 0.0
+    adversarial: float = 0.0
+    distortion: Distortion | None = None
+    n_jobs: int | None = None
+    verbose: int = 0
+    random_state: Any = None
+
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         **EpochEstimator._parameter_constraints,
         "estimator": [GreedyStack, FrozenEstimator, None],
@@ -133,41 +151,6 @@ class DeepClassifier(ClassifierMixin, EpochEstimator):
         "distortion": [Distortion, None],
         "n_jobs": threads.N_JOBS,
     }
-    classes_: Array
-    n_iter: Any
-
-    def __init__(
-        self,
-        estimator: DBM | DBN | FrozenEstimator | None = None,
-        *,
-        pretrain: bool = True,
-        n_iter: int | str = "auto",
-        batch_size: int | str = "auto",
-        learning_rate: float = 0.003,
-        weight_decay: float = 0.0,
-        dropout: float = 0.2,
-        input_dropout: float | str = "auto",
-        label_smoothing: float = 0.0,
-        adversarial: float = 0.0,
-        distortion: Distortion | None = None,
-        n_jobs: int | None = None,
-        verbose: int = 0,
-        random_state: Any = None,
-    ) -> None:
-        self.estimator = estimator
-        self.pretrain = pretrain
-        self.n_iter = n_iter
-        self.batch_size = batch_size
-        self.learning_rate = learning_rate
-        self.weight_decay = weight_decay
-        self.dropout = dropout
-        self.input_dropout = input_dropout
-        self.label_smoothing = label_smoothing
-        self.adversarial = adversarial
-        self.distortion = distortion
-        self.n_jobs = n_jobs
-        self.verbose = verbose
-        self.random_state = random_state
 
     @property
     def _is_frozen(self) -> bool:
@@ -229,7 +212,7 @@ class DeepClassifier(ClassifierMixin, EpochEstimator):
         classes, labels = np.unique(y, return_inverse=True)
         if not reset:
             self._require_unchanged("y's set of classes", classes.tolist(), self.classes_.tolist())
-        self.classes_ = classes
+        self.classes_: Array = classes
         return TrainingSet(X.astype(self._dtype, copy=False), labels)
 
     def _new_stack(self) -> Any:

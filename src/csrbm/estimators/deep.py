@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -14,7 +14,6 @@ from csrbm.core.model.layer import Layer
 from csrbm.core.model.stack import Stack
 from csrbm.core.model.units import BERNOULLI, Units
 from csrbm.core.training.joint import JointTrainer
-from csrbm.core.training.penalties import Penalty
 from csrbm.core.training.trainer import StoppedLayer, Trainer
 from csrbm.estimators.base import COUNT, POSITIVE, POSITIVE_COUNT, TrainingSet, generator, split
 from csrbm.estimators.generative import GenerativeModel
@@ -27,14 +26,16 @@ def _upward(layers: list[Layer], visible: Array) -> list[Array]:
     return states
 
 
+@dataclass(eq=False, repr=False)
 class GreedyStack(GenerativeModel):
     """RBMs trained one after another, each on the hidden probabilities of the one below."""
+
+    hidden_layer_sizes: tuple[int, ...] = (500, 200)
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         **GenerativeModel._parameter_constraints,
         "hidden_layer_sizes": ["array-like"],
     }
-    hidden_layer_sizes: tuple[int, ...]
 
     def _gains(self, level: int) -> tuple[float, float]:
         """How much the RBM at this level multiplies its upward and its downward input."""
@@ -155,51 +156,6 @@ class DBN(GreedyStack):
     (1797, 8)
     """
 
-    def __init__(
-        self,
-        hidden_layer_sizes: tuple[int, ...] = (500, 200),
-        *,
-        penalty: Penalty | None = None,
-        learning_rate: float = 0.01,
-        momentum: float = 0.9,
-        weight_decay: float = 0.0,
-        batch_size: int = 100,
-        n_iter: int = 10,
-        max_updates: int | None = None,
-        tol: float = 0.0,
-        gibbs_steps: int = 1,
-        sample_visible: bool = True,
-        persistent: bool = False,
-        centered: bool = False,
-        visible: str = "bernoulli",
-        visible_init: str = "data",
-        initial_spread: float = 0.01,
-        dropout: float = 0.0,
-        n_jobs: int | None = None,
-        verbose: int = 0,
-        random_state: Any = None,
-    ) -> None:
-        self.hidden_layer_sizes = hidden_layer_sizes
-        self.penalty = penalty
-        self.learning_rate = learning_rate
-        self.momentum = momentum
-        self.weight_decay = weight_decay
-        self.batch_size = batch_size
-        self.n_iter = n_iter
-        self.max_updates = max_updates
-        self.tol = tol
-        self.gibbs_steps = gibbs_steps
-        self.sample_visible = sample_visible
-        self.persistent = persistent
-        self.centered = centered
-        self.visible = visible
-        self.visible_init = visible_init
-        self.initial_spread = initial_spread
-        self.dropout = dropout
-        self.n_jobs = n_jobs
-        self.verbose = verbose
-        self.random_state = random_state
-
     def _hidden(self, visible: Array) -> list[Array]:
         return _upward(self.layers_, visible)[1:]
 
@@ -211,6 +167,7 @@ class DBN(GreedyStack):
         return means
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class DBM(GreedyStack):
     """A deep Boltzmann machine (Salakhutdinov and Hinton 2009).
 
@@ -240,6 +197,12 @@ class DBM(GreedyStack):
     (1797, 8)
     """
 
+    mean_field_steps: int = 10
+    joint_iter: int = 0
+    joint_learning_rate: float = 0.001
+    joint_gibbs_steps: int = 5
+    n_chains: int = 100
+
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         **GreedyStack._parameter_constraints,
         "mean_field_steps": [COUNT],
@@ -248,61 +211,6 @@ class DBM(GreedyStack):
         "joint_gibbs_steps": [POSITIVE_COUNT],
         "n_chains": [POSITIVE_COUNT],
     }
-
-    def __init__(
-        self,
-        hidden_layer_sizes: tuple[int, ...] = (500, 200),
-        *,
-        penalty: Penalty | None = None,
-        learning_rate: float = 0.01,
-        momentum: float = 0.9,
-        weight_decay: float = 0.0,
-        batch_size: int = 100,
-        n_iter: int = 10,
-        max_updates: int | None = None,
-        tol: float = 0.0,
-        gibbs_steps: int = 1,
-        sample_visible: bool = True,
-        persistent: bool = False,
-        centered: bool = False,
-        visible: str = "bernoulli",
-        visible_init: str = "data",
-        initial_spread: float = 0.01,
-        dropout: float = 0.0,
-        mean_field_steps: int = 10,
-        joint_iter: int = 0,
-        joint_learning_rate: float = 0.001,
-        joint_gibbs_steps: int = 5,
-        n_chains: int = 100,
-        n_jobs: int | None = None,
-        verbose: int = 0,
-        random_state: Any = None,
-    ) -> None:
-        self.hidden_layer_sizes = hidden_layer_sizes
-        self.penalty = penalty
-        self.learning_rate = learning_rate
-        self.momentum = momentum
-        self.weight_decay = weight_decay
-        self.batch_size = batch_size
-        self.n_iter = n_iter
-        self.max_updates = max_updates
-        self.tol = tol
-        self.gibbs_steps = gibbs_steps
-        self.sample_visible = sample_visible
-        self.persistent = persistent
-        self.centered = centered
-        self.visible = visible
-        self.visible_init = visible_init
-        self.initial_spread = initial_spread
-        self.dropout = dropout
-        self.mean_field_steps = mean_field_steps
-        self.joint_iter = joint_iter
-        self.joint_learning_rate = joint_learning_rate
-        self.joint_gibbs_steps = joint_gibbs_steps
-        self.n_chains = n_chains
-        self.n_jobs = n_jobs
-        self.verbose = verbose
-        self.random_state = random_state
 
     def _gains(self, level: int) -> tuple[float, float]:
         is_top, is_bottom = level == len(self.hidden_layer_sizes) - 1, level == 0

@@ -1,6 +1,6 @@
 """What the RBM, the DBN and the DBM share: their learning parameters, features and samples."""
 
-from dataclasses import fields
+from dataclasses import dataclass, fields
 from typing import Any, ClassVar
 
 import numpy as np
@@ -25,7 +25,30 @@ from csrbm.estimators.base import (
 )
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class GenerativeModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, EpochEstimator):
+    """Its fields are parameters of all three constructors. `RBM` documents them."""
+
+    penalty: Penalty | None = None
+    learning_rate: float = 0.01
+    momentum: float = 0.9
+    weight_decay: float = 0.0
+    batch_size: int = 100
+    n_iter: int = 10
+    max_updates: int | None = None
+    tol: float = 0.0
+    gibbs_steps: int = 1
+    sample_visible: bool = True
+    persistent: bool = False
+    centered: bool = False
+    visible: str = "bernoulli"
+    visible_init: str = "data"
+    initial_spread: float = 0.01
+    dropout: float = 0.0
+    n_jobs: int | None = None
+    verbose: int = 0
+    random_state: Any = None
+
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         **EpochEstimator._parameter_constraints,
         "penalty": [Penalty, None],
@@ -42,14 +65,6 @@ class GenerativeModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, EpochEs
         "max_updates": [COUNT, None],
         "n_jobs": threads.N_JOBS,
     }
-    penalty: Penalty | None
-    visible_init: str
-    initial_spread: float
-    max_updates: int | None
-    tol: float
-    visible: str
-    random_state: Any
-    data_mean_: Array
 
     @property
     def _n_features_out(self) -> int:

@@ -3,7 +3,7 @@
 import copy
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import KW_ONLY, dataclass, replace
 from numbers import Real
 from typing import Any, ClassVar, Self
 
@@ -20,7 +20,6 @@ from csrbm.core.sampling.sampler import Clamp
 from csrbm.core.sampling.tempering import Ladder, tempered_rows
 from csrbm.core.training.negative import Persistent
 from csrbm.core.training.optimisers import OPTIMISERS
-from csrbm.core.training.penalties import Penalty
 from csrbm.core.training.settings import SCHEDULES, TrainingSettings
 from csrbm.core.training.trainer import Trainer
 from csrbm.estimators import threads
@@ -30,6 +29,7 @@ from csrbm.estimators.generative import GenerativeModel
 from csrbm.estimators.weights import hold_out
 
 
+@dataclass(eq=False, repr=False)
 class RBM(GenerativeModel):
     """A restricted Boltzmann machine, with the names of scikit-learn's `BernoulliRBM`.
 
@@ -123,6 +123,18 @@ class RBM(GenerativeModel):
     (1797, 16)
     """
 
+    n_components: int = 256
+    _: KW_ONLY
+    corruption: float = 0.0
+    optimizer: str = "sgd"
+    schedule: str = "constant"
+    early_stopping: bool = False
+    validation_fraction: float = 0.1
+    n_iter_no_change: int = 10
+    n_temperatures: int = 1
+    n_chains: int | None = None
+    n_categories: int | Sequence[int] | None = None
+
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         **GenerativeModel._parameter_constraints,
         "n_components": [POSITIVE_COUNT],
@@ -137,70 +149,7 @@ class RBM(GenerativeModel):
         "n_chains": [POSITIVE_COUNT, None],
         "n_categories": [POSITIVE_COUNT, "array-like", None],
     }
-    _early_stopping: EarlyStopping | None = None
-
-    def __init__(
-        self,
-        n_components: int = 256,
-        *,
-        penalty: Penalty | None = None,
-        learning_rate: float = 0.01,
-        momentum: float = 0.9,
-        weight_decay: float = 0.0,
-        batch_size: int = 100,
-        n_iter: int = 10,
-        max_updates: int | None = None,
-        tol: float = 0.0,
-        gibbs_steps: int = 1,
-        sample_visible: bool = True,
-        persistent: bool = False,
-        centered: bool = False,
-        visible: str = "bernoulli",
-        visible_init: str = "data",
-        initial_spread: float = 0.01,
-        dropout: float = 0.0,
-        corruption: float = 0.0,
-        optimizer: str = "sgd",
-        schedule: str = "constant",
-        early_stopping: bool = False,
-        validation_fraction: float = 0.1,
-        n_iter_no_change: int = 10,
-        n_temperatures: int = 1,
-        n_chains: int | None = None,
-        n_categories: int | Sequence[int] | None = None,
-        n_jobs: int | None = None,
-        verbose: int = 0,
-        random_state: Any = None,
-    ) -> None:
-        self.n_components = n_components
-        self.penalty = penalty
-        self.learning_rate = learning_rate
-        self.momentum = momentum
-        self.weight_decay = weight_decay
-        self.batch_size = batch_size
-        self.n_iter = n_iter
-        self.max_updates = max_updates
-        self.tol = tol
-        self.gibbs_steps = gibbs_steps
-        self.sample_visible = sample_visible
-        self.persistent = persistent
-        self.centered = centered
-        self.visible = visible
-        self.visible_init = visible_init
-        self.initial_spread = initial_spread
-        self.dropout = dropout
-        self.corruption = corruption
-        self.optimizer = optimizer
-        self.schedule = schedule
-        self.early_stopping = early_stopping
-        self.validation_fraction = validation_fraction
-        self.n_iter_no_change = n_iter_no_change
-        self.n_temperatures = n_temperatures
-        self.n_chains = n_chains
-        self.n_categories = n_categories
-        self.n_jobs = n_jobs
-        self.verbose = verbose
-        self.random_state = random_state
+    _early_stopping = None  # unannotated, since it is no parameter
 
     @property
     def components_(self) -> Array:

@@ -1,6 +1,7 @@
 """The self-organising map, as a baseline feature learner."""
 
 from collections.abc import Iterator
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar
 
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
@@ -11,6 +12,7 @@ from csrbm.core.training import som
 from csrbm.estimators.base import FRACTION, POSITIVE_COUNT, EpochEstimator, TrainingSet, generator
 
 
+@dataclass(eq=False, repr=False)
 class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, EpochEstimator):
     """`n_components` prototypes on a square grid, whose neighbourhood shrinks over the epochs.
 
@@ -39,28 +41,19 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, EpochEstimator):
     (1797, 9)
     """
 
+    n_components: int = 100
+    _: KW_ONLY
+    learning_rate: float = 0.01
+    batch_size: int = 100
+    n_iter: int = 10
+    verbose: int = 0
+    random_state: Any = None
+
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         **EpochEstimator._parameter_constraints,
         "n_components": [POSITIVE_COUNT],
         "learning_rate": [FRACTION],
     }
-
-    def __init__(
-        self,
-        n_components: int = 100,
-        *,
-        learning_rate: float = 0.01,
-        batch_size: int = 100,
-        n_iter: int = 10,
-        verbose: int = 0,
-        random_state: Any = None,
-    ) -> None:
-        self.n_components = n_components
-        self.learning_rate = learning_rate
-        self.batch_size = batch_size
-        self.n_iter = n_iter
-        self.verbose = verbose
-        self.random_state = random_state
 
     @property
     def _units(self) -> Units:

@@ -3,12 +3,12 @@
 import copy
 import math
 from contextlib import suppress
+from dataclasses import KW_ONLY, dataclass
 from numbers import Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import ClassifierMixin
-from sklearn.utils import Tags
 from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.multiclass import check_classification_targets
@@ -39,6 +39,7 @@ def _variance(X: Matrix) -> float:
     return map_rows(lambda rows: np.square(rows - mean).mean(axis=1), X).mean()
 
 
+@dataclass(eq=False, repr=False)
 class WorkingSetSVC(ClassifierMixin, Saveable):
     """One-against-one C-SVM, as in scikit-learn's `SVC`, for many rows of dense features.
 
@@ -79,6 +80,14 @@ class WorkingSetSVC(ClassifierMixin, Saveable):
     (45, 64)
     """
 
+    kernel: str = "rbf"
+    _: KW_ONLY
+    C: float = 1.0
+    gamma: float | str = "auto"
+    tol: float = 1e-3
+    class_weight: dict[Any, float] | str | None = None
+    n_jobs: int | None = None
+
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         "kernel": [StrOptions({"rbf", "linear"})],
         "C": [Interval(Real, 0, math.inf, closed="right")],
@@ -87,23 +96,6 @@ class WorkingSetSVC(ClassifierMixin, Saveable):
         "class_weight": [dict, StrOptions({"balanced"}), None],
         "n_jobs": threads.N_JOBS,
     }
-
-    def __init__(
-        self,
-        kernel: str = "rbf",
-        *,
-        C: float = 1.0,
-        gamma: float | str = "auto",
-        tol: float = 1e-3,
-        class_weight: dict[Any, float] | str | None = None,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.kernel = kernel
-        self.C = C
-        self.gamma = gamma
-        self.tol = tol
-        self.class_weight = class_weight
-        self.n_jobs = n_jobs
 
     def fit(self, X: Any, y: Any) -> Self:
         """Train from scratch. An error or an interruption leaves the model as it was."""
@@ -246,8 +238,3 @@ class WorkingSetSVC(ClassifierMixin, Saveable):
         if len(self.classes_) == 2:
             return margins[:, 1]
         return votes + margins / (3 * (np.abs(margins) + 1))
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = True
-        return tags
