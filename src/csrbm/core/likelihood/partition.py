@@ -13,7 +13,7 @@ from csrbm.core.kernels import Batch
 from csrbm.core.model.categories import Categorical
 from csrbm.core.model.layer import Layer, PackedLayer
 from csrbm.core.model.units import Discrete
-from csrbm.core.sampling.sampler import GibbsSampler
+from csrbm.core.sampling.sampler import gibbs_step
 
 MAX_ENUMERATED_UNITS = 25
 _BLOCK_BITS = 8
@@ -113,7 +113,7 @@ class Annealing:
 
     def run(self, start: Array, betas: Array, rng: np.random.Generator) -> Array:
         """Take each row through `betas`, in its dtype. Returns the log weights."""
-        layer, dtype, sampler = self.layer, start.dtype, GibbsSampler(rng)
+        layer, dtype = self.layer, start.dtype
         weights = np.ascontiguousarray(layer.weights, dtype)
         hidden_bias, base_bias = layer.hidden_bias.astype(dtype), self.base_bias.astype(dtype)
         shift = layer.visible_bias.astype(dtype) - base_bias
@@ -129,7 +129,7 @@ class Annealing:
             biases = base_bias + beta * shift, beta * hidden_bias
             tempered = Layer(weights, *biases, layer.units, beta, beta)
             machine = PackedLayer(tempered, packed)
-            visible = sampler.step(machine, tempered.activate(drive)).visible
+            visible = gibbs_step(machine, tempered.activate(drive), rng).visible
         return log_weights
 
 

@@ -12,7 +12,7 @@ from csrbm.core.arrays import Array, Matrix, replacement_for
 from csrbm.core.kernels import Batch, Weights
 from csrbm.core.model.categories import Categorical
 from csrbm.core.model.units import BERNOULLI, Units
-from csrbm.core.sampling.sampler import Chains, Clamp, GibbsSampler, clamped
+from csrbm.core.sampling.sampler import Chains, Clamp, gibbs_steps
 
 _PSEUDO_LIKELIHOOD_UNITS = 16
 
@@ -83,11 +83,10 @@ class Layer:
 
     def chains_after(
         self, visible: Array, n_steps: int, rng: np.random.Generator, clamp: Clamp | None = None
-    ) -> Chains[Array, Batch]:
+    ) -> Chains:
         """The last of `n_steps` Gibbs steps."""
         weights = kernels.packed(self.weights, len(visible)) if n_steps > 1 else self.weights
-        machine = clamped(PackedLayer(self, weights), clamp)
-        return GibbsSampler(rng).run(machine, Batch(visible), n_steps)
+        return gibbs_steps(PackedLayer(self, weights), Batch(visible), n_steps, rng, clamp)
 
     def run_chain(
         self, visible: Array, n_steps: int, rng: np.random.Generator, clamp: Clamp | None = None

@@ -11,7 +11,6 @@ from csrbm.core.arrays import Array
 from csrbm.core.kernels import Batch, Weights
 from csrbm.core.model.layer import Layer
 from csrbm.core.model.units import BERNOULLI, Units
-from csrbm.core.sampling.sampler import GibbsSampler
 
 
 @dataclass
@@ -74,8 +73,11 @@ class Stack:
 
     def gibbs(self, states: list[Array], rng: np.random.Generator, n_steps: int = 1) -> None:
         """Resample every layer in place: in each step the odd ones, then the even ones."""
-        chains = GibbsSampler(rng).run(_Sides(self), states[0::2], n_steps)
-        states[0::2], states[1::2] = chains.visible, chains.hidden
+        odd, even = range(1, len(states), 2), range(0, len(states), 2)
+        for _ in range(n_steps):
+            for i in (*odd, *even):
+                units = self.units if i == 0 else BERNOULLI
+                states[i] = units.sample(self.conditional(states, i), rng)
 
     def start_chains(self, visible: Array, rng: np.random.Generator) -> list[Array]:
         return [visible, *(kernels.bernoulli(q, rng) for q in self.mean_field(visible, 0))]
@@ -97,29 +99,3 @@ class Stack:
         for i, weights in enumerate(self.weights):
             blocks[(i + 1) // 2][i // 2] = weights.T if i % 2 else weights
         return Layer(np.block(blocks), np.concatenate(even), np.concatenate(odd))
-
-
-@dataclass
-class _Sides:
-    """A stack as the sampler sees it: its even layers are the visible side."""
-
-    stack: Stack
-
-    def hidden_means(self, even: list[Array]) -> list[Array]:
-        return self._means(even, first=1)
-
-    def visible_means(self, odd: list[Array]) -> list[Array]:
-        return self._means(odd, first=0)
-
-    def _means(self, others: list[Array], first: int) -> list[Array]:
-        """Of every second layer from `first`, given the layers between them."""
-        n_layers = self.stack.depth + 1
-        states = [np.empty(0)] * n_layers
-        states[1 - first :: 2] = others
-        return [self.stack.conditional(states, i) for i in range(first, n_layers, 2)]
-
-    def sample_hidden(self, means: list[Array], rng: np.random.Generator) -> list[Array]:
-        return [BERNOULLI.sample(layer, rng) for layer in means]
-
-    def sample_visible(self, means: list[Array], rng: np.random.Generator) -> list[Array]:
-        return [self.stack.units.sample(means[0], rng), *self.sample_hidden(means[1:], rng)]

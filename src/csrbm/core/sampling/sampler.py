@@ -1,58 +1,15 @@
-"""Block Gibbs sampling, which training, `sample` and annealed importance sampling share."""
+"""Block Gibbs sampling of a layer, for training, `sample` and annealed importance sampling."""
 
 from dataclasses import dataclass
-from typing import Generic, Protocol, TypeVar
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from csrbm.core.arrays import Array
 from csrbm.core.kernels import Batch
 
-Means = TypeVar("Means")
-States = TypeVar("States")
-
-
-class Machine(Protocol[Means, States]):
-    """Two sides of units, each of them independent given the other. A row is one chain."""
-
-    def hidden_means(self, visible: States, /) -> Means: ...
-
-    def visible_means(self, hidden: States, /) -> Means: ...
-
-    def sample_hidden(self, means: Means, rng: np.random.Generator, /) -> States: ...
-
-    def sample_visible(self, means: Means, rng: np.random.Generator, /) -> States: ...
-
-
-@dataclass
-class Chains(Generic[Means, States]):
-    """What one step drew, in the order in which it did so."""
-
-    hidden: States
-    visible_means: Means
-    visible: States
-
-
-@dataclass
-class GibbsSampler:
-    """Draws the hidden side and the visible side in turn."""
-
-    rng: np.random.Generator
-
-    def step(self, machine: Machine[Means, States], hidden_means: Means) -> Chains[Means, States]:
-        """One step, from the hidden means of the chains' present visible states."""
-        hidden = machine.sample_hidden(hidden_means, self.rng)
-        means = machine.visible_means(hidden)
-        return Chains(hidden, means, machine.sample_visible(means, self.rng))
-
-    def run(
-        self, machine: Machine[Means, States], visible: States, n_steps: int
-    ) -> Chains[Means, States]:
-        """The last of `n_steps` steps (at least one) from `visible`."""
-        for _ in range(n_steps):
-            chains = self.step(machine, machine.hidden_means(visible))
-            visible = chains.visible
-        return chains
+if TYPE_CHECKING:  # a layer samples from itself, and so imports this module
+    from csrbm.core.model.layer import PackedLayer
 
 
 @dataclass
@@ -75,24 +32,36 @@ class Clamp:
 
 
 @dataclass
-class Clamped:
-    """A machine whose chains follow its distribution given the known units."""
+class Chains:
+    """What one step drew, in the order in which it did so. A row is one chain."""
 
-    machine: Machine[Array, Batch]
-    clamp: Clamp
-
-    def hidden_means(self, visible: Batch) -> Array:
-        return self.machine.hidden_means(visible)
-
-    def visible_means(self, hidden: Batch) -> Array:
-        return self.machine.visible_means(hidden)
-
-    def sample_hidden(self, means: Array, rng: np.random.Generator) -> Batch:
-        return self.machine.sample_hidden(means, rng)
-
-    def sample_visible(self, means: Array, rng: np.random.Generator) -> Batch:
-        return Batch(self.clamp(self.machine.sample_visible(means, rng).values))
+    hidden: Batch
+    visible_means: Array
+    visible: Batch
 
 
-def clamped(machine: Machine[Array, Batch], clamp: Clamp | None) -> Machine[Array, Batch]:
-    return machine if clamp is None else Clamped(machine, clamp)
+def gibbs_step(
+    machine: "PackedLayer",
+    hidden_means: Array,
+    rng: np.random.Generator,
+    clamp: Clamp | None = None,
+) -> Chains:
+    """Draw the hidden units from their means, and then the visible units that are not clamped."""
+    hidden = machine.sample_hidden(hidden_means, rng)
+    means = machine.visible_means(hidden)
+    visible = machine.sample_visible(means, rng)
+    return Chains(hidden, means, visible if clamp is None else Batch(clamp(visible.values)))
+
+
+def gibbs_steps(
+    machine: "PackedLayer",
+    visible: Batch,
+    n_steps: int,
+    rng: np.random.Generator,
+    clamp: Clamp | None = None,
+) -> Chains:
+    """The last of `n_steps` steps (at least one) from `visible`."""
+    for _ in range(n_steps):
+        chains = gibbs_step(machine, machine.hidden_means(visible), rng, clamp)
+        visible = chains.visible
+    return chains

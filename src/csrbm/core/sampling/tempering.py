@@ -11,7 +11,7 @@ from csrbm.core import kernels
 from csrbm.core.arrays import Array
 from csrbm.core.kernels import Batch
 from csrbm.core.model.layer import Layer, PackedLayer
-from csrbm.core.sampling.sampler import Clamp, GibbsSampler, clamped
+from csrbm.core.sampling.sampler import Clamp, gibbs_steps
 
 _RESPACING_STEPS = 50
 
@@ -67,13 +67,11 @@ class Ladder:
     ) -> Array:
         """Each step is one of Gibbs sampling, and then swaps. Returns the states at beta = 1."""
         n_temperatures, n_chains, n_units = self.visible.shape
-        sampler, clamp = GibbsSampler(rng), clamp and clamp.tiled(n_temperatures)
+        clamp = clamp and clamp.tiled(n_temperatures)
         for _ in range(n_steps):
             betas = np.repeat(self.betas.astype(self.visible.dtype), n_chains)[:, None]
             tempered = _Tempered(machine.layer, machine.weights, self.base_bias, betas)
-            drawn = sampler.run(
-                clamped(tempered, clamp), Batch(self.visible.reshape(-1, n_units)), 1
-            )
+            drawn = gibbs_steps(tempered, Batch(self.visible.reshape(-1, n_units)), 1, rng, clamp)
             energies = tempered.energies(drawn.visible, drawn.hidden)
             order = self._swaps(energies.reshape(n_temperatures, n_chains), rng)
             self.visible = drawn.visible.values.take(order, axis=0)

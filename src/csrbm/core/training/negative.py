@@ -12,7 +12,7 @@ from csrbm.core import kernels
 from csrbm.core.arrays import Array
 from csrbm.core.kernels import Batch
 from csrbm.core.model.layer import Layer
-from csrbm.core.sampling.sampler import GibbsSampler
+from csrbm.core.sampling.sampler import gibbs_steps
 from csrbm.core.sampling.tempering import Ladder
 from csrbm.core.training.dropout import DropoutLayer
 from csrbm.core.training.settings import TrainingSettings
@@ -38,7 +38,7 @@ def _gibbs(
     """Drawing from the visible `means` ends the first of the steps."""
     visible = machine.sample_visible(means, rng)
     if n_steps > 1:
-        visible = GibbsSampler(rng).run(machine, visible, n_steps - 1).visible
+        visible = gibbs_steps(machine, visible, n_steps - 1, rng).visible
     return visible, machine.hidden_means(visible)
 
 
