@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from csrbm import cli
-from csrbm.cli.arguments import check_outputs
+from csrbm.cli.shared import check_outputs
 
 STORED = Path(__file__).parents[1] / "compare/stored-0.3.0"
 COMMANDS = [["impute"], ["sample", "--rows", "3"], ["outliers"], ["predict", "model.npz"]]

@@ -46,8 +46,10 @@ def wine():
 
 def test_the_search_keeps_what_scores_best():
     grid = {"a": [0, 1, 2], "b": [5, 6, 7]}
-    settings, model = scoring.search(grid, lambda s: (-abs(s["a"] - 1) - abs(s["b"] - 7), dict(s)))
-    assert settings == model == {"a": 1, "b": 7}
+    settings, score, model = scoring.search(
+        grid, lambda s: (-abs(s["a"] - 1) - abs(s["b"] - 7), dict(s))
+    )
+    assert settings == model == {"a": 1, "b": 7} and score == 0
 
 
 @pytest.mark.parametrize("best", scoring.SVM_CS)

@@ -281,7 +281,8 @@ AGES = [str(age) for age in range(18, 90, 7)]
 def with_codes(tmp_path, cells, missing=None):
     frame = pd.DataFrame({"x": np.resize(cells, N), "kind": FRAME["kind"]})
     frame.to_csv(tmp_path / "t.csv", index=False)
-    return own.read(tmp_path / "t.csv", Options("kind", encode=True, names=COMMAND_LINE), missing)
+    options = Options("kind", encode=True, names=COMMAND_LINE, missing=missing)
+    return own.read(tmp_path / "t.csv", options)
 
 
 @pytest.mark.parametrize(

@@ -1,26 +1,29 @@
-"""The csrbm command. Each subcommand imports its work only when it runs, so --help is instant."""
+"""The csrbm command."""
 
 import argparse
 import sys
 
 from csrbm import __version__
-from csrbm.cli import compare, density, predict, recall, reproduce
+from csrbm.cli import arguments, reproduce
 
 
 def main(argv: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(prog="csrbm", description="Boltzmann machines for the CPU.")
     parser.add_argument("--version", action="version", version=f"csrbm {__version__}")
     commands = parser.add_subparsers(dest="command", required=True)
-    for command in (reproduce, compare, predict, density, recall):
-        command.add_to(commands)
+    reproduce.add_to(commands)
+    arguments.add_compare(commands)
+    arguments.add_predict(commands)
+    arguments.add_density_commands(commands)
+    arguments.add_recall(commands)
 
     parsed, others = parser.parse_known_args(argv)
-    arguments = vars(parsed)
-    if arguments.pop("command") == "reproduce":
-        arguments["words"] = others
+    given = vars(parsed)
+    if given.pop("command") == "reproduce":
+        given["words"] = others
     elif others:
         parser.error(f"unrecognized arguments: {' '.join(others)}")
     try:
-        arguments.pop("run")(**arguments)
+        given.pop("run")(**given)
     except (ValueError, OSError) as error:
         sys.exit(f"csrbm: {error}")

@@ -1,4 +1,4 @@
-"""A table's file with an `RBMDensity` of it. Each command gives cells to write, and a summary."""
+"""`csrbm impute`, `sample` and `outliers`: the commands that fit an `RBMDensity` to a table."""
 
 import sys
 from collections.abc import Callable
@@ -11,8 +11,8 @@ import pandas as pd
 from sklearn.utils import gen_batches
 from tqdm.auto import tqdm
 
+from csrbm.cli.shared import check_outputs, plain_warnings, table_options
 from csrbm.data import columns, disclosure, missing_codes, table
-from csrbm.data.missing_codes import Missing
 from csrbm.data.raw import DataError, Options
 from csrbm.data.table import with_columns
 from csrbm.estimators.density import RBMDensity
@@ -53,19 +53,18 @@ def _accuracy(truth: pd.Series, guesses: pd.Series, known: pd.Series) -> str:
 
 
 class ModelledTable:
-    def __init__(
-        self, path: Path, options: Options, missing: Missing, settings: dict[str, Any]
-    ) -> None:
-        self.sheet, self.options, self.settings = table.read(path, options), options, settings
-        separator = self.sheet.separator
-        self.cells = missing_codes.blanked(self.sheet.cells, missing, options, separator)
-        self.columns = columns.describe(self.cells.drop(self.sheet.empty_rows), options, separator)
+    """Each command is a method, which returns the cells to write and a summary."""
+
+    def __init__(self, path: Path, options: Options, settings: dict[str, Any]) -> None:
+        self.sheet, self.settings = table.read(path, options), settings
+        options = self.sheet.options
+        self.cells = missing_codes.blanked(self.sheet.cells, options)
+        self.columns = columns.describe(self.cells.drop(self.sheet.empty_rows), options)
         used = columns.used(self.columns, f"{path} has no column of numbers or categories.")
         self.used = {column.name: column for column in used}
         self.values = pd.DataFrame({c.name: _values(c, self.cells[c.name]) for c in used})
-        if missing is None:
-            numbers = self.values.select_dtypes("number")
-            missing_codes.ask(numbers.columns, numbers.to_numpy(), options)
+        numbers = self.values.select_dtypes("number")
+        missing_codes.ask(numbers.columns, numbers.to_numpy(), options)
         for column in self.columns:
             if column.is_tick_box:
                 _note(f"{column.name!r} has one value, so blank means no. If not, type each no.")
@@ -127,7 +126,7 @@ class ModelledTable:
 
     def _withhold_rare_text(self) -> None:
         """Leave out or replace what could point to a person, unless it is --categorical."""
-        declared = [columns.find(name, self.cells, "") for name in self.options.categorical]
+        declared = [columns.find(name, self.cells, "") for name in self.sheet.options.categorical]
         for name in self.values.select_dtypes(exclude="number").columns.difference(declared):
             counts = self.used[name].read(self.cells[name]).value_counts()
             common = counts.index[counts >= disclosure.MIN_ROWS].tolist()
@@ -218,3 +217,20 @@ class ModelledTable:
         ]
         usual = f"Chance alone can give the first a surprise of about {np.log(len(cells)):.0f}."
         return cells, "\n".join(["The oddest rows:", *lines, usual])
+
+
+@plain_warnings()
+def run(command: str, data: Path, output: Path, overwrite: bool, **given: Any) -> None:
+    settings = {
+        "max_updates": given.pop("updates") or "auto",
+        "n_jobs": given.pop("cores"),
+        "random_state": given.pop("seed"),
+    }
+    mask = given.pop("mask", None)
+    modelled = ModelledTable(data, table_options(given), settings)
+    check_outputs([output, mask] if mask else [output], [data], overwrite)
+    cells, summary = getattr(modelled, command)(**given)
+    modelled.sheet.write(output, cells)
+    if mask:
+        modelled.sheet.write(mask, modelled.mask())
+    print(f"{summary}\nWrote {output}")

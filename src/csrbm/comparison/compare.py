@@ -228,12 +228,12 @@ def compare(
         header=header,
         decimal=decimal,
         na=na,
+        missing=missing_codes.of(missing),
     )
-    codes = missing_codes.of(missing)
     if isinstance(X, str | os.PathLike):
         label = None if y is None else str(y)
-        data, name = own.read(Path(X), replace(options, label=label), codes), Path(X).name
+        data, name = own.read(Path(X), replace(options, label=label)), Path(X).name
     else:
-        data, name = in_memory.read(X, y, options, codes), "this data"
+        data, name = in_memory.read(X, y, options), "this data"
     seed = int(random_state)
     return rank(data, name, PYTHON, methods or {}, n_components, max_updates, n_jobs, seed, verbose)

@@ -16,7 +16,6 @@ from csrbm.atomic import atomic_write
 from csrbm.comparison.stages import Classifier, Features, Scaling, features_of
 from csrbm.core.arrays import Array
 from csrbm.data import features, in_memory, missing_codes
-from csrbm.data.missing_codes import Missing
 from csrbm.data.raw import PYTHON, DataError, Options
 from csrbm.estimators.threads import one_blas_thread
 
@@ -65,16 +64,14 @@ class Predictor:
         A column that is wholly empty, or outside the training range, is an error. `missing` is as
         for `compare`, whose codes still hold.
         """
-        return self._predict(in_memory.rows(X), Options(names=PYTHON), missing_codes.of(missing))
+        options = Options(names=PYTHON, missing=missing_codes.of(missing))
+        return self._predict(in_memory.rows(X), options)
 
-    def _check_ranges(
-        self, names: list[str], values: Array, options: Options, missing: Missing
-    ) -> None:
+    def _check_ranges(self, names: list[str], values: Array, options: Options) -> None:
         """Scaling clips each number, and so would hide a change of unit."""
         is_used, low, span = self.scaling.is_used, self.scaling.low, self.scaling.span
         names, values = list(compress(names, is_used)), values[:, is_used]
-        if missing is None:
-            missing_codes.ask(names, values, options, np.column_stack([low, low + span]))
+        missing_codes.ask(names, values, options, np.column_stack([low, low + span]))
         for i, scaled in enumerate(((values - low) / span).T):
             known = scaled[~np.isnan(scaled)]
             is_outside = len(known) >= _MIN_ROWS_OUTSIDE and ((known < 0) | (known > 1)).all()
@@ -85,16 +82,14 @@ class Predictor:
                     f"its decimal mark changed? {features.REMEDY}"
                 )
 
-    def _predict(
-        self, rows: pd.DataFrame | Array, options: Options, missing: Missing, separator: str = ","
-    ) -> Array:
+    def _predict(self, rows: pd.DataFrame | Array, options: Options) -> Array:
         """For cells or pictures that a reader has returned."""
         if not len(rows):
             return self.classes_[:0]
         is_table = "columns" in self.recipe
         if is_table and isinstance(rows, pd.DataFrame):
-            names, values = features.read_new(rows, self.recipe, options, missing, separator)
-            self._check_ranges(names, values, options, missing)
+            names, values = features.read_new(rows, self.recipe, options)
+            self._check_ranges(names, values, options)
         elif not is_table and rows.shape[1:] == self.row_shape:
             values = np.asarray(rows)
         else:

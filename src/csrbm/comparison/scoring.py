@@ -76,7 +76,7 @@ def _fitted(candidate: Candidate, settings: Row, learn: Labelled, seed: int) -> 
     return model.fit(X, y)
 
 
-def search(grid: Grid, attempt: Callable[[Row], tuple[float, Any]]) -> tuple[Row, Any]:
+def search(grid: Grid, attempt: Callable[[Row], tuple[float, Any]]) -> tuple[Row, float, Any]:
     """Vary one parameter after another, and keep a value only if it scores higher."""
     settings = {name: values[0] for name, values in grid.items()}
     score, model = attempt(settings)
@@ -85,7 +85,7 @@ def search(grid: Grid, attempt: Callable[[Row], tuple[float, Any]]) -> tuple[Row
             new_score, new_model = attempt(settings | {name: value})
             if new_score > score:
                 settings, score, model = settings | {name: value}, new_score, new_model
-    return settings, model
+    return settings, score, model
 
 
 def _filters(rbm: RBM, hidden: Array, is_used: Array) -> list[list[float]]:
@@ -117,13 +117,11 @@ def _choose_settings(
             model = _fitted(candidate, settings, learn, seed)
         except DivergenceError:
             return -1, None
-        first_score = score(model, SVM_CS[0])
-        return first_score, (model, first_score)
+        return score(model, SVM_CS[0]), model
 
-    settings, best = search(candidate.grid, attempt)
-    if best is None:
+    settings, first_score, model = search(candidate.grid, attempt)
+    if model is None:
         raise ValueError(f"The method {name!r} diverged under every setting that was tried")
-    model, first_score = best
     scores = [first_score, *(score(model, C) for C in SVM_CS[1:])]
     return model, settings | {"C": SVM_CS[int(np.argmax(scores))]}
 

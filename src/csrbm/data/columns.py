@@ -5,7 +5,7 @@ the index's name says of what, for messages.
 """
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -184,7 +184,7 @@ def names_a_person(name: str) -> bool:
     return bool(_PERSON_NAME.fullmatch(name))
 
 
-def decimal_mark(cells: pd.DataFrame, options: Options, separator: str, usual: str = "") -> str:
+def decimal_mark(cells: pd.DataFrame, options: Options, usual: str = "") -> str:
     """The mark that most numbers need. If all suit both, as 1,234 does, `usual` decides."""
     if options.decimal:
         return options.decimal
@@ -204,7 +204,7 @@ def decimal_mark(cells: pd.DataFrame, options: Options, separator: str, usual: s
             votes["comma"] += (is_comma & ~is_point).sum()
             # Points between thousands go with semicolons. Elsewhere 1.234 is a fraction.
             is_ambiguous = is_point & is_comma & (point != comma)
-            is_ambiguous &= texts.str.contains(",").to_numpy(bool) | (separator == ";")
+            is_ambiguous &= texts.str.contains(",").to_numpy(bool) | (options.separator == ";")
             if is_ambiguous.any() and doubt is None:
                 cell = texts[is_ambiguous.argmax()]
                 doubt = f"{_place(column, column.map(spelling.tidy).to_numpy() == cell)}: {cell!r}"
@@ -348,19 +348,15 @@ def _strictly_numbers(cells: pd.Series, decimal: str) -> Column:
 
 
 def describe(
-    cells: pd.DataFrame,
-    options: Options,
-    separator: str = ",",
-    must_ask: bool = True,
-    set_aside: Mapping[str, Column] | None = None,
+    cells: pd.DataFrame, options: Options, must_ask: bool = True, set_aside: Iterable[Column] = ()
 ) -> list[Column]:
     """One for each column. Those in `set_aside` are not examined."""
     ignored, declared = (
         {find(name, cells.columns, options.names.of(option)) for name in getattr(options, option)}
         for option in ("ignore", "categorical")
     )
-    found = {name: Column(name, "ignored") for name in ignored} | dict(set_aside or {})
-    decimal = decimal_mark(cells.drop(columns=[*found, *declared]), options, separator)
+    found = {name: Column(name, "ignored") for name in ignored} | {c.name: c for c in set_aside}
+    decimal = decimal_mark(cells.drop(columns=[*found, *declared]), options)
     for name, column in cells.items():
         if name not in found:
             found[name] = (

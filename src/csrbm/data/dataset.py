@@ -114,18 +114,14 @@ def prepare(
     raw: RawData,
     order: Array,
     n_test: int,
-    validation_size: float,
+    n_validation: int,
     scale: str,
     image_shape: tuple[int, int] | None = None,
     impute: bool = False,
 ) -> Dataset:
+    """The rows in `order`, of which the last are test rows, and those before them validate."""
     n_train = len(order) - n_test
-    n_fit = n_train - count(validation_size, n_train)
-    if not 2 <= n_fit < n_train < len(order):
-        raise DataError(
-            f"{len(order)} rows leave none to fit, validate or test on: see data.test_size and "
-            "data.validation_size"
-        )
+    n_fit = n_train - n_validation
     values = raw.values.reshape(len(raw.values), -1)
     if not values.shape[1]:
         raise DataError("The rows have no features")

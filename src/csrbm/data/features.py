@@ -14,7 +14,6 @@ import pandas as pd
 from csrbm.core.arrays import Array
 from csrbm.data import columns, missing_codes, spelling
 from csrbm.data.columns import Column
-from csrbm.data.missing_codes import Missing
 from csrbm.data.raw import (
     UNLABELLED,
     DataError,
@@ -179,12 +178,7 @@ def _doubts(column: Column, cells: pd.Series, labels: Array, options: Options) -
 
 
 def read(
-    cells: pd.DataFrame,
-    options: Options,
-    source: object,
-    missing: Missing,
-    labels: pd.Series | None = None,
-    separator: str = ",",
+    cells: pd.DataFrame, options: Options, source: object, labels: pd.Series | None = None
 ) -> RawData:
     """The labels are given, or else are the column `options.label`."""
     layout, label = list(cells.columns), None
@@ -196,20 +190,21 @@ def read(
         is_file = options.header and cells.index.name != "X, row"
         label = columns.find(options.label, layout, options.names.label, advice * is_file)
         labels = cells[label]
-    cells = missing_codes.blanked(cells, missing, options, separator)
-    labels = missing_codes.blanked(labels.to_frame(), missing, options, separator).iloc[:, 0]
+    cells = missing_codes.blanked(cells, options)
+    labels = missing_codes.blanked(labels.to_frame(), options).iloc[:, 0]
     data, is_kept = labelled(labels, options)
 
     if not is_kept.any():
         raise DataError(f"{source} has no row with a label")
     cells, labels = cells[is_kept], labels[is_kept]
     copies = [label] if label else [name for name in layout if _is_copy(cells[name], labels)]
-    set_aside = {name: Column(name, "label") for name in copies}
+    set_aside = [Column(name, "label") for name in copies]
     if options.groups:
         name = columns.find(options.groups, layout, options.names.of("groups"))
-        set_aside.setdefault(name, Column(name, "identifier"))
+        if name not in copies:
+            set_aside.append(Column(name, "identifier"))
     # NA is a category of its own whether it is a value or a gap, so there is no need to ask.
-    found = columns.describe(cells, options, separator, must_ask=False, set_aside=set_aside)
+    found = columns.describe(cells, options, must_ask=False, set_aside=set_aside)
     found = [column for column in found if column.name != label]
     declared = {columns.find(name, layout, "") for name in options.categorical}
     for i, column in enumerate(found):
@@ -218,8 +213,7 @@ def read(
             found[i] = Column(column.name, "identifier")
     used = columns.used(found, f"{source} has no column to learn from besides the label.")
     data.feature_names, data.values = _encoded(used, cells, source)
-    if missing is None:
-        missing_codes.ask(data.feature_names, data.values, options)
+    missing_codes.ask(data.feature_names, data.values, options)
     data.notes = [
         Note(c.name, c.treatment, round(c.proportion_missing * len(cells))) for c in found
     ]
@@ -228,8 +222,8 @@ def read(
         if column.name == labels.name:
             data.doubts.append(f"The labels seem made from {column.name!r}, which is an input.")
     data.identifiers = _identifiers(found, cells, options)
-    described = list(map(asdict, used))
-    data.recipe = {"layout": layout, "label": label, "columns": described, "missing": missing}
+    fields = list(map(asdict, used))
+    data.recipe = {"layout": layout, "label": label, "columns": fields, "missing": options.missing}
     return data
 
 
@@ -264,7 +258,7 @@ def _check_readable(column: Column, cells: pd.Series) -> None:
 
 
 def read_new(
-    cells: pd.DataFrame, recipe: dict[str, Any], options: Options, missing: Missing, separator: str
+    cells: pd.DataFrame, recipe: dict[str, Any], options: Options
 ) -> tuple[list[str], Array]:
     """The inputs of new rows. Columns are found by name, or without a header by position."""
     used = [Column(**fields) for fields in recipe["columns"]]
@@ -272,12 +266,13 @@ def read_new(
         cells = _by_position(cells, recipe)
     names = [columns.find(c.name, cells.columns, "The model needs a column") for c in used]
     cells = cells[names].set_axis([column.name for column in used], axis=1)
-    codes = [*(recipe.get("missing") or ()), *(missing or ())]
-    cells = missing_codes.blanked(cells, codes, options, separator)
+    codes = [*(recipe.get("missing") or ()), *(options.missing or ())]
+    cells = missing_codes.blanked(cells, replace(options, missing=codes))
     if numbers := [column for column in used if column.kind == "number"]:
         # Semicolons suggest decimal commas, so there the training rows' points decide nothing.
-        usual = "" if separator == ";" and numbers[0].decimal == "point" else numbers[0].decimal
-        decimal = columns.decimal_mark(cells[[c.name for c in numbers]], options, separator, usual)
+        trained = numbers[0].decimal
+        usual = "" if options.separator == ";" and trained == "point" else trained
+        decimal = columns.decimal_mark(cells[[c.name for c in numbers]], options, usual)
         used = [replace(column, decimal=decimal) for column in used]
     for column in used:
         _check_readable(column, cells[column.name])

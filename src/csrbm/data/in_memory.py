@@ -10,7 +10,6 @@ from scipy import sparse
 from csrbm.core.arrays import Array
 from csrbm.data import features, pictures, spelling
 from csrbm.data.columns import is_identifier
-from csrbm.data.missing_codes import Missing
 from csrbm.data.raw import DataError, Options, RawData, check_size
 
 
@@ -62,12 +61,12 @@ def _name_of(y: Any) -> str:
     return spelling.tidy(name) if name and isinstance(name, str) else "(the label)"
 
 
-def read(X: Any, y: Any, options: Options, missing: Missing = ()) -> RawData:
+def read(X: Any, y: Any, options: Options) -> RawData:
     cells = rows(_with_subjects(X, options))
     if np.ndim(y) == 0 and is_frame(X):
         if y is None:
             raise DataError("y must hold the labels, or name their column")
-        return features.read(cells, replace(options, label=str(y)), "X", missing)
+        return features.read(cells, replace(options, label=str(y)), "X")
     values = np.asarray(y.to_list() if hasattr(y, "to_list") else y, object)
     if values.shape not in ((len(cells),), (len(cells), 1)):
         raise DataError(
@@ -77,7 +76,7 @@ def read(X: Any, y: Any, options: Options, missing: Missing = ()) -> RawData:
     places = pd.RangeIndex(len(cells), name="X, row")
     labels = pd.Series(values.ravel(), places, object, _name_of(y))
     if isinstance(cells, pd.DataFrame):
-        return features.read(cells, options, "X", missing, labels)
+        return features.read(cells, options, "X", labels)
     options.refuse_columns("X")
     data, is_kept = features.labelled(labels, options)
     return replace(data, values=cells[is_kept], identifiers=None if options.groups is False else [])

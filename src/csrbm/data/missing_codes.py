@@ -1,6 +1,6 @@
 """Codes such as -999, which stand for a missing value."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -10,14 +10,11 @@ from csrbm.core.arrays import Array
 from csrbm.data import columns, spelling
 from csrbm.data.raw import DataError, Options
 
-# The codes that the user has declared. None: ask about any number that looks like one.
-Missing = Sequence[str] | None
-
 _NINES = [round(10**digits - step, 1) for digits in range(2, 10) for step in (1, 0.1)]
 _USUAL_CODES = [-1, -9, *_NINES, *np.negative(_NINES)]
 
 
-def of(argument: Any) -> Missing:
+def of(argument: Any) -> list[str] | None:
     """From one code, a list of them, False for none, or None."""
     if argument is None:
         return None
@@ -29,26 +26,26 @@ def is_far(values: Any, low: Any, high: Any) -> Any:
     return abs(values - (low + high) / 2) > high - low
 
 
-def blanked(
-    cells: pd.DataFrame, missing: Missing, options: Options, separator: str = ","
-) -> pd.DataFrame:
+def blanked(cells: pd.DataFrame, options: Options) -> pd.DataFrame:
     """With NaN for each code. The code -999 also matches -999.0 and "-999 kg"."""
-    if not missing:
+    if not options.missing:
         return cells
-    decimal = columns.decimal_mark(cells, options, separator, usual="point")
-    numbers = spelling.numbers(pd.Series(missing).str.replace(",", "."), "point")[0]
+    decimal = columns.decimal_mark(cells, options, usual="point")
+    numbers = spelling.numbers(pd.Series(options.missing).str.replace(",", "."), "point")[0]
 
     def is_code(column: pd.Series) -> pd.Series:
         values = column.drop_duplicates().astype(object)
         texts = values.map(spelling.tidy)
         is_number = np.isin(spelling.numbers(texts, decimal)[0], numbers)
-        return column.isin(values[texts.isin(missing) | is_number])
+        return column.isin(values[texts.isin(options.missing) | is_number])
 
     return cells.mask(cells.apply(is_code))
 
 
 def ask(names: Iterable[str], numbers: Array, options: Options, ranges: Any = None) -> None:
     """Stop at usual codes that stand apart from their column's range, which is given or its own."""
+    if options.missing is not None:  # the user has answered already
+        return
     suspects = []
     for i, (name, values) in enumerate(zip(names, numbers.T, strict=True)):
         is_code = np.isin(values, _USUAL_CODES)

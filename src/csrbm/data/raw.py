@@ -50,6 +50,8 @@ class Options:
     header: bool = True
     decimal: Literal["point", "comma"] | None = None  # None: as the numbers show
     na: Literal["gap", "value"] | None = None  # what NA is among text. None: ask if in doubt
+    missing: Sequence[str] | None = ()  # codes such as -999. None: ask if a number looks like one
+    separator: str = ","  # between a file's cells. `table.read` finds it
 
     def __post_init__(self) -> None:
         for name, allowed in (("decimal", ("point", "comma")), ("na", ("gap", "value"))):

@@ -8,7 +8,7 @@ import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice, tee
 from pathlib import Path
 from typing import IO, Any
@@ -36,22 +36,21 @@ class Table:
 
     cells: pd.DataFrame  # under distinct names. The index is the line number
     header: dict[str, str] | None  # each name as it was typed. R's row names have none
-    separator: str
-    encoding: str
-    preamble: str  # a byte-order mark, and Excel's line that names the separator
-    line_end: str
+    options: Options  # with the file's own separator
+    preamble: str = ""  # a byte-order mark, and Excel's line that names the separator
+    line_end: str = "\n"
     empty_rows: list[int] = field(default_factory=list)  # they keep their place, and teach nothing
 
     def write(self, path: Path, cells: pd.DataFrame) -> None:
         # A spreadsheet would not split a .csv at its tabs.
         is_csv = path.name.lower().removesuffix(".gz").endswith(".csv")
-        separator = "," if is_csv and self.separator == "\t" else self.separator
+        separator = "," if is_csv and self.options.separator == "\t" else self.options.separator
         rows = cells.to_numpy(object).tolist()
         if self.header is not None:
             unnamed = self.cells.columns.difference(list(self.header))
             rows.insert(0, [self.header.get(name, name) for name in cells if name not in unnamed])
         text = "".join(_line(row, separator) + self.line_end for row in rows)
-        content = (self.preamble + text).encode(self.encoding)
+        content = (self.preamble + text).encode(self.options.encoding or "utf-8")
         with atomic_write(path) as file:
             file.write(gzip.compress(content, mtime=0) if _is_packed(path) else content)
 
@@ -92,7 +91,7 @@ def _opened(path: Path, options: Options) -> Iterator[IO[str]]:
         raise DataError(f"{path} is not a whole gzip file ({error})") from None
 
 
-def _all_rows(path: Path, separator: str, options: Options) -> Iterator[tuple[int, list[str], str]]:
+def _all_rows(path: Path, options: Options) -> Iterator[tuple[int, list[str], str]]:
     """The line number, the cells and the text of each row.
 
     pandas would pad a short row in silence, and does not say on which line a row stood.
@@ -100,7 +99,7 @@ def _all_rows(path: Path, separator: str, options: Options) -> Iterator[tuple[in
     with _opened(path, options) as file:
         first = file.readline().removeprefix(_BOM)
         lines, copies = tee(chain(["" if _EXCELS_HINT.fullmatch(first) else first], file))
-        reader, line = csv.reader(lines, delimiter=separator, skipinitialspace=True), 1
+        reader, line = csv.reader(lines, delimiter=options.separator, skipinitialspace=True), 1
         try:
             for cells in reader:
                 yield line, cells or [""], "".join(islice(copies, reader.line_num + 1 - line))
@@ -113,10 +112,9 @@ def _is_empty(cells: list[str]) -> bool:
     return not any(cell.strip(f" \xa0{_SEPARATORS}") for cell in cells)
 
 
-def _rows(path: Path, separator: str, options: Options) -> Iterator[tuple[int, list[str]]]:
+def _rows(path: Path, options: Options) -> Iterator[tuple[int, list[str]]]:
     """Those that are not empty."""
-    rows = _all_rows(path, separator, options)
-    return ((line, cells) for line, cells, _ in rows if not _is_empty(cells))
+    return ((line, cells) for line, cells, _ in _all_rows(path, options) if not _is_empty(cells))
 
 
 def _as_typed(cells: list[str], text: str, separator: str) -> list[str]:
@@ -150,9 +148,8 @@ def _separator(path: Path, options: Options) -> str:
     """The one that finds the label, else that cuts the rows alike, else that cuts most."""
 
     def merit(separator: str) -> tuple[bool, bool, int]:
-        rows = [cells for _, cells in islice(_rows(path, separator, options), _SAMPLE_ROWS)]
-        if not rows:
-            raise DataError(f"{path} is empty")
+        found = _rows(path, replace(options, separator=separator))
+        rows = [cells for _, cells in islice(found, _SAMPLE_ROWS)] or [[""]]
         names, width = map(spelling.name_key, rows[0]), len(rows[0])
         has_label = options.header and spelling.name_key(options.label or "\n") in names
         is_even = width > 1 and all(len(cells) == width for cells in rows)
@@ -223,12 +220,13 @@ def read(path: Path, options: Options) -> Table:
         first = file.readline()
     hint = _EXCELS_HINT.fullmatch(first.removeprefix(_BOM))
     separator = hint[1] if hint else _separator(path, options)
-    top, typed = next(_rows(path, separator, options), (0, []))
+    options = replace(options, separator=separator)
+    top, typed = next(_rows(path, options), (0, []))
     if not typed:
         raise DataError(f"{path} is empty")
-    has_row_names = _check_lengths(_rows(path, separator, options), path)
+    has_row_names = _check_lengths(_rows(path, options), path)
 
-    found, rows = _all_rows(path, separator, options), {}
+    found, rows = _all_rows(path, options), {}
     is_quiet = options.names != COMMAND_LINE
     for line, row, text in tqdm(found, "Reading", unit=" rows", delay=2, disable=is_quiet):
         is_whole = len(row) == len(typed) + has_row_names  # a blank line is not, but ",," can be
@@ -250,8 +248,7 @@ def read(path: Path, options: Options) -> Table:
     return Table(
         cells,
         dict(zip(names[has_row_names:], typed, strict=True)) if options.header else None,
-        separator,
-        options.encoding or "utf-8",
+        options,
         first if hint else _BOM * first.startswith(_BOM),
         "\r\n" if first.endswith("\r\n") else "\n",
         empty_rows,
