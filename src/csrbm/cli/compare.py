@@ -14,7 +14,7 @@ _RESULTS = "ranking.csv", "ranking.md", "ranking.tex", "report.html", MODEL_FILE
 
 
 def _penalties(specifications: list[str]) -> dict[str, Any]:
-    """By their classes' names, unless two share one."""
+    """The user's penalties by class name, or by `module:Class` if two have the same name."""
     classes = {name: own_rules.find(name) for name in specifications}
     is_distinct = len({cls.__name__ for cls in classes.values()}) == len(classes)
     return {

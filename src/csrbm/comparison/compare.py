@@ -187,7 +187,7 @@ def compare(
         Codes for a missing value, such as -999. By default it stops at a number that looks like
         one. False says that there are none.
     na : "gap" or "value", default None
-        What `NA` is in a column of text. By default a gap, unless it stands among codes like `EU`.
+        What `NA` is in a column of text. By default it is missing, except among codes like `EU`.
     decimal : "point" or "comma", default None
         The decimal mark of numbers that are written as text. By default they show it themselves.
     header : bool, default True

@@ -89,7 +89,7 @@ def search(grid: Grid, attempt: Callable[[Row], tuple[float, Any]]) -> tuple[Row
 
 
 def _filters(rbm: RBM, hidden: Array, is_used: Array) -> list[list[float]]:
-    """Of the units whose activation varies most."""
+    """The weights of the units whose activation varies most."""
     chosen = np.argsort(-hidden.std(axis=0), kind="stable")[:_N_FILTERS]
     filters = np.zeros((len(chosen), len(is_used)))
     filters[:, is_used] = rbm.components_[chosen]

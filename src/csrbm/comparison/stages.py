@@ -62,7 +62,7 @@ def _loadings(X: Array, components: Array) -> Array:
 
 
 class RowwiseNMF(NMF):
-    """NMF stops when a whole batch has converged, which makes a row depend on the others."""
+    """An NMF that transforms each row independently. Plain NMF stops by the whole batch."""
 
     def transform(self, X: Array) -> Array:
         return _loadings(X, self.components_)
@@ -87,7 +87,7 @@ class Features:
 
     @classmethod
     def of(cls, model: Any, X: Array) -> Self | None:
-        """None if it is no such method, or does not do just that to the rows X."""
+        """The model as plain arrays, or None if those would not give its features of X."""
         if isinstance(model, RBM):
             plain = cls("logistic", model.components_, model.intercept_hidden_)
         elif isinstance(model, PCA):

@@ -59,7 +59,7 @@ def _is_numeric(cells: pd.Series) -> bool:
 
 
 def _distinct(cells: pd.Series, keeps_na: bool = False) -> tuple[Array, pd.Series]:
-    """Each cell's place among the distinct texts, or -1 for a gap, and those texts."""
+    """Each cell's index among the distinct texts, or -1 if it is missing, and those texts."""
     codes, found = pd.factorize(cells)
     texts = [spelling.tidy(cell) for cell in found.tolist()]
     gaps = spelling.GAPS - {"NA"} if keeps_na else spelling.GAPS
@@ -72,7 +72,7 @@ def _place(cells: pd.Series, is_meant: Array) -> str:
 
 
 def _numbers(cells: pd.Series, decimal: str, unit: str | None) -> tuple[Array, Array, str]:
-    """The values, which cells are neither gaps nor numbers of the unit, and the unit."""
+    """The values, which cells are neither missing nor numbers in the unit, and the unit."""
     if decimal == "point" and cells.dtype == object:
         with suppress(ValueError):  # plain numbers need none of the rest
             cells = pd.to_numeric(cells)
@@ -136,7 +136,7 @@ class Column:
         return _distinct(cells, "NA" in self.categories)[0] < 0
 
     def read(self, cells: pd.Series) -> pd.Series:
-        """As floats or as a Categorical. A gap is NaN, and so is a category that is not known."""
+        """As floats or as a Categorical. Missing values and unknown categories become NaN."""
         if self.kind == "number":
             values, is_bad, _ = _numbers(cells, self.decimal, self.unit)
             if is_bad.any():
@@ -279,7 +279,7 @@ def _as_numbers(cells: pd.Series, decimal: str, options: Options) -> Column | No
 def as_categories(
     cells: pd.Series, options: Options, must_ask: bool = True, is_exact: bool = False
 ) -> Column:
-    """Among codes such as EU and AS, NA may be one too. Unless it must ask, it takes it so."""
+    """Among codes like EU and AS, NA is ambiguous: an error if `must_ask`, else a category."""
     codes, texts = _distinct(cells, keeps_na=options.na != "gap")
     if options.na is None and (is_na := (texts == "NA").to_numpy()).any():
         others = texts[~is_na]
@@ -350,7 +350,7 @@ def _strictly_numbers(cells: pd.Series, decimal: str) -> Column:
 def describe(
     cells: pd.DataFrame, options: Options, must_ask: bool = True, set_aside: Iterable[Column] = ()
 ) -> list[Column]:
-    """One for each column. Those in `set_aside` are not examined."""
+    """How to read each column. Those in `set_aside` are taken as given."""
     ignored, declared = (
         {find(name, cells.columns, options.names.of(option)) for name in getattr(options, option)}
         for option in ("ignore", "categorical")

@@ -64,7 +64,7 @@ def _lookalike_classes(column: Column) -> list[str]:
 
 
 def labelled(labels: pd.Series, options: Options) -> tuple[RawData, Array]:
-    """All that the labels decide, still without values, and which rows are kept."""
+    """The kept rows' labels, as data with no values yet, and a mask of those rows."""
     if not options.encode:
         options = replace(options, na="value")
     column = columns.as_categories(labels, options, is_exact=True)

@@ -31,13 +31,13 @@ def _joined(first: Array, second: Array) -> Array:
 
 
 def _can_be_split(codes: Array, y: Array) -> bool:
-    """Into five folds, with two classes left to learn from when two folds are held out."""
+    """Whether there are groups for five folds, and for two classes if two folds are held out."""
     per_class = np.bincount(np.unique(np.stack([y, codes]), axis=1)[0])
     return codes.max() + 1 >= _MIN_GROUPS and (per_class >= _MIN_PER_CLASS).sum() >= 2
 
 
 def _counts_of_values(rows: Array) -> Iterator[int]:
-    """For each variable. Neighbouring 0/1 columns that are never 1 together are one variable."""
+    """How many values each variable takes. Adjacent one-hot columns count as one variable."""
     category = np.zeros(len(rows), int)  # which of those columns has the row's 1, or 0 for none
     for number, column in enumerate(rows.T, start=1):
         if not np.isin(column, (0, 1)).all():
@@ -109,7 +109,7 @@ def find(data: RawData, names: OptionNames) -> Groups:
 
 
 def hold_out(order: Array, n_last: int, codes: Array) -> tuple[Array, int]:
-    """Shuffled rows with each group together, and the count nearest `n_last` that parts none."""
+    """Reorders the rows by group, and moves `n_last` to the nearest border between groups."""
     own = codes[order]
     if not 0 < n_last < len(order):
         return order, n_last

@@ -14,7 +14,7 @@ from csrbm.data.raw import DataError, Options, RawData, check_size
 
 
 def _from_polars(column: Any) -> pd.Series:
-    """Its own `to_pandas` needs pyarrow."""
+    """Through NumPy, since polars's own `to_pandas` needs pyarrow."""
     is_declared = str(column.dtype).startswith(("Categorical", "Enum"))
     return pd.Series(column.to_numpy(), dtype="category" if is_declared else None)
 
@@ -24,7 +24,7 @@ def is_frame(X: Any) -> bool:
 
 
 def rows(X: Any) -> pd.DataFrame | Array:
-    """Cells for two dimensions, and else pictures."""
+    """A frame of cells if X has two dimensions, and an array of pictures if it has more."""
     if sparse.issparse(X):
         check_size(X.shape, "X")
         X = X.toarray()
@@ -45,7 +45,7 @@ def rows(X: Any) -> pd.DataFrame | Array:
 
 
 def _with_subjects(X: Any, options: Options) -> Any:
-    """An index can say which rows belong together, as a column can."""
+    """Copies an index such as `patient_id` into a column, so that it can group the rows."""
     for name in X.index.names if isinstance(X, pd.DataFrame) else ():
         if isinstance(name, str) and name not in X:
             level = X.index.get_level_values(name)

@@ -43,7 +43,7 @@ def blanked(cells: pd.DataFrame, options: Options) -> pd.DataFrame:
 
 
 def ask(names: Iterable[str], numbers: Array, options: Options, ranges: Any = None) -> None:
-    """Stop at usual codes that stand apart from their column's range, which is given or its own."""
+    """Raise if a code like -999 lies far outside `ranges`, or else its column's other values."""
     if options.missing is not None:  # the user has answered already
         return
     suspects = []

@@ -149,7 +149,7 @@ def side_by_side(values: Array) -> Array:
 
 
 def read_pixels(paths: list[Path], is_colour: bool | None = None) -> tuple[Array, bool]:
-    """From 0 to 255, and whether they are in colour. Unless told, they are if any picture is."""
+    """Pixels from 0 to 255, and `is_colour`. By default that is true if any picture has colour."""
     first = _colours(paths[0])
     shape = (len(paths), *first.shape) if is_colour else (len(paths), *first.shape[:2])
     check_size(shape, paths[0].parent.parent)

@@ -59,7 +59,7 @@ class Options:
                 raise DataError(f"{self.names.of(name)} must be one of {allowed}, not {value!r}")
 
     def refuse_columns(self, source: object) -> None:
-        """For data that has none."""
+        """Raise if an option names columns, for data that is not a table."""
         for option in ("ignore", "categorical", "groups"):
             if getattr(self, option):
                 raise DataError(f"{self.names.of(option)} names columns, and {source} is no table")

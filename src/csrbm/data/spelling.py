@@ -1,4 +1,4 @@
-"""How people write gaps, numbers, categories and the names of columns."""
+"""How people write missing values, numbers, categories and the names of columns."""
 
 import re
 import unicodedata
@@ -33,7 +33,7 @@ _TYPOGRAPHY = str.maketrans("\u2212\u2013\u2019", "--'")
 
 
 def tidy(cell: object) -> str:
-    """An accent can be typed in two ways that look the same."""
+    """Stripped text, with one Unicode form for accents that can be typed in two ways."""
     return unicodedata.normalize("NFC", str(cell).strip())
 
 
@@ -45,7 +45,7 @@ def category_key(text: str) -> str:
 
 
 def word_key(text: str) -> str:
-    """Also equal for one word, carelessly typed. In short codes, such as Aa, case can matter."""
+    """Like `category_key`, but oak, Oak and OAK. are equal. Short codes like Aa keep case."""
     word = unicodedata.normalize("NFKC", text).casefold().rstrip(".")
     return word if len(set(filter(str.isalpha, word))) > 2 else category_key(text)
 

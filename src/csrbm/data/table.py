@@ -56,7 +56,7 @@ class Table:
 
 
 def with_columns(cells: pd.DataFrame, **added: Any) -> pd.DataFrame:
-    """A name that is taken gets an underscore."""
+    """A copy with columns added. If a name is taken, the new one gets an underscore."""
     for name, values in added.items():
         while name in cells:
             name += "_"
@@ -145,7 +145,7 @@ def _check_quotes(rows: dict[int, list[str]], separator: str, path: Path) -> Non
 
 
 def _separator(path: Path, options: Options) -> str:
-    """The one that finds the label, else that cuts the rows alike, else that cuts most."""
+    """Prefers one that finds the label column, then rows of equal length, then most cells."""
 
     def merit(separator: str) -> tuple[bool, bool, int]:
         found = _rows(path, replace(options, separator=separator))
@@ -185,7 +185,7 @@ def _check_lengths(rows: Iterator[tuple[int, list[str]]], path: Path) -> bool:
 
 
 def _is_data(header: list[str], cells: pd.DataFrame) -> bool:
-    """Whether each name is like the cells below it. Names such as 0, 1, 2 or years are not."""
+    """Whether the header looks like a row of data. Names such as 0, 1, 2 or years do not."""
     numbers = spelling.numbers(pd.Series(header).str.strip(), "point")[0]
     steps = np.unique(np.diff(numbers[~np.isnan(numbers)]))
     if not np.isnan(numbers).any() and len(steps) == 1 and steps[0] > 0:

@@ -21,7 +21,7 @@ _LINE, _CURVE, _ALONE = 16, 3, 0.03
 
 
 def _decimals(values: Array) -> int | None:
-    """The fewest that write all the values, even if those have been through float32."""
+    """The fewest decimal places that hold all the values, allowing for float32's rounding."""
     for decimals in range(MAX_DECIMALS + 1):
         rounded = values.round(decimals)
         if ((rounded == values) | (rounded.astype(np.float32) == values)).all():
@@ -32,7 +32,7 @@ def _decimals(values: Array) -> int | None:
 
 
 def _quantiles(values: Array, counts: Array) -> Array:
-    """Evenly spaced ones, which are the sorted values themselves if those are few enough."""
+    """Evenly spaced quantiles. With few rows, they are the sorted values themselves."""
     distinct, places = np.unique(values, return_inverse=True)
     ends = np.cumsum(np.bincount(places, counts))
     n_points = min(max(round(ends[-1]), len(distinct)), _MAX_POINTS)
@@ -40,7 +40,7 @@ def _quantiles(values: Array, counts: Array) -> Array:
 
 
 def _spread(points: Array) -> float:
-    """Neither a spike nor a stray value moves it much."""
+    """The median absolute deviation, leaving out the points that equal the median."""
     distances = np.abs(points - np.median(points))
     return float(np.median(distances[distances > 0])) if distances.any() else 1.0
 
@@ -50,7 +50,7 @@ def smallest_step(points: Array, decimals: int | None) -> float:
 
 
 def _step(points: Array, decimals: int | None) -> float:
-    """The largest that leads from each value to the next, such as 500 for prices in 500s."""
+    """The greatest common divisor of the values' differences, such as 500 for prices in 500s."""
     step, differences = smallest_step(points, decimals), np.diff(np.unique(points))
     if decimals is None or len(differences) < 2:
         return step
@@ -175,13 +175,13 @@ class Bins:
         return self.rounded(origin + self.step * np.round((values - origin) / self.step))
 
     def log_tail_probabilities(self, values: Array) -> Array:
-        """That a value of the same outer bin lies further out. In an inner bin it is 0."""
+        """The log of the part of an outer bin that lies beyond each value. 0 in an inner bin."""
         low, high = self.tail_scales
         distances = np.maximum((self.edges[0] - values) / low, (values - self.edges[-1]) / high)
         return -_TAIL_POWER * np.log1p(np.maximum(distances, 0))
 
     def log_densities(self, values: Array) -> Array:
-        """Within each value's bin: even in an inner one, and Pareto's in the outer two."""
+        """Given each value's bin: uniform in an inner bin, and a Pareto tail in the outer two."""
         low, high = self.tail_scales / _TAIL_POWER
         widths = np.concatenate([[low], np.diff(self.edges), [high]])
         falls = (1 + 1 / _TAIL_POWER) * self.log_tail_probabilities(values)
@@ -204,7 +204,7 @@ class Bins:
         return self.on_step(np.where(self._is_narrow()[codes], self.means[codes], drawn))
 
     def covariance(self) -> Array:
-        """Of a hidden unit's weights from the bins, in the prior. It teaches their order."""
+        """The prior covariance of a hidden unit's weights. Nearby bins get similar weights."""
         centred = self.means - np.average(self.means, weights=self.counts)
         variance = np.average(centred**2 + self.deviations**2, weights=self.counts)
         values = np.clip(centred / np.sqrt(variance or 1), -4, 4)

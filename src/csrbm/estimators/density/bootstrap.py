@@ -1,4 +1,4 @@
-"""Multiple imputation whose copies also carry the doubt about the model.
+"""Multiple imputation whose copies also reflect the uncertainty of the model's weights.
 
 Each copy has a model of its own: the fitted one, after a short refit on resampled rows.
 """

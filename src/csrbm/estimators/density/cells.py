@@ -41,7 +41,7 @@ def judge(table: pd.DataFrame, variables: Variables, completer: Completer) -> tu
 
 
 def ranking(table: pd.DataFrame, tails: Array) -> pd.DataFrame:
-    """By each row's smallest p-value, with Šidák's correction for its number of entries."""
+    """The rows by their smallest p-value, after Šidák's correction for the number of entries."""
     n_known = (~np.isnan(tails)).sum(axis=1)
     tails = np.nan_to_num(tails, nan=1.0)  # above any log of a p-value
     log_p = np.minimum(tails.min(axis=1), 0)

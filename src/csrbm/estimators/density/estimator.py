@@ -90,7 +90,7 @@ class RBMDensity(TransformerMixin, DensityMixin, EpochEstimator):
     log_partition_ : float
         log Z, exact or by AIS.
     log_partition_bracket_ : (float, float)
-        Its values by AIS and by reverse AIS, or twice the exact one.
+        log Z by AIS and by reverse AIS. If it is exact, the two are equal.
     r_hat_ : float
         Gelman and Rubin's statistic for the worst unit, over chains that start from the data and
         from noise. It is 1 if they mix. Above 1.2, `fit` warns.
@@ -187,7 +187,7 @@ class RBMDensity(TransformerMixin, DensityMixin, EpochEstimator):
         return pd.DataFrame(X), X.dtype
 
     def _check_training_set(self, given: TrainingSet, reset: bool) -> TrainingSet:
-        """Equal rows become one, so that it makes no difference how they were counted."""
+        """Merges equal rows, so that k copies of a row and a weight of k give the same model."""
         self.check_parameters()
         table, dtype = self._table(given.X, reset)
         counts = check_counts(given.weights, len(table))
@@ -238,7 +238,7 @@ class RBMDensity(TransformerMixin, DensityMixin, EpochEstimator):
         )
 
     def _fresh_rng(self) -> np.random.Generator:
-        """For what need not differ between trials or calls, and so has no state to save."""
+        """Gives the same numbers on every call, so there is no state to save."""
         return np.random.default_rng(self._seed)
 
     def _start(self, rows: TrainingSet) -> None:
@@ -357,8 +357,9 @@ class RBMDensity(TransformerMixin, DensityMixin, EpochEstimator):
         """A frame with a line for each row of X, the oddest first.
 
         `row` counts from 0, and `column` names the entry that the rest of its row makes least
-        likely. `surprise` is minus the log of its p-value, corrected for the row's number of
-        entries. At most one ordinary row in 100 passes 4.6.
+        likely. `surprise` says how odd that entry is: at most one ordinary row in 100 scores over
+        4.6, and one in 1,000 over 6.9. It is -log(p), where p is the probability that chance alone
+        gives so odd an entry anywhere in the row.
         """
         with self._completer() as completer:
             table = self._table(X)[0]
@@ -440,8 +441,9 @@ class RBMDensity(TransformerMixin, DensityMixin, EpochEstimator):
     def draw_imputations(self, X: Any, n_draws: int = 20, *, random_state: Any = None) -> list[Any]:
         """Copies of X, in each of which a row's missing entries are one joint draw.
 
-        If X has as many rows as the training data, or more, the copies also carry the doubt about
-        the model, by short refits on resampled rows of X. `random_state` defaults to the model's.
+        If X has as many rows as the training data, or more, the model is briefly refitted on
+        resampled rows of X, so that the copies also reflect the uncertainty of its weights.
+        `random_state` defaults to the model's.
         """
         self._check_finished()
         check_scalar(n_draws, "n_draws", (int, np.integer), min_val=1)
@@ -457,7 +459,7 @@ class RBMDensity(TransformerMixin, DensityMixin, EpochEstimator):
         return [frames.filled_like(X, variables.fill(table, entries), dtype) for entries in copies]
 
     def transform(self, X: Any) -> Any:
-        """Each hidden unit's probability of being on. A missing entry acts through its mean."""
+        """Each hidden unit's probability of being on. A missing entry counts as its mean."""
         with self._completer() as completer:
             layer = self.rbm_.layer_
             units = slice(1, None, 2) if layer.units.is_binary else slice(None)

@@ -13,12 +13,12 @@ _DAY, _NUMBERS = pd.Timedelta(days=1), ("integer", "floating", "mixed-integer-fl
 
 
 def is_polars(X: Any) -> bool:
-    """Whoever has such a frame has imported polars."""
+    """Without importing polars, which is optional."""
     return "polars" in sys.modules and isinstance(X, sys.modules["polars"].DataFrame)
 
 
 def from_polars(frame: Any) -> pd.DataFrame:
-    """Its own `to_pandas` needs pyarrow."""
+    """Column by column, since polars's own `to_pandas` needs pyarrow."""
     import polars as pl
 
     def converted(column: Any) -> Any:
@@ -83,7 +83,7 @@ def filled_column(column: pd.Series, values: pd.Series) -> pd.Series:
 
 
 def _may_keep(column: Any, filled: Any) -> bool:
-    """Not if it was empty, or has gained fractions or categories."""
+    """Whether it keeps its dtype: not if it was empty, or gained fractions or categories."""
     has_gained = filled.dtype == sys.modules["polars"].Enum or (
         column.dtype.is_integer() and filled.dtype.is_float()
     )

@@ -142,7 +142,7 @@ class DoublingPlan(Plan):
 
     @property
     def _n_doublings(self) -> int:
-        """Up to the first that gained too little. Until there is one, the most that may come."""
+        """Doubling stops once a trial gains too little. Until then, this is the maximum."""
         is_small = np.diff(self.scores[:_MAX_DOUBLINGS]) < _MIN_GAIN * len(self.variables.sizes)
         return int(is_small.argmax()) + 1 if is_small.any() else _MAX_DOUBLINGS
 

@@ -20,7 +20,7 @@ MAX_CATEGORIES, MAX_CODES = 1000, 10
 
 
 def _are_codes(distinct: Array, n_rows: float) -> bool:
-    """A few whole numbers that recur. Far-apart ones, such as salaries, must recur often."""
+    """Whether numbers are categories: a few whole ones that recur, and often if far apart."""
     if len(distinct) > MAX_CODES or any(distinct % 1):
         return False
     if np.ptp(distinct) <= MAX_CODES:
@@ -176,7 +176,7 @@ class Variables:
             )
 
     def fixed_entries(self, given: Mapping[Any, Any]) -> dict[int, Array]:
-        """From values by their columns' labels, an array of one entry by each one's place."""
+        """Turns {column's label: value} into {column's position: array of that one entry}."""
         labels, fixed = self.labels or list(range(len(self.categories))), {}
         for label, value in given.items():
             if label not in labels:
@@ -270,7 +270,7 @@ class Variables:
         return filled
 
     def probabilities(self, probabilities: Array, table: pd.DataFrame) -> pd.DataFrame:
-        """Of a 1 for each column, or else of each column's each category."""
+        """As a frame. Binary data has P(1) for each column, and other data P(each category)."""
         if all(values in ([0, 1], [-1, 1]) for values in self.categories):
             return pd.DataFrame(probabilities[:, 1::2], table.index, table.columns)
         values = pd.Index(
