@@ -58,7 +58,7 @@ def test_folders_side_by_side_import_each_other_in_no_circle():
             if ours != theirs:
                 uses[ours.as_posix()].add(theirs.as_posix())
                 break
-    uses["core/model"].discard("core/sampling")  # a stack samples from itself
+    uses["core/model"].discard("core/sampling")  # a layer samples from itself
     assert "core" in TopologicalSorter(uses).static_order()
 
 

@@ -135,7 +135,7 @@ def add_density_commands(commands: argparse._SubParsersAction) -> None:
     impute = add(
         "impute",
         "fill a table's missing values",
-        "Write the table again, with the mean or likeliest value in each gap, given its row.",
+        "Fill each missing value with the mean or likeliest value, given the rest of its row.",
     )
     impute.add_argument(
         "--draws", help="write N copies with random fillings, numbered in a new column", **count

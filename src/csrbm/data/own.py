@@ -1,6 +1,6 @@
 """A user's own data, in any of the forms that csrbm reads."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -33,10 +33,8 @@ def files(path: Path) -> list[Path]:
     return idx.locate(path) if holds_idx(path) else list(picture_folder.survey(path).classes)
 
 
-def read(path: Path, options: Options, missing: Sequence[str] | None = ()) -> RawData:
-    """Labelled rows. `missing`, if given, replaces `options.missing`."""
-    if missing != ():
-        options = replace(options, missing=missing)
+def read(path: Path, options: Options) -> RawData:
+    """Labelled rows."""
     if not path.exists():
         raise DataError(f"{path} does not exist")
     if not has_a_known_form(path):

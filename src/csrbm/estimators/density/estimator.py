@@ -4,7 +4,7 @@ import copy
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import KW_ONLY, dataclass, replace
 from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
@@ -43,6 +43,7 @@ from csrbm.estimators.weights import check_counts
 _MAX_BRACKET, _MAX_R_HAT, _MAX_MEAN_GAP = 1.0, 1.2, 0.05
 
 
+@dataclass(eq=False, repr=False)
 class RBMDensity(TransformerMixin, DensityMixin, EpochEstimator):
     """A distribution over the rows of a table of numbers and categories. NaN is a missing entry.
 
@@ -109,6 +110,20 @@ class RBMDensity(TransformerMixin, DensityMixin, EpochEstimator):
     ['dog']
     """
 
+    n_components: int | str = "auto"
+    _: KW_ONLY
+    penalty: Penalty | None = None
+    weight_decay: float | str = "auto"
+    max_updates: int | str = "auto"
+    learning_rate: float | str = "auto"
+    batch_size: int = 200
+    n_temperatures: int = 12
+    n_chains: int = 30
+    validation_fraction: float = 0.2
+    n_jobs: int | None = None
+    verbose: int = 0
+    random_state: Any = None
+
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         **EpochEstimator._parameter_constraints,
         "n_components": [POSITIVE_COUNT, StrOptions({"auto"})],
@@ -121,35 +136,6 @@ class RBMDensity(TransformerMixin, DensityMixin, EpochEstimator):
         "validation_fraction": [Interval(Real, 0, 1, closed="neither")],
         "n_jobs": threads.N_JOBS,
     }
-
-    def __init__(
-        self,
-        n_components: int | str = "auto",
-        *,
-        penalty: Penalty | None = None,
-        weight_decay: float | str = "auto",
-        max_updates: int | str = "auto",
-        learning_rate: float | str = "auto",
-        batch_size: int = 200,
-        n_temperatures: int = 12,
-        n_chains: int = 30,
-        validation_fraction: float = 0.2,
-        n_jobs: int | None = None,
-        verbose: int = 0,
-        random_state: Any = None,
-    ) -> None:
-        self.n_components = n_components
-        self.penalty = penalty
-        self.weight_decay = weight_decay
-        self.max_updates = max_updates
-        self.learning_rate = learning_rate
-        self.batch_size = batch_size
-        self.n_temperatures = n_temperatures
-        self.n_chains = n_chains
-        self.validation_fraction = validation_fraction
-        self.n_jobs = n_jobs
-        self.verbose = verbose
-        self.random_state = random_state
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Train from scratch. A row whose `sample_weight` is k counts as k rows."""

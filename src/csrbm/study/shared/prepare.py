@@ -33,8 +33,13 @@ def _read(settings: Spec, location: Spec) -> tuple[RawData, list[Path]]:
     keys = "ignore", "encoding", "categorical", "groups", "header", "decimal", "na"
     # Flat pictures must keep all their pixels.
     encode = settings["encode"] and (own.is_table(origin) or not settings["image_shape"])
-    options = Options(settings["label_column"], encode=encode, **{k: settings[k] for k in keys})
-    return own.read(origin, options, missing_codes.of(settings["missing"])), own.files(origin)
+    options = Options(
+        label=settings["label_column"],
+        encode=encode,
+        missing=missing_codes.of(settings["missing"]),
+        **{key: settings[key] for key in keys},
+    )
+    return own.read(origin, options), own.files(origin)
 
 
 def _split(raw: RawData, settings: Spec) -> tuple[Array, int, int]:
