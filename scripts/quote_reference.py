@@ -1,82 +1,74 @@
 """Refill what the README and the manual quote from results/reference/.
 
 A quotation opens with `<!-- NAME -->` and closes with `<!-- end -->`. NAME is a function in
-`_QUOTES` or the name of a table. `closest/table1` takes it from the run `closest`.
+`_QUOTES`.
 """
 
 import json
 import re
 from pathlib import Path
 
-from csrbm.reporting.typeset import markdown, number
-from csrbm.study.experiments.claims.verdict_tables import in_readers_words
-from csrbm.study.experiments.specifications.contests import CHOICES
-from csrbm.study.report import front
-from csrbm.study.shared.artefacts import DATA_LABELS
+import pandas as pd
+
+from csrbm.reporting.typeset import listed, markdown, number
+from csrbm.study.experiments.claims.verdicts import WORDS
 from csrbm.study.shared.collect import read_csv
-from csrbm.study.shared.methods import CONTROLS
 from csrbm.study.shared.trials import PREFIXES
 
 ROOT = Path(__file__).parents[1]
 REFERENCE = ROOT / "results" / "reference"
-PAGES = [ROOT / "README.md", ROOT / "docs" / "results.md"]
-_QUOTATION = re.compile(r"<!-- ([\w/]+) -->\n.*?<!-- end -->", re.DOTALL)
+PAGES = [ROOT / "README.md", ROOT / "docs" / "results.md", ROOT / "docs" / "study.md"]
+_QUOTATION = re.compile(r"<!-- (\w+) -->\n.*?<!-- end -->", re.DOTALL)
 _DERIVED = {".png", ".pdf", ".md", ".tex"}
+# The tables' statements lean on one another, and on terms that the article does without.
+_PLAINER = {
+    "Features classify better than both sparse baselines'": "It beats both older penalties",
+    "The rule removes the plain RBM's near-duplicate filters": "It removes near-duplicate filters",
+    "Its filters differ most": "Its filters are the most varied",
+    "Units are sparser than both sparse baselines'": "It is sparser than both older penalties",
+    "The competitive DBM reaches the paper's accuracy": "Its DBM reaches 99.75%",
+    "It beats the squared-error and the plain DBM, by as much as the paper says": (
+        "Its DBM beats the other two by 0.74 and 0.9 points"
+    ),
+    "It is sparser than those two, by as much as the paper says, after fine-tuning": (
+        "Its DBM is about 6% sparser than theirs"
+    ),
+    "Units become sparser with no coefficient to set": "It gives sparseness with no coefficient",
+    "Inhibition grows by itself as the model fits": "Its inhibition grows as the model fits",
+    "A single fit learns more for its arithmetic than both sparse baselines'": (
+        "It trains more efficiently"
+    ),
+}
+
+
+def _in_words(verdicts: pd.Series, sizes: pd.Series) -> str:
+    if sizes.isna().all():
+        return WORDS[verdicts.iloc[0]].capitalize()
+    groups = sizes.groupby(verdicts, sort=False)
+    return ". ".join(f"{WORDS[found].capitalize()} at {listed(own)}" for found, own in groups)
 
 
 def verdicts(run: Path) -> str:
-    """A row for each of the paper's statements."""
+    """A row for each of the paper's statements, with its sizes gathered."""
     rows = read_csv(run / "tables/verdicts.csv").query("origin == 'paper'")
-    table = in_readers_words(rows)[["claim", "statement", *PREFIXES]]
-    headings = ["Claim", "The paper says", *map(str.title, PREFIXES)]
-    return markdown([headings, *table.to_numpy().tolist()])
-
-
-def controls_at_the_gain(run: Path) -> str:
-    """The matched trial at 16 units: each method's accuracy, and the rule's lead over it."""
-    where = "setup == 'matched' & hidden_units == 16"
-    scores = read_csv(run / "tables/controls.csv").query(where).set_index(["method", "kernel"])
-    leads = read_csv(run / "tables/effects.csv").query(where).set_index(["rival", "kernel"])
-    labels = front.labels(run)
-    table = [["Method", "Linear SVM", "The rule's lead", "RBF SVM", "The rule's lead"]]
-    for method in ("competitive", *CONTROLS, "plain"):
-        row = [labels[method]]
-        for key in ((method, "linear"), (method, "rbf")):
-            row.append(f"{100 * scores['accuracy'][key]:.2f}")
-            if key in leads.index:
-                row.append(number(leads["lead"][key], leads["lead_ci95"][key], 100, 2))
-            else:
-                row.append("")
-        table.append(row)
+    rows["size"] = rows["statement"].str.extract(r", at (\d+) units$")
+    rows["statement"] = rows["statement"].str.replace(r", at \d+ units$", "", regex=True)
+    table = [["Claim", "The paper says of the rule", "Matched trial", "Tuned trial"]]
+    for (claim, said), own in rows.groupby(["claim", "statement"], sort=False):
+        cells = [_in_words(own[trial], own["size"]) for trial in PREFIXES]
+        table.append([claim, _PLAINER.get(said, said), *cells])
     return markdown(table)
 
 
-def confirmed_wins(run: Path) -> str:
-    """Each reading's wins that fresh seeds bore out, beside what can be had with no winner."""
-    runs, labels = read_csv(run / "tables/specification_runs.csv"), front.labels(run)
-    accuracy = 100 * runs.groupby([*CHOICES, "method"])["accuracy"].mean().unstack()
-    best_plain = accuracy["plain"].groupby(["data", "hidden_units"]).max()
-    leads = read_csv(run / "tables/specification_leads.csv")
-    wins = leads[leads["confirmed"] & ~leads["method"].isin(CONTROLS)]
-    headings = ["Data", "Units", "Choices", "Updates", "Reading", "Rival", "Lead on fresh seeds"]
-    without_winner = ["uniform_inhibition", "plain"]
-    table = [[*headings, "Accuracy", *(labels[name] for name in without_winner), "Best plain"]]
-    for _, win in wins.iterrows():
-        data, units, start, momentum, spread, batch, updates = win[CHOICES]
-        there = accuracy.loc[tuple(win[CHOICES])]
-        scores = *there[[win["method"], *without_winner]], best_plain[data, units]
-        table.append(
-            [
-                DATA_LABELS[data],
-                str(units),
-                f"{start}, {momentum:g}, {spread:g}, {batch}",
-                f"{updates:,}",
-                labels[win["method"]],
-                labels[win["rival"]],
-                number(win["fresh_lead"], win["fresh_lead_ci95"], 100, 2),
-                *(f"{score:.1f}" for score in scores),
-            ]
-        )
+def deep_accuracy(run: Path) -> str:
+    """The paper's Table 1, with both trials."""
+    table = [["DBM's accuracy (%)", "The paper", "Matched trial", "Tuned trial"]]
+    trials = [read_csv(run / f"tables/{prefix}table1.csv") for prefix in PREFIXES.values()]
+    for method in ("plain", "squared_error", "competitive"):
+        rows = [t.query(f"model == 'dbm' and method == '{method}'").iloc[0] for t in trials]
+        ours = [number(row["accuracy"], row["accuracy_ci95"], 100, 2) for row in rows]
+        name = method.replace("_", " ").capitalize()
+        table.append([name, f"{100 * rows[0]['paper_accuracy']:.2f}", *ours])
     return markdown(table)
 
 
@@ -91,31 +83,21 @@ def wall_times(reference: Path) -> str:
     return markdown(table)
 
 
-_QUOTES = {
-    function.__name__: function
-    for function in (verdicts, controls_at_the_gain, confirmed_wins, wall_times)
-}
+_QUOTES = {function.__name__: function for function in (verdicts, deep_accuracy, wall_times)}
 
 
 def refilled(page: str, reference: Path = REFERENCE) -> str:
     def refill(block: re.Match[str]) -> str:
-        run, _, name = block[1].rpartition("/")
-        if name in _QUOTES:
-            text = _QUOTES[name](reference / run)
-        else:
-            text = (reference / run / f"tables/{name}.md").read_text("utf-8")
+        text = _QUOTES[block[1]](reference)
         return f"<!-- {block[1]} -->\n\n{text}\n<!-- end -->"
 
     return _QUOTATION.sub(refill, page)
 
 
 def unshown(reference: Path = REFERENCE) -> list[Path]:
-    """The figures and typeset tables that no page links to or quotes."""
+    """The figures and typeset tables that no page links to."""
     text = "".join(page.read_text("utf-8") for page in PAGES)
     shown = {reference / link for link in re.findall(r"results/reference/([^)]+)\)", text)}
-    for quotation in _QUOTATION.findall(text):
-        run, _, name = quotation.rpartition("/")
-        shown.add(reference / run / f"tables/{name}.md")
     derived = (path for path in reference.rglob("*") if path.suffix in _DERIVED)
     return sorted(set(derived) - shown)
 

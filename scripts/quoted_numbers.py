@@ -1,0 +1,146 @@
+"""The measured numbers in the sentences of the README and the article, from the runs' tables.
+
+`python scripts/quoted_numbers.py` prints them. A test holds the pages to this list.
+"""
+
+from math import nan
+from pathlib import Path
+
+import pandas as pd
+
+from csrbm.reporting.typeset import number
+from csrbm.study.shared.collect import read_csv
+
+REFERENCE = Path(__file__).parents[1] / "results" / "reference"
+
+
+def rows(table: str, **keys: object) -> pd.DataFrame:
+    """`fashion/claims` is the table `claims` of the run `fashion`."""
+    run, _, name = table.rpartition("/")
+    found = read_csv(REFERENCE / run / "tables" / f"{name}.csv")
+    return found[(found[list(keys)] == pd.Series(keys, dtype=object)).all(axis=1)]
+
+
+def row(table: str, **keys: object) -> pd.Series:
+    (found,) = (found for _, found in rows(table, **keys).iterrows())
+    return found
+
+
+def mean(found: pd.Series, column: str = "measured", scale: int = 100, digits: int = 1) -> str:
+    return number(found[column], nan, scale, digits)
+
+
+def interval(found: pd.Series, column: str = "measured", sign: int = 1, digits: int = 1) -> str:
+    """In per cent, or in points."""
+    return number(sign * found[column], found[f"{column}_ci95"], 100, digits)
+
+
+def part(test: str, setup: str = "matched", table: str = "claims", **keys: object) -> pd.Series:
+    return row(table, test=test, setup=setup, **keys)
+
+
+def lead(rival: str, units: int = 16, kernel: str = "linear", **keys: object) -> pd.Series:
+    keys = {"setup": "matched"} | keys
+    return row("effects", rival=rival, hidden_units=units, kernel=kernel, **keys)
+
+
+def arm(name: str) -> pd.Series:
+    return row("mechanism", arm=name)
+
+
+def readme() -> list[str]:
+    sparser = rows("verdicts", claim="C3", origin="paper")[["matched", "tuned"]] == "supported"
+    fewer = part("duplicates", quantity="Near-duplicates minus plain's")
+    return [
+        f"by {mean(lead('plain'), 'lead')} points",
+        f"gains {mean(arm('base_rates'), 'lead')} points",
+        f"{mean(lead('cross_entropy'), 'lead')} points better",
+        f"{mean(fewer, scale=-1)} fewer",
+        f"in {sparser.sum(axis=None).sum()} cases",
+        f"{mean(part('dbm'), digits=2)}% at best",
+        f"{mean(part('dbm_lead', rival='plain'), scale=-100, digits=2)} points worse",
+        f"{mean(part('dbm_sparseness_fine_tuned', rival='plain'))}% sparser",
+        f"{mean(part('no_coefficient'), scale=1, digits=2)} sparser",
+        f"{mean(part('work', 'tuned', rival='squared_error'), digits=2)} points better",
+    ]
+
+
+def _claims() -> list[str]:
+    runs = rows("matched_claim_runs", hidden_units=16).groupby(["kernel", "method"])
+    accuracy = runs["accuracy"].mean().unstack()
+    others = accuracy.filter(like="competitive_").sub(accuracy["plain"], axis=0)
+    scaled = {n: part("gamma_scale", rival="plain", hidden_units=n) for n in (50, 500)}
+    duplicates = {name: row("matched_fig3", method=name) for name in ("plain", "competitive")}
+    sparser = {t: part("dbm_sparseness_fine_tuned", t, rival="plain") for t in ("matched", "tuned")}
+    return [
+        f"reaches {mean(part('dbm'), digits=2)}%",
+        f"by {interval(lead('plain'), 'lead')} points",
+        f"penalty by {interval(lead('cross_entropy'), 'lead')}",
+        f"at most {100 * others.max(axis=None):.1f} points",
+        f"loses {interval(lead('plain', setup='tuned'), 'lead', sign=-1)}",
+        f"from {mean(lead('plain', 500, 'rbf'), 'lead', scale=-100, digits=2)}",
+        f"to {mean(scaled[500], scale=-100, digits=2)} points",
+        f"gains {interval(scaled[50], digits=2)}",
+        f"is {interval(part('work', rival='cross_entropy'), digits=2)}",
+        f"and {interval(part('work', 'tuned', rival='squared_error'), digits=2)}",
+        f"RBM's {mean(duplicates['plain'], 'near_duplicates', scale=1)} near-duplicate",
+        f"filters to {mean(duplicates['competitive'], 'near_duplicates', scale=1)}",
+        f"by {mean(part('no_coefficient'), scale=1, digits=2)} at",
+        f"by {mean(part('no_coefficient', 'tuned'), scale=1, digits=2)} in",
+        f"{interval(sparser['matched'])}% sparser",
+        f"{interval(sparser['tuned'])}% in the tuned",
+        f"become {interval(part('dbm_stand_in', rival='squared_error'))}%",
+        f"and {interval(part('dbm_stand_in', 'tuned', rival='squared_error'))}%",
+    ]
+
+
+def _further_results() -> list[str]:
+    longest = row("schedule/setup_leads", against="plain", updates=600_000, method="competitive")
+    best, control = (
+        row("specifications/specifications", method="competitive", against=rival)
+        for rival in ("best baseline", "own control")
+    )
+    fashion = row(
+        "fashion/effects", setup="matched", hidden_units=16, rival="plain", kernel="linear"
+    )
+    centred = row("likelihood", variant="centred")
+    return [
+        f"reaches {mean(row('closest/table1', recipe='distorted'), 'accuracy', digits=2)}%",
+        f"reaches {mean(row('control/table1', model='joint_dbm'), 'accuracy', digits=3)}%",
+        f"of {interval(longest, 'lead', sign=-1)} points",
+        f"In {best['specifications']} combinations",
+        f"{best['losses']} times, and wins {best['wins']} times",
+        f"confirm {best['confirmed']} of",
+        f"has {control['confirmed']} confirmed wins",
+        f"loses {interval(fashion, 'lead', sign=-1)}",
+        f"restores {mean(row('memory', noise=0.25), 'denoising')}%",
+        f"scores {number(centred['log_likelihood'], centred['log_likelihood_ci95'], 1, 1)}",
+        f"report {mean(centred, 'published', scale=1)}",
+    ]
+
+
+def _cause() -> list[str]:
+    share = row("mechanism_tests", statement="They carry most of the missing bias")
+    both = row("mechanism_tests", statement="From the base rates, the rule adds nothing")
+    return [
+        f"is {interval(lead('random_winner'), 'lead')} points",
+        f"and {interval(lead('random_winner', kernel='rbf'), 'lead')}",
+        f"within {mean(lead('uniform_inhibition', kernel='rbf'), 'lead')} points",
+        f"{mean(arm('plain'), 'always_on', scale=1)} of the 16",
+        f"gains {interval(arm('base_rates'), 'lead')}",
+        f"by {interval(both, sign=-1)}",
+        f"fast gains {interval(arm('fast_biases'), 'lead')}",
+        f"units gains {interval(arm('restart'), 'lead')}",
+        f"alone gains {interval(arm('restart_alone'), 'lead')}",
+        f"hold {mean(share, digits=0)}%",
+        f"by {interval(arm('restart_others'), 'lead')}",
+        f"by {interval(arm('smaller'), 'lead')}",
+    ]
+
+
+def article() -> list[str]:
+    return [*_claims(), *_further_results(), *_cause()]
+
+
+if __name__ == "__main__":
+    print("README:", *readme(), "\nThe article:", *article(), sep="\n")
