@@ -18,7 +18,7 @@ ROOT = Path(__file__).parents[1]
 REFERENCE = ROOT / "results" / "reference"
 _ARMS = {
     "plain": "Plain RBM",
-    "competitive": "With the paper's rule",
+    "competitive": "With the rule",
     "base_rates": "With better starting biases",
     "base_rates_competitive": "With both",
 }
@@ -41,14 +41,14 @@ def cause(run: Path) -> Figure:
         axes.set_axis_off()
         if is_stuck[unit]:
             box = {"facecolor": "#D55E00", "linewidth": 0, "pad": 1.5}
-            axes.set_title("stuck on", y=0, pad=2, color="w", size=8, bbox=box)
+            axes.set_title("always on", y=0, pad=2, color="w", size=8, bbox=box)
     left.suptitle(f"What a plain RBM's {len(filters)} units learn", weight="bold")
 
     accuracy = 100 * read_csv(run / "tables/mechanism.csv").set_index("arm")["accuracy"]
     axes = right.subplots()
     colours = ["0.65", "#D55E00", "#0072B2", "#0072B2"]
     bars = axes.barh(list(_ARMS.values()), 100 - accuracy[list(_ARMS)], 0.6, color=colours)
-    axes.bar_label(bars, fmt="{:.1f}%", padding=3)
+    axes.bar_label(bars, fmt="{:.0f}%", padding=3)
     axes.invert_yaxis()
     axes.xaxis.set_visible(False)
     axes.spines["bottom"].set_visible(False)

@@ -28,7 +28,7 @@ _PLAINER = {
     "Units are sparser than both sparse baselines'": "It is sparser than both older penalties",
     "The competitive DBM reaches the paper's accuracy": "Its DBM reaches 99.75%",
     "It beats the squared-error and the plain DBM, by as much as the paper says": (
-        "Its DBM beats the other two by 0.74 and 0.9 points"
+        "Its DBM beats the baseline DBMs by 0.74 and 0.9 points"
     ),
     "It is sparser than those two, by as much as the paper says, after fine-tuning": (
         "Its DBM is about 6% sparser than theirs"

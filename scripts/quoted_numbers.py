@@ -52,16 +52,16 @@ def readme() -> list[str]:
     sparser = rows("verdicts", claim="C3", origin="paper")[["matched", "tuned"]] == "supported"
     fewer = part("duplicates", quantity="Near-duplicates minus plain's")
     return [
-        f"by {mean(lead('plain'), 'lead')} points",
+        f"by {mean(lead('plain'), 'lead')} percentage points",
         f"gains {mean(arm('base_rates'), 'lead')} points",
-        f"{mean(lead('cross_entropy'), 'lead')} points better",
+        f"{mean(lead('cross_entropy'), 'lead')} points above",
         f"{mean(fewer, scale=-1)} fewer",
-        f"in {sparser.sum(axis=None).sum()} cases",
-        f"{mean(part('dbm'), digits=2)}% at best",
-        f"{mean(part('dbm_lead', rival='plain'), scale=-100, digits=2)} points worse",
+        f"in {sparser.to_numpy().sum()} of our ten",
+        f"| {mean(part('dbm'), digits=2)}% |",
+        f"of {mean(part('dbm_lead', rival='plain'), digits=2)} points",
         f"{mean(part('dbm_sparseness_fine_tuned', rival='plain'))}% sparser",
-        f"{mean(part('no_coefficient'), scale=1, digits=2)} sparser",
-        f"{mean(part('work', 'tuned', rival='squared_error'), digits=2)} points better",
+        f"rises by {mean(part('no_coefficient'), scale=1, digits=2)}",
+        f"{interval(part('work', 'tuned', rival='squared_error'))} points for",
     ]
 
 
@@ -132,7 +132,7 @@ def _cause() -> list[str]:
         f"fast gains {interval(arm('fast_biases'), 'lead')}",
         f"units gains {interval(arm('restart'), 'lead')}",
         f"alone gains {interval(arm('restart_alone'), 'lead')}",
-        f"hold {mean(share, digits=0)}%",
+        f"supply {mean(share, digits=0)}%",
         f"by {interval(arm('restart_others'), 'lead')}",
         f"by {interval(arm('smaller'), 'lead')}",
     ]
