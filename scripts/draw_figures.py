@@ -35,11 +35,11 @@ def cause(run: Path) -> Figure:
     left, right = figure.subfigures(1, 2, width_ratios=[2, 3], wspace=0.08)
     pictures = records.read(run / "tables/mechanism_pictures.json")
     filters = np.reshape(pictures["groups"]["filters"], (-1, *pictures["image_shape"]))
-    is_stuck, limit = np.array(pictures["groups"]["always_on"], bool), np.abs(filters).max()
-    for axes, unit in zip(left.subplots(4, 4).flat, np.argsort(~is_stuck), strict=True):
+    is_on, limit = np.array(pictures["groups"]["always_on"], bool), np.abs(filters).max()
+    for axes, unit in zip(left.subplots(4, 4).flat, np.argsort(~is_on), strict=True):
         axes.imshow(filters[unit], cmap="gray", vmin=-limit, vmax=limit)
         axes.set_axis_off()
-        if is_stuck[unit]:
+        if is_on[unit]:
             box = {"facecolor": "#D55E00", "linewidth": 0, "pad": 1.5}
             axes.set_title("always on", y=0, pad=2, color="w", size=8, bbox=box)
     left.suptitle(f"What a plain RBM's {len(filters)} units learn", weight="bold")

@@ -1,4 +1,4 @@
-"""Refill what the README and the manual quote from results/reference/.
+"""Refill the tables that the docs quote from results/reference/.
 
 A quotation opens with `<!-- NAME -->` and closes with `<!-- end -->`. NAME is a function in
 `_QUOTES`.
@@ -20,7 +20,7 @@ REFERENCE = ROOT / "results" / "reference"
 PAGES = [ROOT / "README.md", ROOT / "docs" / "results.md", ROOT / "docs" / "study.md"]
 _QUOTATION = re.compile(r"<!-- (\w+) -->\n.*?<!-- end -->", re.DOTALL)
 _DERIVED = {".png", ".pdf", ".md", ".tex"}
-# The tables' statements lean on one another, and on terms that the article does without.
+# The statements in verdicts.csv, reworded so that each can be read alone.
 _PLAINER = {
     "Features classify better than both sparse baselines'": "It beats both older penalties",
     "The rule removes the plain RBM's near-duplicate filters": "It removes near-duplicate filters",

@@ -22,8 +22,11 @@ def rows(table: str, **keys: object) -> pd.DataFrame:
 
 
 def row(table: str, **keys: object) -> pd.Series:
-    (found,) = (found for _, found in rows(table, **keys).iterrows())
-    return found
+    """The one row that has these values."""
+    found = rows(table, **keys)
+    if len(found) != 1:
+        raise ValueError(f"{table} has {len(found)} rows with {keys}")
+    return found.iloc[0]
 
 
 def mean(found: pd.Series, column: str = "measured", scale: int = 100, digits: int = 1) -> str:
@@ -35,13 +38,18 @@ def interval(found: pd.Series, column: str = "measured", sign: int = 1, digits: 
     return number(sign * found[column], found[f"{column}_ci95"], 100, digits)
 
 
-def part(test: str, setup: str = "matched", table: str = "claims", **keys: object) -> pd.Series:
-    return row(table, test=test, setup=setup, **keys)
+def part(test: str, setup: str = "matched", **keys: object) -> pd.Series:
+    return row("claims", test=test, setup=setup, **keys)
 
 
-def lead(rival: str, units: int = 16, kernel: str = "linear", **keys: object) -> pd.Series:
-    keys = {"setup": "matched"} | keys
-    return row("effects", rival=rival, hidden_units=units, kernel=kernel, **keys)
+def lead(
+    rival: str,
+    units: int = 16,
+    kernel: str = "linear",
+    setup: str = "matched",
+    table: str = "effects",
+) -> pd.Series:
+    return row(table, rival=rival, hidden_units=units, kernel=kernel, setup=setup)
 
 
 def arm(name: str) -> pd.Series:
@@ -100,9 +108,7 @@ def _further_results() -> list[str]:
         row("specifications/specifications", method="competitive", against=rival)
         for rival in ("best baseline", "own control")
     )
-    fashion = row(
-        "fashion/effects", setup="matched", hidden_units=16, rival="plain", kernel="linear"
-    )
+    fashion = lead("plain", table="fashion/effects")
     centred = row("likelihood", variant="centred")
     return [
         f"reaches {mean(row('closest/table1', recipe='distorted'), 'accuracy', digits=2)}%",
