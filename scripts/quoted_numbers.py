@@ -128,6 +128,7 @@ def _further_results() -> list[str]:
 def _cause() -> list[str]:
     share = row("mechanism_tests", statement="They carry most of the missing bias")
     both = row("mechanism_tests", statement="From the base rates, the rule adds nothing")
+    fashion = {name: row("fashion/mechanism", arm=name) for name in ("plain", "base_rates")}
     return [
         f"is {interval(lead('random_winner'), 'lead')} points",
         f"and {interval(lead('random_winner', kernel='rbf'), 'lead')}",
@@ -141,6 +142,8 @@ def _cause() -> list[str]:
         f"supply {mean(share, digits=0)}%",
         f"by {interval(arm('restart_others'), 'lead')}",
         f"by {interval(arm('smaller'), 'lead')}",
+        f"averages {mean(fashion['plain'], 'always_on', scale=1)} always-on",
+        f"loses {interval(fashion['base_rates'], 'lead', sign=-1)}",
     ]
 
 

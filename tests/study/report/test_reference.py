@@ -85,31 +85,17 @@ def test_the_quoted_verdicts_are_the_papers_and_keep_the_trials_apart(refilled, 
     ]
 
 
-def test_the_verdicts_follow_from_the_per_seed_tables():
-    config = yaml.safe_load((REFERENCE / "provenance/config.yaml").read_bytes())
-    context = Context(records.read(REFERENCE / "provenance/data.json"), config)
-    judged = claims.parts(context, **{path.stem: read_csv(path) for path in TABLES.glob("*.csv")})
-    published = read_csv(TABLES / "claims.csv")
+@pytest.mark.parametrize("run", [REFERENCE, REFERENCE / "fashion"], ids=["mnist", "fashion"])
+def test_the_verdicts_follow_from_the_per_seed_tables(run):
+    config = yaml.safe_load((run / "provenance/config.yaml").read_bytes())
+    context = Context(records.read(run / "provenance/data.json"), config)
+    tables = {path.stem: read_csv(path) for path in run.glob("tables/*.csv")}
+    judged = claims.parts(context, **tables)
+    published = tables["claims"]
     assert judged["verdict"].tolist() == published["verdict"].tolist()
     for column in ("measured", "measured_ci95", "least", "greatest"):
         expected = pytest.approx(published[column].tolist(), abs=1e-6, nan_ok=True)
         assert judged[column].tolist() == expected
-
-
-def test_the_verdicts_on_fashion_follow_from_its_per_seed_tables():
-    """That run took its replicates for independent, and judged sparseness by stand-ins."""
-    run = REFERENCE / "fashion"
-    config = yaml.safe_load((run / "provenance/config.yaml").read_bytes())
-    config["comparison"]["further_readings"] = []
-    evidence = {path.stem: read_csv(path) for path in run.glob("tables/*.csv")}
-    context = Context({"is_mnist": False, "n_folds": 1}, config)
-    judged = claims.parts(context, **evidence).query("not test.str.endswith('stand_in')")
-    published = read_csv(run / "tables/claims.csv")
-    as_trained = ~published["at_equal_accuracy"].to_numpy()
-    judged, published = judged[as_trained], published[as_trained]
-    assert judged["verdict"].tolist() == published["verdict"].tolist()
-    expected = pytest.approx(published["measured"].tolist(), abs=1e-6, nan_ok=True)
-    assert judged["measured"].tolist() == expected
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,10 @@
 run: fashion
 reuse: null
+rule: null
 targets:
 - claims
 - controls
+- mechanism
 - matched_budget
 - matched_fig2
 - fig2
@@ -12,8 +14,7 @@ targets:
 seeds: null
 replicates:
   by_size:
-    '16': 14
-    '500': 8
+    '16': 18
   other_sizes: 6
   deep: 4
   checks: 3
@@ -43,6 +44,7 @@ data:
   header: true
   decimal: null
   na: null
+  missing: null
 training:
   learning_rate: 0.01
   momentum: 0.9
@@ -115,6 +117,22 @@ methods:
     - 0.01
     - 0.03
     - 0.1
+  competitive_product_linear:
+    label: Competitive (product linear)
+    model: rbm
+    penalty: Competitive
+    options:
+      reading: product_linear
+    tune: null
+    grid: []
+  competitive_dissimilar:
+    label: Competitive (dissimilar)
+    model: rbm
+    penalty: Competitive
+    options:
+      reading: dissimilar
+    tune: null
+    grid: []
   competitive_linear:
     label: Competitive (linear)
     model: rbm
@@ -211,12 +229,8 @@ comparison:
   readings:
   - competitive
   further_readings:
-  - competitive_linear
-  - competitive_log
-  - competitive_absolute
-  - competitive_shared
-  - competitive_cosine
-  - competitive_cosine_log
+  - competitive_product_linear
+  - competitive_dissimilar
   frontier:
     n_seeds: 5
     values:
@@ -280,8 +294,14 @@ deep:
       adversarial: 0.0
       distortion: null
   arms: []
+mechanism:
+  bias_rate_factor: 10.0
+  restart_at: 1000
+  svm_rows: 10000
 specifications:
   readings:
+  - competitive_product_linear
+  - competitive_dissimilar
   - competitive_linear
   - competitive_log
   - competitive_absolute
