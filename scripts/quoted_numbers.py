@@ -108,6 +108,7 @@ def _further_results() -> list[str]:
         row("specifications/specifications", method="competitive", against=rival)
         for rival in ("best baseline", "own control")
     )
+    gentle = row("specifications/specifications", method="competitive_product_linear")
     fashion = lead("plain", table="fashion/effects")
     centred = row("likelihood", variant="centred")
     return [
@@ -117,6 +118,7 @@ def _further_results() -> list[str]:
         f"In {best['specifications']} combinations",
         f"{best['losses']} times, and wins {best['wins']} times",
         f"confirm {best['confirmed']} of",
+        f"`product_linear` has {gentle['confirmed']} confirmed wins",
         f"has {control['confirmed']} confirmed wins",
         f"loses {interval(fashion, 'lead', sign=-1)}",
         f"restores {mean(row('memory', noise=0.25), 'denoising')}%",

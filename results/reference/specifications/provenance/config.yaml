@@ -1,12 +1,12 @@
 run: specifications
 reuse: null
+rule: null
 targets:
 - specifications
 seeds: null
 replicates:
   by_size:
-    '16': 14
-    '500': 8
+    '16': 18
   other_sizes: 6
   deep: 4
   checks: 3
@@ -36,6 +36,7 @@ data:
   header: true
   decimal: null
   na: null
+  missing: null
 training:
   learning_rate: 0.01
   momentum: 0.9
@@ -108,6 +109,22 @@ methods:
     - 0.01
     - 0.03
     - 0.1
+  competitive_product_linear:
+    label: Competitive (product linear)
+    model: rbm
+    penalty: Competitive
+    options:
+      reading: product_linear
+    tune: null
+    grid: []
+  competitive_dissimilar:
+    label: Competitive (dissimilar)
+    model: rbm
+    penalty: Competitive
+    options:
+      reading: dissimilar
+    tune: null
+    grid: []
   competitive_linear:
     label: Competitive (linear)
     model: rbm
@@ -204,12 +221,8 @@ comparison:
   readings:
   - competitive
   further_readings:
-  - competitive_linear
-  - competitive_log
-  - competitive_absolute
-  - competitive_shared
-  - competitive_cosine
-  - competitive_cosine_log
+  - competitive_product_linear
+  - competitive_dissimilar
   frontier:
     n_seeds: 5
     values:
@@ -293,8 +306,14 @@ deep:
     model: unpretrained
     recipe: standard
     n_seeds: 3
+mechanism:
+  bias_rate_factor: 10.0
+  restart_at: 1000
+  svm_rows: 10000
 specifications:
   readings:
+  - competitive_product_linear
+  - competitive_dissimilar
   - competitive_linear
   - competitive_log
   - competitive_absolute
