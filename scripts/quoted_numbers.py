@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from csrbm.core.intervals import half_width
 from csrbm.reporting.typeset import number
 from csrbm.study.shared.collect import read_csv
 
@@ -56,6 +57,27 @@ def arm(name: str) -> pd.Series:
     return row("mechanism", arm=name)
 
 
+def deep_lead(
+    measure: str, method: str, rival: str, tables: tuple[str, str] = ("deep", "deep")
+) -> pd.Series:
+    """The paired difference between two DBMs, which may stand in different tables."""
+    ours, theirs = (
+        rows(table, model="dbm", method=name).set_index("seed")[measure]
+        for table, name in zip(tables, (method, rival), strict=True)
+    )
+    return pd.Series(
+        {"measured": (ours - theirs).mean(), "measured_ci95": half_width(ours - theirs)}
+    )
+
+
+def _sparser_in_points() -> list[str]:
+    """In the matched trial, and in the tuned one."""
+    return [
+        mean(deep_lead("hoyer_fine_tuned", "competitive", "plain", (table, table)))
+        for table in ("matched_deep", "deep")
+    ]
+
+
 def readme() -> list[str]:
     sparser = rows("verdicts", claim="C3", origin="paper")[["matched", "tuned"]] == "supported"
     fewer = part("duplicates", quantity="Near-duplicates minus plain's")
@@ -68,8 +90,9 @@ def readme() -> list[str]:
         f"| {mean(part('dbm'), digits=2)}% |",
         f"of {mean(part('dbm_lead', rival='plain'), digits=2)} points",
         f"{mean(part('dbm_sparseness_fine_tuned', rival='plain'))}% sparser",
+        "only {} points ({} after".format(*_sparser_in_points()),
         f"rises by {mean(part('no_coefficient'), scale=1, digits=2)}",
-        f"{interval(part('work', 'tuned', rival='squared_error'))} points for",
+        f"{interval(part('work', rival='cross_entropy'))} points for",
     ]
 
 
@@ -80,7 +103,14 @@ def _claims() -> list[str]:
     scaled = {n: part("gamma_scale", rival="plain", hidden_units=n) for n in (50, 500)}
     duplicates = {name: row("matched_fig3", method=name) for name in ("plain", "competitive")}
     sparser = {t: part("dbm_sparseness_fine_tuned", t, rival="plain") for t in ("matched", "tuned")}
+    penalised = rows("deep_stand_in_runs")
+    ahead = deep_lead("accuracy", "squared_error", "competitive", ("deep_stand_in_runs", "deep"))
     return [
+        f"`lambda` = {penalised['strength'].iloc[0]:g}",
+        f"DBM scores {mean(penalised[['accuracy']].mean(), 'accuracy', digits=2)}%",
+        f"is {interval(ahead, digits=2)} points above",
+        f"pretraining scores {mean(row('table1', model='unpretrained'), 'accuracy', digits=2)}%",
+        "leads are {} and {}".format(*_sparser_in_points()),
         f"reaches {mean(part('dbm'), digits=2)}%",
         f"by {interval(lead('plain'), 'lead')} points",
         f"penalty by {interval(lead('cross_entropy'), 'lead')}",
@@ -112,6 +142,7 @@ def _further_results() -> list[str]:
     fashion = lead("plain", table="fashion/effects")
     centred = row("likelihood", variant="centred")
     return [
+        f"reaches {mean(row('closest/table1', recipe='undistorted'), 'accuracy', digits=2)}%",
         f"reaches {mean(row('closest/table1', recipe='distorted'), 'accuracy', digits=2)}%",
         f"reaches {mean(row('control/table1', model='joint_dbm'), 'accuracy', digits=3)}%",
         f"of {interval(longest, 'lead', sign=-1)} points",
