@@ -12,8 +12,8 @@ old_modules.register()
 # Names load on first use, so that `csrbm --help` does not wait for Numba and scikit-learn.
 _MODULES = {
     "RBM": "estimators.rbm",
-    "RBMDensity": "estimators.density.estimator",
-    "RBMImputer": "estimators.density.imputer",
+    "RBMDensity": "tables.density.estimator",
+    "RBMImputer": "tables.density.imputer",
     "DBM": "estimators.deep",
     "DBN": "estimators.deep",
     "SOM": "estimators.som",
@@ -33,16 +33,13 @@ _MODULES = {
     "log_partition": "estimators.likelihood",
     "hoyer_sparseness": "core.measures",
     "plot_filters": "plots.filters",
-    "plot_moments": "plots.moments",
-    "compare": "comparison.compare",
-    "Comparison": "comparison.compare",
-    "Predictor": "comparison.predictor",
+    "plot_moments": "tables.density.moments",
+    "compare": "tables.comparison.compare",
+    "Comparison": "tables.comparison.compare",
+    "Predictor": "tables.comparison.predictor",
 }
 
 if TYPE_CHECKING:  # the same names, for type checkers and editors
-    from csrbm.comparison.compare import Comparison as Comparison
-    from csrbm.comparison.compare import compare as compare
-    from csrbm.comparison.predictor import Predictor as Predictor
     from csrbm.core.measures import hoyer_sparseness as hoyer_sparseness
     from csrbm.core.training.distortion import Distortion as Distortion
     from csrbm.core.training.penalties import Competitive as Competitive
@@ -56,8 +53,6 @@ if TYPE_CHECKING:  # the same names, for type checkers and editors
     from csrbm.estimators.classifier import DeepClassifier as DeepClassifier
     from csrbm.estimators.deep import DBM as DBM
     from csrbm.estimators.deep import DBN as DBN
-    from csrbm.estimators.density.estimator import RBMDensity as RBMDensity
-    from csrbm.estimators.density.imputer import RBMImputer as RBMImputer
     from csrbm.estimators.likelihood import log_likelihood as log_likelihood
     from csrbm.estimators.likelihood import log_partition as log_partition
     from csrbm.estimators.rbm import RBM as RBM
@@ -65,7 +60,12 @@ if TYPE_CHECKING:  # the same names, for type checkers and editors
     from csrbm.estimators.storage import load as load
     from csrbm.estimators.svc import WorkingSetSVC as WorkingSetSVC
     from csrbm.plots.filters import plot_filters as plot_filters
-    from csrbm.plots.moments import plot_moments as plot_moments
+    from csrbm.tables.comparison.compare import Comparison as Comparison
+    from csrbm.tables.comparison.compare import compare as compare
+    from csrbm.tables.comparison.predictor import Predictor as Predictor
+    from csrbm.tables.density.estimator import RBMDensity as RBMDensity
+    from csrbm.tables.density.imputer import RBMImputer as RBMImputer
+    from csrbm.tables.density.moments import plot_moments as plot_moments
 else:
     __all__ = sorted(_MODULES)
 

@@ -18,7 +18,7 @@ LAYERS = [
     "study/report",
     "study/experiments",
     "study/shared",
-    "comparison",
+    "tables",
     "reporting",
     "plots",
     "own_rules.py",

@@ -5,10 +5,10 @@ from typing import Any
 
 from csrbm import own_rules
 from csrbm.cli.shared import MODEL_FILE, check_outputs, table_options
-from csrbm.comparison import present
-from csrbm.comparison.compare import cells, rank
 from csrbm.data import own
 from csrbm.reporting.tables import write_table
+from csrbm.tables.comparison import present
+from csrbm.tables.comparison.compare import cells, rank
 
 _RESULTS = "ranking.csv", "ranking.md", "ranking.tex", "report.html", MODEL_FILE
 

@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from csrbm.cli.shared import MODEL_FILE, check_outputs, plain_warnings, table_options
-from csrbm.comparison.predictor import Predictor
 from csrbm.data import own, table
+from csrbm.tables.comparison.predictor import Predictor
 
 
 @plain_warnings()

@@ -12,7 +12,7 @@ from csrbm.core.training.penalties import CrossEntropy, SparseGroup
 from csrbm.core.training.trainer import StoppedLayer, Trainer
 from csrbm.estimators.early_stopping import EarlyStopping
 from csrbm.estimators.files import parts
-from csrbm.estimators.files.density_layout import DensityLayout
+from csrbm.estimators.files.classes import built_in
 from csrbm.estimators.files.layout import Layout, Reader, Writer, read_history
 from csrbm.estimators.files.node import Node
 from csrbm.estimators.files.parts import Tree
@@ -264,18 +264,23 @@ class _SVCLayout(Layout):
             model.n_iter_ = node["n_iter"].array(np.int64, pairs[0].shape, 0)
 
 
-LAYOUTS: dict[str, Layout] = {
+_LAYOUTS: dict[str, Layout] = {
     "RBM": _RBMLayout(),
-    "RBMDensity": DensityLayout(),
     "DBN": _DBNLayout(),
     "DBM": _DBMLayout(),
     "DeepClassifier": _ClassifierLayout(),
     "SOM": _SOMLayout(),
     "WorkingSetSVC": _SVCLayout(),
 }
+KINDS = [*_LAYOUTS, "RBMDensity"]
+
+
+def layout_of(kind: str) -> Layout:
+    """An estimator from outside this folder brings its own, so that no model here depends on it."""
+    return _LAYOUTS.get(kind) or vars(built_in(kind))["_layout"]
 
 
 def kind_of(cls: type) -> str | None:
     """The name of the csrbm estimator that `cls` is or extends."""
     names = (base.__name__ for base in cls.__mro__ if is_built_in(base))
-    return next((name for name in names if name in LAYOUTS), None)
+    return next((name for name in names if name in KINDS), None)

@@ -28,9 +28,17 @@ _MODULES = {
     "csrbm.core.stack": ["Stack"],
     "csrbm.core.tempering": ["Ladder"],
     "csrbm.core.units": ["Bernoulli", "Gaussian"],
+    "csrbm.comparison.compare": ["Comparison"],
+    "csrbm.comparison.predictor": ["Predictor"],
+    "csrbm.comparison.stages": ["Classifier", "Features", "RowwiseNMF", "Scaling"],
+    "csrbm.estimators.density": ["RBMDensity"],
+    "csrbm.estimators.density.estimator": ["RBMDensity"],
+    "csrbm.estimators.density.imputer": ["RBMImputer"],
     "csrbm.estimators.variables": ["Variables"],
     "csrbm.study.comparison": ["Comparison"],
 }
+# Private classes that have only moved, and their modules today.
+_MOVED = {"csrbm.comparison.stages": "csrbm.tables.comparison.stages"}
 
 
 class OldObject:
@@ -43,6 +51,8 @@ class OldObject:
 def _find(module: str, name: str) -> type:
     if name not in _MODULES[module]:
         raise AttributeError(f"module {module!r} has no attribute {name!r}")
+    if module in _MOVED:
+        return getattr(import_module(_MOVED[module]), name)
     package = import_module("csrbm")
     if name in package.__all__:
         return getattr(package, name)

@@ -9,7 +9,7 @@ import numpy as np
 from csrbm.core.arrays import Array
 from csrbm.estimators.files import parts
 from csrbm.estimators.files.archive import FORMAT_VERSION, ModelFileError
-from csrbm.estimators.files.layouts import LAYOUTS, kind_of
+from csrbm.estimators.files.layouts import kind_of, layout_of
 from csrbm.estimators.files.node import Node
 from csrbm.estimators.files.old_attributes import PARTS, fitted_tree
 from csrbm.estimators.files.old_modules import OldObject
@@ -50,7 +50,7 @@ def _kind(model: Any) -> str:
 
 
 def state_of(model: Any) -> dict[str, Any]:
-    layout = LAYOUTS[_kind(model)]
+    layout = layout_of(_kind(model))
     state = {name: item for name, item in vars(model).items() if name not in layout.attributes}
     if hasattr(model, layout.fitted_if):
         state[_FITTED] = {"format_version": FORMAT_VERSION, **layout.write(model, _Writer())}
@@ -68,7 +68,7 @@ def restore(model: Any, state: dict[str, Any]) -> None:
     if fitted is not None:
         if fitted["format_version"] > FORMAT_VERSION:
             raise ModelFileError(f"This {kind} was pickled by a newer release; upgrade csrbm")
-        LAYOUTS[kind].read(model, _Unchecked(fitted), _Reader())
+        layout_of(kind).read(model, _Unchecked(fitted), _Reader())
 
 
 def _is_old(kind: str, state: dict[str, Any]) -> bool:
@@ -77,7 +77,7 @@ def _is_old(kind: str, state: dict[str, Any]) -> bool:
     So may a subclass's own `__getstate__`, but with today's objects, which need no migration.
     """
     held = [*map(state.get, PARTS), *state.get("layers_", [])]
-    return LAYOUTS[kind].fitted_if in state and not any(map(is_dataclass, held))
+    return layout_of(kind).fitted_if in state and not any(map(is_dataclass, held))
 
 
 def _migrated(kind: str, old: dict[str, Any]) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from csrbm.core.settings import Settings, is_built_in
 from csrbm.estimators.files import parts
 from csrbm.estimators.files.archive import ModelFileError
 from csrbm.estimators.files.classes import Classes, built_in, reference_to
-from csrbm.estimators.files.layouts import LAYOUTS, kind_of
+from csrbm.estimators.files.layouts import KINDS, kind_of, layout_of
 from csrbm.estimators.files.node import Node
 from csrbm.estimators.files.parts import Tree
 
@@ -100,7 +100,7 @@ class Writer:
     def model(self, model: Any) -> Tree:
         if (kind := kind_of(type(model))) is None:
             raise TypeError(f"A {type(model).__name__} cannot go into a model file")
-        layout, parameters = LAYOUTS[kind], model.get_params(deep=False)
+        layout, parameters = layout_of(kind), model.get_params(deep=False)
         others = sorted(vars(model).keys() - parameters.keys() - layout.attributes)
         return {
             "kind": kind,
@@ -160,8 +160,8 @@ class Reader:
         return cls(**self.value(stored))
 
     def model(self, node: Node) -> Any:
-        kind = node["kind"].one_of(LAYOUTS)
-        model, layout = self._build(node, built_in(kind)), LAYOUTS[kind]
+        kind = node["kind"].one_of(KINDS)
+        model, layout = self._build(node, built_in(kind)), layout_of(kind)
         for name, item in node["attributes"].entries().items():
             member = inspect.getattr_static(type(model), name, None)
             is_code = name.startswith("__") or hasattr(member, "__get__")
