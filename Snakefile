@@ -16,29 +16,25 @@ if not __name__:
     workdir: invocation.enter_folder()
 
 
+# The paper.
 include: "workflow/rules/data.smk"
 include: "workflow/rules/models.smk"
-# The experiments.
-include: "workflow/rules/sweep.smk"
-include: "workflow/rules/matched.smk"
-include: "workflow/rules/filters.smk"
+include: "workflow/rules/figure2.smk"
+include: "workflow/rules/figure3.smk"
 include: "workflow/rules/deep.smk"
-include: "workflow/rules/dynamics.smk"
-include: "workflow/rules/controls.smk"
 include: "workflow/rules/claims.smk"
-include: "workflow/rules/readings.smk"
-include: "workflow/rules/frontier.smk"
-include: "workflow/rules/setups.smk"
-include: "workflow/rules/specifications.smk"
-include: "workflow/rules/baselines.smk"
-include: "workflow/rules/ranking.smk"
-include: "workflow/rules/likelihood.smk"
-include: "workflow/rules/memory.smk"
-include: "workflow/rules/samples.smk"
-include: "workflow/rules/mechanism.smk"
-# What readers get of them.
+# Our own experiments.
+include: "workflow/extras/controls.smk"
+include: "workflow/extras/mechanism.smk"
+include: "workflow/extras/specifications.smk"
+include: "workflow/extras/budget.smk"
+include: "workflow/extras/dynamics.smk"
+include: "workflow/extras/likelihood.smk"
+include: "workflow/extras/memory.smk"
+include: "workflow/extras/samples.smk"
+include: "workflow/extras/reference.smk"
+# The page that shows them.
 include: "workflow/rules/report.smk"
-include: "workflow/rules/reference.smk"
 
 
 rule all:
@@ -49,13 +45,22 @@ rule all:
         rules.write_report.input.results,
 
 
+rule paper:
+    """The paper's four results."""
+    input:
+        rules.fig2.output,
+        rules.fig3.output,
+        rules.table1.output,
+        rules.table2.output,
+
+
 onstart:
     invocation.start()
 
 
 onsuccess:
-    invocation.finish("succeeded", log)
+    invocation.finish(True, log)
 
 
 onerror:
-    invocation.finish("failed", log)
+    invocation.finish(False, log)

@@ -4,14 +4,14 @@ from pathlib import Path
 
 import matplotlib
 import numpy as np
-import yaml
 from matplotlib.figure import Figure
 
 from csrbm.plots import style
-from csrbm.study.experiments.setups.present import accuracy_against_epochs
-from csrbm.study.experiments.specifications.present import curves
+from csrbm.plots.curves import against, with_legend
+from csrbm.study.extras.specifications.present import curves
+from csrbm.study.paper.claims import effects
+from csrbm.study.report.redraw import context_of
 from csrbm.study.shared import records
-from csrbm.study.shared.artefacts import Context
 from csrbm.study.shared.collect import read_csv
 
 ROOT = Path(__file__).parents[1]
@@ -24,13 +24,8 @@ _ARMS = {
 }
 
 
-def _context(run: Path) -> Context:
-    config = yaml.safe_load((run / "provenance/config.yaml").read_bytes())
-    return Context(records.read(run / "provenance/data.json"), config)
-
-
 def cause(run: Path) -> Figure:
-    """The figure `mechanism`, cut down for a reader who knows none of our terms."""
+    """Cut the figure `mechanism` down, for a reader who knows none of our terms."""
     figure = Figure((style.WIDTH, 2.9))
     left, right = figure.subfigures(1, 2, width_ratios=[2, 3], wspace=0.08)
     pictures = records.read(run / "tables/mechanism_pictures.json")
@@ -57,12 +52,25 @@ def cause(run: Path) -> Figure:
     return figure
 
 
+def effects_of_both_trials(run: Path) -> Figure:
+    trials = {"Matched trial": run, "Tuned trial": run / "tuned"}
+    leads = {title: read_csv(folder / "tables/effects.csv") for title, folder in trials.items()}
+    return effects.draw(context_of(run), leads)
+
+
 def schedule(run: Path) -> Figure:
-    return accuracy_against_epochs(_context(run), read_csv(run / "tables/setups.csv"))
+    context, means = context_of(run), read_csv(run / "tables/setups.csv")
+    updates_per_epoch = context.data["n_train"] / context.config["training"]["batch_size"]
+    figure = Figure((style.WIDTH, 3.4))
+    axes = figure.subplots()
+    epochs = means["updates"] / updates_per_epoch
+    against(axes, means.assign(epochs=epochs), "epochs", "accuracy", context.labels)
+    axes.set(title="16 units", xlabel="Epochs", ylabel=context.accuracy_label)
+    return with_legend(figure)
 
 
 def specifications(run: Path) -> Figure:
-    return curves(_context(run), read_csv(run / "tables/specification_leads.csv"))
+    return curves(read_csv(run / "tables/specification_leads.csv"))
 
 
 def draw_all() -> None:
@@ -70,6 +78,7 @@ def draw_all() -> None:
     folder.mkdir(exist_ok=True)
     with matplotlib.rc_context(style.RC):
         cause(REFERENCE).savefig(folder / "cause.png")
+        effects_of_both_trials(REFERENCE).savefig(folder / "effects.png")
         schedule(REFERENCE / "schedule").savefig(folder / "schedule.png")
         specifications(REFERENCE / "specifications").savefig(folder / "specifications.png")
 

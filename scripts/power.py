@@ -14,16 +14,16 @@ from pandas import DataFrame
 
 from csrbm.core.arrays import Array
 from csrbm.reporting.typeset import markdown
-from csrbm.study.experiments.claims import leads, verdicts
-from csrbm.study.experiments.claims.parts import Part
+from csrbm.study.paper.claims import leads, verdicts
+from csrbm.study.paper.claims.parts import Part
 from csrbm.study.shared import published
 from csrbm.study.shared.collect import read_csv
 from csrbm.study.shared.methods import SPARSE_BASELINES
 from csrbm.study.shared.statistics import sampling_error
-from csrbm.study.shared.trials import PREFIXES
 
 ROOT = Path(__file__).parents[1]
 PILOT = ROOT / "results" / "reference" / "pilot"
+_PILOT_PREFIXES = {"matched": "matched_", "tuned": ""}
 POWER = 0.8
 DEEP = "DBM"
 N_FOLDS = 6
@@ -73,9 +73,9 @@ def _nearest_to_product(runs: DataFrame) -> str:
 
 
 def pilots() -> dict[int | str, dict[str, Pilot]]:
-    """Of C1 at each size, and of C5, in each trial."""
+    """Return the pilots of C1 at each size, and of C5, in each trial."""
     found: dict[int | str, dict[str, Pilot]] = {}
-    for trial, prefix in PREFIXES.items():
+    for trial, prefix in _PILOT_PREFIXES.items():
         for size, runs in read_csv(PILOT / f"{prefix}reading_runs.csv").groupby("hidden_units"):
             parts = leads.in_accuracy(runs, _nearest_to_product(runs), SPARSE_BASELINES)
             rivals = runs[runs["method"].isin(SPARSE_BASELINES)]

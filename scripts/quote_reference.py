@@ -11,9 +11,8 @@ from pathlib import Path
 import pandas as pd
 
 from csrbm.reporting.typeset import listed, markdown, number
-from csrbm.study.experiments.claims.verdicts import WORDS
+from csrbm.study.paper.claims.verdicts import WORDS
 from csrbm.study.shared.collect import read_csv
-from csrbm.study.shared.trials import PREFIXES
 
 ROOT = Path(__file__).parents[1]
 REFERENCE = ROOT / "results" / "reference"
@@ -41,6 +40,10 @@ _PLAINER = {
 }
 
 
+def _of_both_trials(reference: Path, table: str) -> list[pd.DataFrame]:
+    return [read_csv(run / f"tables/{table}.csv") for run in (reference, reference / "tuned")]
+
+
 def _in_words(verdicts: pd.Series, sizes: pd.Series) -> str:
     if sizes.isna().all():
         return WORDS[verdicts.iloc[0]].capitalize()
@@ -49,21 +52,24 @@ def _in_words(verdicts: pd.Series, sizes: pd.Series) -> str:
 
 
 def verdicts(run: Path) -> str:
-    """A row for each of the paper's statements, with its sizes gathered."""
-    rows = read_csv(run / "tables/verdicts.csv").query("origin == 'paper'")
+    """Give a row for each of the paper's statements, with its sizes gathered."""
+    matched, tuned = (
+        table.query("origin == 'paper'") for table in _of_both_trials(run, "verdicts")
+    )
+    rows = matched.merge(tuned, on=["claim", "statement"], suffixes=("_matched", "_tuned"))
     rows["size"] = rows["statement"].str.extract(r", at (\d+) units$")
     rows["statement"] = rows["statement"].str.replace(r", at \d+ units$", "", regex=True)
     table = [["Claim", "The paper says of the rule", "Matched trial", "Tuned trial"]]
     for (claim, said), own in rows.groupby(["claim", "statement"], sort=False):
-        cells = [_in_words(own[trial], own["size"]) for trial in PREFIXES]
+        cells = [_in_words(own[f"verdict_{trial}"], own["size"]) for trial in ("matched", "tuned")]
         table.append([claim, _PLAINER.get(said, said), *cells])
     return markdown(table)
 
 
 def deep_accuracy(run: Path) -> str:
-    """The paper's Table 1, with both trials."""
+    """Give the paper's Table 1, with both trials."""
     table = [["DBM's accuracy (%)", "The paper", "Matched trial", "Tuned trial"]]
-    trials = [read_csv(run / f"tables/{prefix}table1.csv") for prefix in PREFIXES.values()]
+    trials = _of_both_trials(run, "table1")
     for method in ("plain", "squared_error", "competitive"):
         rows = [t.query(f"model == 'dbm' and method == '{method}'").iloc[0] for t in trials]
         ours = [number(row["accuracy"], row["accuracy_ci95"], 100, 2) for row in rows]
@@ -73,13 +79,17 @@ def deep_accuracy(run: Path) -> str:
 
 
 def wall_times(reference: Path) -> str:
-    """Every invocation of each run counts."""
-    table = [["Run", "Cores", "CPU", "Minutes"]]
+    """Every invocation counts. Trials that ran together share their invocations, and a row."""
+    names: dict[str, list[str]] = {}
     for run in [reference, *sorted(path.parent for path in reference.glob("*/provenance"))]:
-        invocations = json.loads((run / "provenance/runs.json").read_bytes())
+        record = (run / "provenance/runs.json").read_text("utf-8")
+        names.setdefault(record, []).append("full" if run == reference else run.name)
+    table = [["Run", "Cores", "CPU", "Minutes"]]
+    for record, together in names.items():
+        invocations = json.loads(record)
         minutes = sum(invocation["wall_seconds"] for invocation in invocations) / 60
-        name, last = "full" if run == reference else run.name, invocations[-1]
-        table.append([name, str(last["cores"]), last["cpu"], f"{minutes:.0f}"])
+        last = invocations[-1]
+        table.append([listed(together), str(last["cores"]), last["cpu"], f"{minutes:.0f}"])
     return markdown(table)
 
 

@@ -39,18 +39,12 @@ def interval(found: pd.Series, column: str = "measured", sign: int = 1, digits: 
     return number(sign * found[column], found[f"{column}_ci95"], 100, digits)
 
 
-def part(test: str, setup: str = "matched", **keys: object) -> pd.Series:
-    return row("claims", test=test, setup=setup, **keys)
+def part(test: str, run: str = "", **keys: object) -> pd.Series:
+    return row(f"{run}/claims", test=test, **keys)
 
 
-def lead(
-    rival: str,
-    units: int = 16,
-    kernel: str = "linear",
-    setup: str = "matched",
-    table: str = "effects",
-) -> pd.Series:
-    return row(table, rival=rival, hidden_units=units, kernel=kernel, setup=setup)
+def lead(rival: str, units: int = 16, kernel: str = "linear", run: str = "") -> pd.Series:
+    return row(f"{run}/effects", rival=rival, hidden_units=units, kernel=kernel)
 
 
 def arm(name: str) -> pd.Series:
@@ -74,19 +68,21 @@ def _sparser_in_points() -> list[str]:
     """In the matched trial, and in the tuned one."""
     return [
         mean(deep_lead("hoyer_fine_tuned", "competitive", "plain", (table, table)))
-        for table in ("matched_deep", "deep")
+        for table in ("deep", "tuned/deep")
     ]
 
 
 def readme() -> list[str]:
-    sparser = rows("verdicts", claim="C3", origin="paper")[["matched", "tuned"]] == "supported"
+    sparser = [
+        rows(f"{run}/verdicts", claim="C3", origin="paper")["verdict"] for run in ("", "tuned")
+    ]
     fewer = part("duplicates", quantity="Near-duplicates minus plain's")
     return [
         f"by {mean(lead('plain'), 'lead')} percentage points",
         f"gains {mean(arm('base_rates'), 'lead')} points",
         f"{mean(lead('cross_entropy'), 'lead')} points above",
         f"{mean(fewer, scale=-1)} fewer",
-        f"in {sparser.to_numpy().sum()} of our ten",
+        f"in {pd.concat(sparser).eq('supported').sum()} of our ten",
         f"| {mean(part('dbm'), digits=2)}% |",
         f"of {mean(part('dbm_lead', rival='plain'), digits=2)} points",
         f"{mean(part('dbm_sparseness_fine_tuned', rival='plain'))}% sparser",
@@ -97,25 +93,32 @@ def readme() -> list[str]:
 
 
 def _claims() -> list[str]:
-    runs = rows("matched_claim_runs", hidden_units=16).groupby(["kernel", "method"])
+    small = pd.concat(rows(table, hidden_units=16) for table in ("sweep", "further_runs"))
+    runs = small.groupby(["kernel", "method"])
     accuracy = runs["accuracy"].mean().unstack()
     others = accuracy.filter(like="competitive_").sub(accuracy["plain"], axis=0)
     scaled = {n: part("gamma_scale", rival="plain", hidden_units=n) for n in (50, 500)}
-    duplicates = {name: row("matched_fig3", method=name) for name in ("plain", "competitive")}
-    sparser = {t: part("dbm_sparseness_fine_tuned", t, rival="plain") for t in ("matched", "tuned")}
-    penalised = rows("deep_stand_in_runs")
-    ahead = deep_lead("accuracy", "squared_error", "competitive", ("deep_stand_in_runs", "deep"))
+    duplicates = {
+        name: row("controls", method=name, hidden_units=16, kernel="rbf")
+        for name in ("plain", "competitive")
+    }
+    sparser = {t: part("dbm_sparseness_fine_tuned", t, rival="plain") for t in ("", "tuned")}
+    unpretrained = row("tuned/table1", model="unpretrained")
+    penalised = rows("tuned/deep_stand_in_runs")
+    ahead = deep_lead(
+        "accuracy", "squared_error", "competitive", ("tuned/deep_stand_in_runs", "tuned/deep")
+    )
     return [
         f"`lambda` = {penalised['strength'].iloc[0]:g}",
         f"DBM scores {mean(penalised[['accuracy']].mean(), 'accuracy', digits=2)}%",
         f"is {interval(ahead, digits=2)} points above",
-        f"pretraining scores {mean(row('table1', model='unpretrained'), 'accuracy', digits=2)}%",
+        f"pretraining scores {mean(unpretrained, 'accuracy', digits=2)}%",
         "leads are {} and {}".format(*_sparser_in_points()),
         f"reaches {mean(part('dbm'), digits=2)}%",
         f"by {interval(lead('plain'), 'lead')} points",
         f"penalty by {interval(lead('cross_entropy'), 'lead')}",
         f"at most {100 * others.max(axis=None):.1f} points",
-        f"loses {interval(lead('plain', setup='tuned'), 'lead', sign=-1)}",
+        f"loses {interval(lead('plain', run='tuned'), 'lead', sign=-1)}",
         f"from {mean(lead('plain', 500, 'rbf'), 'lead', scale=-100, digits=2)}",
         f"to {mean(scaled[500], scale=-100, digits=2)} points",
         f"gains {interval(scaled[50], digits=2)}",
@@ -125,7 +128,7 @@ def _claims() -> list[str]:
         f"filters to {mean(duplicates['competitive'], 'near_duplicates', scale=1)}",
         f"by {mean(part('no_coefficient'), scale=1, digits=2)} at",
         f"by {mean(part('no_coefficient', 'tuned'), scale=1, digits=2)} in",
-        f"{interval(sparser['matched'])}% sparser",
+        f"{interval(sparser[''])}% sparser",
         f"{interval(sparser['tuned'])}% in the tuned",
         f"become {interval(part('dbm_stand_in', rival='squared_error'))}%",
         f"and {interval(part('dbm_stand_in', 'tuned', rival='squared_error'))}%",
@@ -139,7 +142,7 @@ def _further_results() -> list[str]:
         for rival in ("best baseline", "own control")
     )
     gentle = row("specifications/specifications", method="competitive_product_linear")
-    fashion = lead("plain", table="fashion/effects")
+    fashion = lead("plain", run="fashion")
     centred = row("likelihood", variant="centred")
     return [
         f"reaches {mean(row('closest/table1', recipe='undistorted'), 'accuracy', digits=2)}%",

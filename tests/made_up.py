@@ -11,14 +11,6 @@ NOISE = np.array([-2, -1, 0, 1, 2])
 GOOD, BAD = 0.02 + NOISE / 1e4, -0.02 + NOISE / 1e4
 SPARSENESS = ["hoyer", "live_hoyer", "hoyer_fine_tuned", "live_hoyer_fine_tuned"]
 DATA = {"is_mnist": True, "n_folds": 6, "rows_per_class": {"a": 50, "b": 50}}
-FILES = {
-    "sweep": ["claim_runs", "control_runs"],
-    "deep": ["deep"],
-    "epochs": ["epochs"],
-    "inhibition": ["inhibition_runs"],
-    "stand_ins": ["stand_in_runs"],
-    "deep_stand_ins": ["deep_stand_in_runs"],
-}
 
 
 def tables(leads):
@@ -39,6 +31,7 @@ def tables(leads):
             point = {"reconstruction_error": 1 / updates, "inhibition": 1 + (lead or 1) * updates}
             inhibition.append({"method": "competitive", "seed": seed, "updates": updates} | point)
     runs = pd.DataFrame(models).assign(kernel="rbf", model="dbm", recipe="standard")
+    runs = runs.assign(strength=0.1, is_plain_model=False)
     none = pd.DataFrame(columns=["method", "hidden_units", "seed"])
     return {
         "sweep": pd.concat([runs.assign(hidden_units=n) for n in (16, 100)], ignore_index=True),
@@ -59,13 +52,6 @@ def shift(frame, where, column, amount):
     frame[column] += amount * frame.eval(where)
 
 
-def both_trials(matched, tuned):
-    comparison = {"filter_units": 16, "readings": [], "further_readings": ["other"]}
-    sources = {
-        prefix + name: trial[role]
-        for prefix, trial in (("matched_", matched), ("", tuned))
-        for role, names in FILES.items()
-        for name in names
-    }
-    settings = config("methods: {other: {penalty: Competitive}}").model_dump()
-    return Context(DATA, settings | {"comparison": comparison}), sources
+def context(overlay="{}"):
+    other = "{methods: {other: {penalty: Competitive}}, claims: {formulas: [other]}}"
+    return Context(DATA, config(other, overlay).model_dump())

@@ -16,23 +16,37 @@ from snakemake.utils import update_config
 from csrbm.study.runner import dependencies
 from csrbm.study.runner.config import load_config
 from csrbm.study.runner.job import Job
+from csrbm.study.runner.keys import Results
 
 ROOT = Path(__file__).parents[1]
 DIGITS = ["--configfile", "workflow/presets/digits.yaml"]
 TINY = ["--configfile", str(ROOT / "tests" / "tiny.yaml")]
 
 
-def config(overlay):
-    merged = yaml.safe_load((ROOT / "config.yaml").read_bytes())
-    update_config(merged, yaml.safe_load(overlay))
+def config(*overlays):
+    merged = {}
+    defaults = [
+        (ROOT / name).read_bytes() for name in ("workflow/extras/config.yaml", "config.yaml")
+    ]
+    for text in (*defaults, *overlays):
+        update_config(merged, yaml.safe_load(text))
     return load_config(merged)
 
 
-def collecting_job(folder, name, digest=None):
+def collecting_job(folder, name, digest=None, inputs=None):
     """It gathers rows.json into <name>.csv."""
-    step = f"shared.collect:collect@{digest or dependencies.digest('shared.collect')}"
-    files = ["rows.json"], [f"{name}.csv"], {"table": f"{name}.csv"}
-    return Job(*files, {"step": step}, f"{name}.log", folder, folder, {}, {}, 60, {})
+    return Job(
+        step=f"shared.collect:collect@{digest or dependencies.digest('shared.collect')}",
+        arguments={"scores": [folder / "rows.json"], "table": folder / f"{name}.csv"},
+        services=(),
+        inputs=inputs or {},
+        results=Results(folder, (f"{name}.csv",), "key"),
+        log=folder / f"{name}.log",
+        working_folder=folder,
+        location={},
+        checkpoint_seconds=60,
+        own_penalties={},
+    )
 
 
 class Project:
@@ -91,7 +105,7 @@ class Project:
             (self.folder / "dawdle").unlink()
 
     @contextmanager
-    def edited(self, name, addition=b"# an edit\n"):
+    def edited(self, name, addition=b"EDITED = True\n"):
         path = self.folder / name
         assert not path.resolve().is_relative_to(ROOT / "src")
         content = path.read_bytes()

@@ -9,9 +9,11 @@ from csrbm import Penalty
 
 @dataclass
 class Slow(Penalty):
-    """It dawdles only while the working folder has a file named `dawdle`."""
+    """It dawdles while the working folder has a file `dawdle`, and fails on `fail`."""
 
     def signal(self, phase, memory):
+        if Path("fail").exists():
+            raise RuntimeError("told to fail")
         if Path("dawdle").exists():
             time.sleep(0.002)
         return -0.01 * phase.hidden

@@ -7,8 +7,9 @@ data:
 training:
   epochs: 5
   batch_size: 10
-ranking:
-  with_own_data: false
+  momentum: 0.9
+  visible_init: data
+widen_grids: false
 sweep:
   methods: [squared_error, competitive]
   hidden_units: [8]

@@ -10,7 +10,7 @@ from snakemake.cli import parse_args
 from csrbm import cli
 from csrbm.cli.reproduce import snakemake_arguments
 from csrbm.data import pictures
-from csrbm.study.experiments.memory.steps import damage, letters
+from csrbm.study.extras.memory.steps import damage, letters
 
 
 def test_help_loads_no_numerical_library():

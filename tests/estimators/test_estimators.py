@@ -18,7 +18,7 @@ from sklearn.utils.validation import check_is_fitted
 from csrbm import DBM, DBN, RBM, SOM, Competitive, DeepClassifier, SquaredError, WorkingSetSVC
 from csrbm.core.model.units import Bernoulli
 from csrbm.estimators.memory import memorise
-from csrbm.study.experiments.memory.steps import damage, letters
+from csrbm.study.extras.memory.steps import damage, letters
 
 GAUSSIAN = {"visible": "gaussian", "n_iter": 2}
 

@@ -49,16 +49,17 @@ def test_the_own_rule_page_goes_from_a_class_to_a_table(tmp_path):
 
 def test_the_example_experiment_needs_only_what_the_page_says(tmp_path):
     project = Project(tmp_path, copy_sources=True)
-    experiments = tmp_path / "src/csrbm/study/experiments"
-    (experiments / "lengths").mkdir()
-    (experiments / "lengths/__init__.py").touch()
+    study = tmp_path / "src/csrbm/study"
+    (study / "extras/lengths").mkdir()
+    (study / "extras/lengths/__init__.py").touch()
     for block in blocks("docs/development.md", "(?:python|yaml|jinja)"):
         with (tmp_path / block.split()[1]).open("a") as file:
             file.write(block)
-    include = 'include: "workflow/rules/lengths.smk"\n'
+    page = (ROOT / "docs/development.md").read_text("utf-8")
+    target, include = re.findall(r'`("lengths": .*?|include: .*?)`', page)
     for path, old, new in (
-        (experiments / "__init__.py", '    "samples",', '    "lengths",'),
-        (tmp_path / "Snakefile", "# What readers get", include),
+        (study / "experiments.py", '    "samples":', target),
+        (tmp_path / "Snakefile", "# The page that shows", f"{include}\n"),
     ):
         path.write_text(path.read_text().replace(old, new + old))
     project.run(*TINY, "--config", "targets=[lengths]", "sweep={methods: [plain]}")

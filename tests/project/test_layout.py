@@ -1,5 +1,6 @@
 """Imports point one way, and no folder is a heap."""
 
+import ast
 import re
 import subprocess
 import sys
@@ -16,7 +17,9 @@ LAYERS = [
     "cli",
     "study/runner",
     "study/report",
-    "study/experiments",
+    "study/experiments.py",
+    "study/extras",
+    "study/paper",
     "study/shared",
     "tables",
     "reporting",
@@ -37,7 +40,7 @@ def imports():
         name = file.relative_to(PACKAGE)
         if name.as_posix() not in FRONT:
             package = ".".join(["csrbm", *name.parent.parts])
-            for other in imported_files(file.read_text("utf-8"), package):
+            for other in imported_files(ast.parse(file.read_bytes()), package):
                 if (used := other.relative_to(PACKAGE)).as_posix() not in FRONT:
                     yield name, used
 
@@ -74,8 +77,10 @@ def test_compare_needs_no_module_that_windows_lacks():
     subprocess.run([sys.executable, "-c", code], check=True)
 
 
-def test_each_job_either_asks_a_cluster_for_resources_or_is_local():
-    """`use rule` does not inherit `localrule`."""
-    text = "".join(path.read_text() for path in ROOT.glob("workflow/rules/*.smk"))
-    jobs = [rule for rule in re.split(r"(?m)^ *(?:use )?rule\b", text) if "log:" in rule]
-    assert jobs and [job for job in jobs if ("resources:" in job) == ("localrule" in job)] == []
+def test_each_job_has_its_own_key_and_either_asks_for_resources_or_is_local():
+    text = "".join(path.read_text() for path in ROOT.glob("workflow/*/*.smk"))
+    jobs = [rule for rule in re.split(r"(?m)^rule ", text) if "run_step(" in rule]
+    assert len(jobs) > 40
+    for job in jobs:
+        assert f'key=key("{job.partition(":")[0]}")' in job
+        assert ("resources:" in job) != ("localrule" in job)

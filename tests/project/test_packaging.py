@@ -38,7 +38,7 @@ def test_the_library_needs_no_snakemake_and_the_study_names_its_extra():
     code = "import sys; sys.modules.update(snakemake=None, pydantic=None, yaml=None)\n"
     code += "from csrbm import *; from csrbm.cli import main; main(['reproduce'])"
     result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
-    assert "pip install 'csrbm[study]'" in result.stderr and "Traceback" not in result.stderr
+    assert "pip install '.[study]'" in result.stderr and "Traceback" not in result.stderr
 
 
 def test_the_pins_lie_within_the_ranges():

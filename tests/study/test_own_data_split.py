@@ -34,11 +34,12 @@ def test_the_study_asks_about_a_code_for_missing_values_and_takes_its_answer(tmp
     x = np.where(np.arange(100) % 10, rng.normal(10, 1, 100), -999)
     pd.DataFrame({"x": x, "y": np.arange(100) % 2}).to_csv(path := tmp_path / "t.csv", index=False)
 
-    def least_x(missing):
+    def scaled_median(missing):
         keys = f"path: '{path}', label_column: y, scale: columns, encode: true, missing: {missing}"
-        rows, _ = prepare.used_rows(config(f"data: {{{keys}}}").data.model_dump(), {})
-        return np.nanmin(rows.values[:, 0])
+        data = config(f"data: {{{keys}}}").data.model_dump()
+        prepare.prepare(tmp_path / "d.npz", tmp_path / "d.json", data, {})
+        return np.median(Dataset.load(tmp_path / "d.npz").X[:, 0])
 
     with pytest.raises(ValueError, match=r"data\.missing: false"):
-        least_x("null")
-    assert least_x("false") == -999 and 5 < least_x("-999") == least_x("[-999]")
+        scaled_median("null")
+    assert scaled_median("false") > 0.99 and 0.8 > scaled_median("-999") == scaled_median("[-999]")

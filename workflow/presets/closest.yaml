@@ -1,10 +1,14 @@
 # How near can a pretrained 784-500-200 network get to the paper's 99.75%? On the official split.
-# It has the settings that did best in `closest_search`, and fine-tunes five times as long.
+# It has the settings that did best in a search on validation rows (docs/method.md).
 run: closest
 targets: [table1]
 seeds: [0]
 data:
   split: official
+training:
+  epochs: 20
+  momentum: 0.9
+  visible_init: data
 methods:
   squared_error_weak:
     label: Squared error, weak

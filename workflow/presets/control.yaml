@@ -1,5 +1,5 @@
 # A positive control: Salakhutdinov and Hinton's 784-500-1000 DBM, which scored 99.05%.
-# It has the settings that did best in `control_search`, and fine-tunes four times as long.
+# It has the settings that did best in a search on validation rows (docs/method.md).
 run: control
 targets: [table1]
 seeds: [0, 1]
@@ -7,6 +7,8 @@ data:
   split: official
 training:
   epochs: 40
+  momentum: 0.9
+  visible_init: data
 methods:
   sparse_decayed:
     label: Sparse, with weight decay

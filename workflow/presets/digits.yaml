@@ -1,58 +1,35 @@
 # Every step on scikit-learn's bundled 8 by 8 digits: no download. One seed is too few to judge.
 run: digits
 targets:
-  - claims
-  - controls
-  - mechanism
-  - specifications
-  - setups
-  - matched_budget
-  - matched_fig2
-  - fig2
-  - matched_fig3
-  - fig3
-  - matched_table1
-  - table1
-  - matched_table2
-  - table2
-  - frontier
-  - readings
-  - dynamics
-  - baselines
-  - likelihood
-  - memory
-  - samples
+  [paper, claims, controls, mechanism, specifications, budget, dynamics, likelihood, memory, samples]
 seeds: [0]
 replicates:
   tuning: { 16: 2 }
 data:
   name: digits
 training:
-  epochs: 30
+  learning_rate: 0.1 # these pictures are small, and learn slowly at 0.01
+  updates: 1000
   batch_size: 20
-setups:
-  definitions:
-    textbook: { learning_rate: 0.1 } # these pictures are small, and learn slowly at 0.01
-  names: [textbook, tuned]
-  methods: [plain, squared_error, competitive, random_winner]
-  hidden_units: [16]
-  updates: [300, 1000]
-  grids:
-    squared_error: [0, 0.1, 1]
-    cross_entropy: [0, 0.01, 0.1]
-    uniform_inhibition: [0, 0.03, 0.3]
-specifications:
-  readings: [competitive_linear]
-  choices: { initial_spread: [0.01], batch_size: [20], hidden_units: [16] }
-  updates: { 20: [300, 1000] }
-matched:
-  budgets: [300, 600, 1000]
-  n_seeds: 2
+methods:
+  squared_error:
+    grid: [0, 0.1, 1]
+  cross_entropy:
+    grid: [0, 0.01, 0.1]
+  uniform_inhibition:
+    grid: [0, 0.03, 0.3]
 sweep:
   hidden_units: [16, 32]
-comparison:
-  further_readings: [competitive_linear, competitive_dissimilar]
+claims:
+  formulas: [competitive_linear, competitive_dissimilar]
   hidden_units: 16
+specifications:
+  formulas: [competitive_linear]
+  choices: { initial_spread: [0.01], batch_size: [20], hidden_units: [16] }
+  updates: { 20: [300, 1000] }
+budget:
+  updates: [300, 600, 1000]
+  n_seeds: 2
 deep:
   hidden_layer_sizes: [32, 16]
   joint:

@@ -1,8 +1,9 @@
-# The full study's design on Fashion-MNIST. The paper's figures for deep models are for MNIST alone.
+# The default run's single RBMs on Fashion-MNIST. The paper's deep results are for MNIST alone.
 run: fashion
-targets:
-  [claims, controls, mechanism, matched_budget, matched_fig2, fig2, matched_fig3, fig3, dynamics]
+targets: [fig2, fig3, claims, controls, mechanism, budget]
 data:
   name: fashion-mnist
+training:
+  updates: 12000 # as the target `budget` finds on this data
 deep:
   arms: []

@@ -1,5 +1,5 @@
-# Would any other choice do it? Every reading under the choices that the paper leaves open, on the
-# validation rows of MNIST and Fashion-MNIST.
+# Every formula under the choices that the paper leaves open. It uses the validation rows of MNIST
+# and Fashion-MNIST.
 run: specifications
 targets: [specifications]
 data:

@@ -1,59 +1,172 @@
-# The evidence for the verdicts. A baseline that chose lambda = 0 gets a sparse stand-in.
+# The verdicts, and the evidence that they need beyond the paper's four results.
 
-JUDGED_SIZES = sorted({*plan.two_sizes, *cfg.sweep.hidden_units})
-EVIDENCE = [
-    "claim_runs",
-    "epochs",
-    "inhibition_runs",
-    "deep",
-    "stand_in_runs",
-    "deep_stand_in_runs",
-]
+FORMULAS = ["competitive", *cfg.claims.formulas]
 
 
-rule choose_stand_in:
-    """Find the lambda at which a baseline is as accurate as the rule, on validation rows."""
+rule claims:
+    """The verdict on each of the paper's claims."""
     input:
-        data="data.npz",
-        budget=budget_if_matched,
-        tried="{prefix}tuning/{method}/h{units}.json",
-        rules_choice=expand("{{prefix}}tuning/{m}/h{{units}}.json", m=with_lambda(["competitive"])),
+        key=key("claims"),
+        summary="provenance/data.json",
+        sweep="tables/sweep.csv",
+        further_runs="tables/further_runs.csv",
+        deep="tables/deep.csv",
+        epochs="tables/epochs.csv",
+        inhibition="tables/inhibition_runs.csv",
+        stand_ins="tables/stand_in_runs.csv",
+        deep_stand_ins="tables/deep_stand_in_runs.csv",
     output:
-        choice="{prefix}stand_ins/{method}/h{units}/choice.json",
+        evidence=csv_md_tex("tables/claims"),
+        verdicts=csv_md_tex("tables/verdicts"),
+        leads=csv_md_tex("tables/effects"),
+        figure=png_and_pdf("figures/effects"),
     log:
-        "logs/{prefix}choose_stand_in/{method}/h{units}.log",
-    resources:
-        **plan.resources(lambda w: trials[w.prefix].fitting_and_scoring(w.units, 3)),
+        "logs/claims.log",
+    localrule: True
     params:
-        step=step("experiments.claims.steps:choose_stand_in"),
-        key=row_key,
-        method=method_settings,
-        training=trial_training,
-        svm=SVM,
-        competitive=cfg.methods["competitive"].spec,
-        seeds=lambda w: cfg.tuning_seeds_at(w.units),
+        step=step("paper.claims.present:claims"),
+        config=plan.settings,
     run:
         run_step(input, output, params, log)
 
 
-rule measure_stand_in:
-    """Train the stand-in once for each replicate, and measure its sparseness."""
+rule collect_further_runs:
+    """Gather the scores that the sweep lacks: the controls' and the other formulas'."""
     input:
-        data="data.npz",
-        budget=budget_if_matched,
-        choice="{prefix}stand_ins/{method}/h{units}/choice.json",
+        key=key("collect_further_runs"),
+        scores=[
+            replicates("scores", [method], [units])
+            for method, units in cfg.claims.beyond_the_sweep(cfg)
+        ],
     output:
-        scores="{prefix}stand_ins/{method}/h{units}/scores.json",
+        table="tables/further_runs.csv",
     log:
-        "logs/{prefix}measure_stand_in/{method}/h{units}.log",
-    resources:
-        **plan.resources(lambda w: trials[w.prefix].fitting(w.units, len(cfg.seeds_at(w.units)))),
+        "logs/collect_further_runs.log",
+    localrule: True
     params:
-        step=step("experiments.claims.steps:measure_stand_in"),
-        key=row_key,
+        step=step("shared.collect:collect"),
+    run:
+        run_step(input, output, params, log)
+
+
+rule collect_epochs:
+    """Gather the measures of each epoch, for C8."""
+    input:
+        key=key("collect_epochs"),
+        scores=replicates(
+            "histories", [*PAPER_METHODS, *cfg.sweep.methods, *FORMULAS], [cfg.claims.hidden_units]
+        ),
+    output:
+        table="tables/epochs.csv",
+    log:
+        "logs/collect_epochs.log",
+    localrule: True
+    params:
+        step=step("shared.collect:collect"),
+    run:
+        run_step(input, output, params, log)
+
+
+rule follow_inhibition:
+    """Train under the rule, and measure its inhibition and the model's fit at 20 points, for C7."""
+    input:
+        key=key("follow_inhibition"),
+        data="data.npz",
+        choice=if_tuned("tuning/{method}/h{units}.json"),
+    output:
+        scores="inhibition/{method}/h{units}/seed{seed}.json",
+    log:
+        "logs/follow_inhibition/{method}/h{units}/seed{seed}.log",
+    resources:
+        **plan.resources(lambda w: work.fitting(cfg, w.units)),
+    params:
+        step=step("paper.claims.inhibition:follow_inhibition"),
+        columns=row_columns,
         method=method_settings,
-        training=trial_training,
+        training=TRAINING,
+    run:
+        run_step(input, output, params, log)
+
+
+rule collect_inhibition:
+    """Gather each formula's inhibition."""
+    input:
+        key=key("collect_inhibition"),
+        scores=replicates("inhibition", FORMULAS, [cfg.claims.hidden_units]),
+    output:
+        table="tables/inhibition_runs.csv",
+    log:
+        "logs/collect_inhibition.log",
+    localrule: True
+    params:
+        step=step("shared.collect:collect"),
+    run:
+        run_step(input, output, params, log)
+
+
+rule choose_stand_in:
+    """If a baseline chose lambda = 0, find the lambda at which it is as accurate as the rule."""
+    input:
+        key=key("choose_stand_in"),
+        data="data.npz",
+        tried="tuning/{method}/h{units}.json",
+        rules_choice="tuning/competitive/h{units}.json" if tuned(["competitive"]) else [],
+    output:
+        choice="stand_ins/{method}/h{units}/choice.json",
+    log:
+        "logs/choose_stand_in/{method}/h{units}.log",
+    resources:
+        **plan.resources(lambda w: work.fitting_and_scoring(cfg, w.units, 3)),
+    params:
+        step=step("paper.claims.stand_ins:choose_stand_in"),
+        columns=row_columns,
+        method=method_settings,
+        training=TRAINING,
+        svm=SVM,
+        competitive=cfg.methods["competitive"].spec,
+        seeds=lambda w: cfg.tuning_seeds_at(w.units),
+    run:
+        run_step(input, output, params, log, "checkpoints", "store")
+
+
+rule measure_stand_in:
+    """Train that stand-in once for each replicate, and measure its sparseness."""
+    input:
+        key=key("measure_stand_in"),
+        data="data.npz",
+        choice="stand_ins/{method}/h{units}/choice.json",
+    output:
+        scores="stand_ins/{method}/h{units}/scores.json",
+    log:
+        "logs/measure_stand_in/{method}/h{units}.log",
+    resources:
+        **plan.resources(lambda w: work.fitting(cfg, w.units, len(cfg.seeds_at(w.units)))),
+    params:
+        step=step("paper.claims.stand_ins:measure_stand_in"),
+        columns=row_columns,
+        method=method_settings,
+        training=TRAINING,
         seeds=lambda w: cfg.seeds_at(w.units),
+    run:
+        run_step(input, output, params, log, "checkpoints", "store")
+
+
+rule collect_stand_ins:
+    """Gather the stand-ins' sparseness, for C3."""
+    input:
+        key=key("collect_stand_ins"),
+        scores=expand(
+            "stand_ins/{method}/h{units}/scores.json",
+            method=tuned(SPARSE_BASELINES),
+            units=cfg.claims.sizes(cfg),
+        ),
+    output:
+        table="tables/stand_in_runs.csv",
+    log:
+        "logs/collect_stand_ins.log",
+    localrule: True
+    params:
+        step=step("shared.collect:collect"),
     run:
         run_step(input, output, params, log)
 
@@ -61,80 +174,42 @@ rule measure_stand_in:
 rule measure_deep_stand_in:
     """Pretrain and fine-tune a DBM under the stand-in, and measure its sparseness."""
     input:
+        key=key("measure_deep_stand_in"),
         data="data.npz",
-        budget=budget_if_matched,
-        choice=f"{{prefix}}stand_ins/{{method}}/h{FIRST_LAYER}/choice.json",
+        choice=f"stand_ins/{{method}}/h{FIRST_LAYER}/choice.json",
     output:
-        scores="{prefix}stand_ins/{method}/dbm/seed{seed}.json",
+        scores="stand_ins/{method}/dbm/seed{seed}.json",
     log:
-        "logs/{prefix}measure_deep_stand_in/{method}/seed{seed}.log",
+        "logs/measure_deep_stand_in/{method}/seed{seed}.log",
     resources:
-        **plan.resources(lambda w: cfg.deep.whole_work(trials[w.prefix])),
+        **plan.resources(lambda w: cfg.deep.whole_work(cfg)),
     params:
-        step=step("experiments.claims.steps:measure_deep_stand_in"),
-        key=lambda w: row_key(w) | {"model": "dbm"},
+        step=step("paper.claims.stand_ins:measure_deep_stand_in"),
+        columns=lambda w: row_columns(w) | {"model": "dbm"},
         method=method_settings,
-        training=trial_training,
+        training=TRAINING,
         recipe=cfg.deep.recipes["standard"].model_dump(),
         architecture=cfg.deep.architecture("dbm"),
     run:
-        run_step(input, output, params, log)
+        run_step(input, output, params, log, "checkpoints", "store")
 
 
-use rule collect_sweep as collect_claim_runs with:
+rule collect_deep_stand_ins:
+    """Gather the deep stand-ins' sparseness, for C6."""
     input:
-        replicates("{prefix}scores", plan.judged_methods, JUDGED_SIZES),
-        replicates("{prefix}scores", plan.readings, plan.two_sizes),
-    output:
-        table="tables/{prefix}claim_runs.csv",
-    log:
-        "logs/tables/{prefix}claim_runs.log",
-    localrule: True
-
-
-use rule collect_sweep as collect_stand_in_runs with:
-    input:
-        [
-            f"{{prefix}}stand_ins/{method}/h{units}/scores.json"
-            for method in with_lambda(SPARSE_BASELINES)
-            for units in JUDGED_SIZES
-        ],
-    output:
-        table="tables/{prefix}stand_in_runs.csv",
-    log:
-        "logs/tables/{prefix}stand_in_runs.log",
-    localrule: True
-
-
-use rule collect_sweep as collect_deep_stand_in_runs with:
-    input:
-        [
-            f"{{prefix}}stand_ins/{arm.method}/dbm/seed{seed}.json"
+        key=key("collect_deep_stand_ins"),
+        scores=[
+            f"stand_ins/{arm.method}/dbm/seed{seed}.json"
             for arm in cfg.deep.arms
-            if arm.is_papers and arm.method in with_lambda(SPARSE_BASELINES)
+            if arm.is_papers and arm.method in tuned(SPARSE_BASELINES)
             for seed in arm.seeds(cfg)
         ],
     output:
-        table="tables/{prefix}deep_stand_in_runs.csv",
+        table="tables/deep_stand_in_runs.csv",
     log:
-        "logs/tables/{prefix}deep_stand_in_runs.log",
-    localrule: True
-
-
-rule claims:
-    """The verdict on each of the paper's claims, in both trials, and the answer in words."""
-    input:
-        "provenance/data.json",
-        expand("tables/{prefix}{name}.csv", prefix=trials, name=EVIDENCE),
-        "tables/cause.csv",
-        "tables/budget_runs.csv",
-    output:
-        tables("claims", "verdicts", "findings", "summary", "effects"),
-        figures("effects"),
-    log:
-        "logs/tables/claims.log",
+        "logs/collect_deep_stand_ins.log",
     localrule: True
     params:
-        **presented_by("claims"),
+        step=step("shared.collect:collect"),
     run:
         run_step(input, output, params, log)

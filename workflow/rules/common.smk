@@ -1,5 +1,4 @@
 # The config, and the functions that rules share. All paths start from the run's folder.
-# The wildcard `prefix` tells the two trials apart: it is "matched_", or empty for the tuned trial.
 
 import gc
 import os
@@ -18,9 +17,11 @@ if (SOURCES / "csrbm").is_dir():
 
 # Collecting garbage among the imports' objects would add a quarter to Snakemake's start.
 gc.disable()
+from csrbm.study.runner import retired
 from csrbm.study.runner.invocation import Invocation, checked_file
+from csrbm.study.runner.refusals import without_traceback
+from csrbm.study.shared import work
 from csrbm.study.shared.methods import PAPER_METHODS, SPARSE_BASELINES
-from csrbm.study.shared.trials import MATCHED, TUNED
 from csrbm.study.shared.work import Work
 
 gc.freeze()
@@ -30,70 +31,64 @@ gc.enable()
 configfile: checked_file(HOME / "config.yaml")
 
 
-invocation = Invocation(config, HOME)
+invocation = Invocation(workflow, rules, config, HOME)
 plan = invocation.plan
-cfg, trials, step, run_step = plan.config, plan.trials, plan.step, plan.run_step
-SVM = cfg.svm.model_dump()
+cfg = plan.config
+# A rule's `key` reruns it after any change upstream. Its `step` is a function under csrbm.study,
+# which `run_step` calls with the rule's other input, its output and its params.
+key, step, run_step = plan.graph.key, plan.step, invocation.run_step
+TRAINING, SVM = cfg.training.spec, cfg.svm.model_dump()
 
 
 wildcard_constraints:
-    prefix="(matched_)?",
     method=r"[^/]+",
     units=r"\d+",
     seed=r"\d+",
 
 
-def row_key(wildcards):
-    """The columns that say which job a row of results came from."""
-    key = {name: value for name, value in wildcards.items() if name != "prefix"}
-    if "units" in key:
-        key["hidden_units"] = key.pop("units")
-    numbers = "hidden_units", "seed", "fold"
-    return {name: int(value) if name in numbers else value for name, value in key.items()}
+def row_columns(wildcards):
+    """Return the columns that say which job a row of results came from."""
+    columns = dict(wildcards.items())
+    if "units" in columns:
+        columns["hidden_units"] = int(columns.pop("units"))
+    if "seed" in columns:
+        columns["seed"] = int(columns["seed"])
+    return columns
 
 
 def method_settings(wildcards):
     return cfg.methods[wildcards.method].spec
 
 
-def trial_training(wildcards):
-    return trials[wildcards.prefix].training
-
-
-def budget_if_matched(wildcards):
-    return "matched_budget.json" if wildcards.prefix == MATCHED else []
-
-
-def if_searched(path):
-    """An input that only a method with a value to choose has."""
+def if_tuned(path):
+    """Return an input that only a method with a value to choose has."""
     return lambda w: path.format(**w) if cfg.methods[w.method].tune else []
 
 
-def with_lambda(methods):
+def tuned(methods):
     return [name for name in methods if cfg.methods[name].tune]
 
 
 def replicates(folder, methods, sizes):
-    """A folder's files for these methods and sizes, and for each size's own seeds."""
+    """List a folder's files for these methods and sizes, and for each size's own seeds."""
     return [
         f"{folder}/{method}/h{units}/seed{seed}.json"
-        for method in methods
+        for method in dict.fromkeys(methods)
         for units in sorted(sizes)
         for seed in cfg.seeds_at(units)
     ]
 
 
-def tables(*names):
-    files = [report(f"tables/{n}.csv", category="Tables", labels={"table": n}) for n in names]
-    return files + expand("tables/{name}.{end}", name=names, end=["md", "tex"])
+def csv_md_tex(stem):
+    csv = report(f"{stem}.csv", category="Tables", labels={"table": Path(stem).name})
+    return [csv, f"{stem}.md", f"{stem}.tex"]
 
 
-def figures(*names):
-    files = [report(f"figures/{n}.png", category="Figures", labels={"figure": n}) for n in names]
-    return files + expand("figures/{name}.pdf", name=names)
+def png_and_pdf(stem):
+    png = report(f"{stem}.png", category="Figures", labels={"figure": Path(stem).name})
+    return [png, f"{stem}.pdf"]
 
 
-def presented_by(experiment):
-    """The params of a rule whose tables and figures come from study/experiments/<name>/present.py."""
-    code = step("report.files:present", f"experiments.{experiment}.present")
-    return dict(step=code, experiment=experiment, config_digest=plan.config_digest)
+def refuse_target(wildcards):
+    with without_traceback():
+        retired.refuse_target(wildcards.name)

@@ -1,14 +1,18 @@
+DATA = plan.settings["data"] | {"content": plan.digests["data"]}
+
+
 rule prepare_data:
     """Download or read the data, then scale and split it. Nodes often have no network."""
+    input:
+        key=key("prepare_data"),
     output:
         data="data.npz",
         summary="provenance/data.json",
     log:
-        "logs/data.log",
+        "logs/prepare_data.log",
     localrule: True
     params:
         step=step("shared.prepare:prepare"),
-        settings=lambda w: plan.settings["data"],
-        content=plan.digests["data"],
+        settings=DATA,
     run:
-        run_step(input, output, params, log)
+        run_step(input, output, params, log, "location")

@@ -1,66 +1,67 @@
-# The single RBMs that several experiments share.
+# The single RBMs, behind Figures 2 and 3.
 
 
 rule tune:
     """Choose a method's lambda at one size, on validation rows."""
     input:
+        key=key("tune"),
         data="data.npz",
-        budget=budget_if_matched,
     output:
-        choice="{prefix}tuning/{method}/h{units}.json",
+        choice="tuning/{method}/h{units}.json",
     log:
-        "logs/{prefix}tune/{method}/h{units}.log",
+        "logs/tune/{method}/h{units}.log",
     priority: 1  # many jobs wait for a search, so searches start first
     resources:
-        **plan.resources(lambda w: trials[w.prefix].tuning(w.method, w.units)),
+        **plan.resources(lambda w: work.tuning(cfg, w.method, w.units)),
     params:
         step=step("shared.tuning:tune"),
-        key=row_key,
+        columns=row_columns,
         method=method_settings,
-        training=trial_training,
+        training=TRAINING,
         svm=SVM,
-        search=lambda w: trials[w.prefix].search(w.method, w.units),
+        search=lambda w: cfg.search(w.method, w.units),
     run:
-        run_step(input, output, params, log)
+        run_step(input, output, params, log, "checkpoints", "store")
 
 
 rule train:
     """Train one method at one size and seed."""
     input:
+        key=key("train"),
         data="data.npz",
-        budget=budget_if_matched,
-        choice=if_searched("{prefix}tuning/{method}/h{units}.json"),
+        choice=if_tuned("tuning/{method}/h{units}.json"),
     output:
-        model="{prefix}models/{method}/h{units}/seed{seed}.npz",
-        history="{prefix}histories/{method}/h{units}/seed{seed}.json",
+        model="models/{method}/h{units}/seed{seed}.npz",
+        history="histories/{method}/h{units}/seed{seed}.json",
     log:
-        "logs/{prefix}train/{method}/h{units}/seed{seed}.log",
+        "logs/train/{method}/h{units}/seed{seed}.log",
     resources:
-        **plan.resources(lambda w: trials[w.prefix].fitting(w.units)),
+        **plan.resources(lambda w: work.fitting(cfg, w.units)),
     params:
         step=step("shared.training:train"),
-        key=row_key,
+        columns=row_columns,
         method=method_settings,
-        training=trial_training,
-        follow_accuracy=lambda w: int(w.units) == cfg.comparison.hidden_units,
+        training=TRAINING,
+        follow_accuracy=lambda w: int(w.units) == cfg.claims.hidden_units,
     run:
-        run_step(input, output, params, log)
+        run_step(input, output, params, log, "checkpoints", "store")
 
 
 rule score:
     """Score one model's features with the SVMs."""
     input:
+        key=key("score"),
         data="data.npz",
-        model="{prefix}models/{method}/h{units}/seed{seed}.npz",
+        model="models/{method}/h{units}/seed{seed}.npz",
     output:
-        scores="{prefix}scores/{method}/h{units}/seed{seed}.json",
+        scores="scores/{method}/h{units}/seed{seed}.json",
     log:
-        "logs/{prefix}score/{method}/h{units}/seed{seed}.log",
+        "logs/score/{method}/h{units}/seed{seed}.log",
     resources:
         **plan.resources(lambda w: Work(1, int(w.units), len(cfg.svm.kernels), holds_features=True)),
     params:
         step=step("shared.scoring:score_model"),
-        key=row_key,
+        columns=row_columns,
         svm=SVM | {"also_gamma_scale": True},
     run:
-        run_step(input, output, params, log)
+        run_step(input, output, params, log, "store")

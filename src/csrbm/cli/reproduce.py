@@ -12,17 +12,21 @@ from typing import Any
 
 from platformdirs import site_config_path, user_config_path
 
+from csrbm.study.experiments import TARGETS
+
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries the workflow inside the package; a checkout has it at its root.
 PIPELINE = _PACKAGE / "pipeline" if (_PACKAGE / "pipeline").is_dir() else _PACKAGE.parents[1]
 _PRESETS = PIPELINE / "workflow" / "presets"
 _SIZING_FLAGS = ("-c", "-j", "--cores", "--jobs", "--profile")
 _OTHER_TARGETS = {
+    "paper": "The paper's four results: fig2, fig3, table1 and table2",
     "all": "The default: the config's `targets`, and the report",
     "verify": "Whether this run agrees with the published one",
     "redraw": "The published figures, from their tables alone",
 }
 _EXAMPLES = f"""examples (targets come before any flag that takes a list):
+  csrbm reproduce paper --config 'seeds=[0]'
   csrbm reproduce --preset digits
   csrbm reproduce fig2 --preset quick --config run=mine 'training={{epochs: 5}}'
   csrbm reproduce --configfile mine.yaml --dry-run
@@ -30,15 +34,21 @@ _EXAMPLES = f"""examples (targets come before any flag that takes a list):
 Every key of the config is explained in {PIPELINE / "config.yaml"}"""
 
 
+def _presets() -> list[Path]:
+    return sorted(_PRESETS.glob("*.yaml"))
+
+
 def _has_profile(name: str) -> bool:
-    """In one of the places where Snakemake's manual says that it looks."""
+    """Look in the places where Snakemake's manual says that it looks."""
     places = Path.cwd(), user_config_path("snakemake"), site_config_path("snakemake")
     return any((place / name).exists() for place in places)
 
 
 def snakemake_arguments(preset: str | None, words: list[str]) -> list[str]:
-    """The user's arguments, plus the workflow's place, the preset and a default core count."""
-    from csrbm.study.runner import config_files
+    """Add the workflow's place, the preset and a default core count to the user's arguments."""
+    from joblib import cpu_count
+
+    from csrbm.study.runner import config_files, retired
 
     given: list[str] = []
     for word in words:
@@ -52,6 +62,9 @@ def snakemake_arguments(preset: str | None, words: list[str]) -> list[str]:
     for entry in entries:
         config_files.read_entry(entry)
     if preset is not None:
+        if preset not in (known := [path.stem for path in _presets()]):
+            retired.refuse_preset(preset)
+            raise ValueError(f"There is no preset {preset!r}. The presets are {', '.join(known)}.")
         files.insert(0, str(_PRESETS / f"{preset}.yaml"))
 
     for place, word in enumerate(given[1:], start=1):
@@ -66,15 +79,14 @@ def snakemake_arguments(preset: str | None, words: list[str]) -> list[str]:
     ]
     added += ["--snakefile", str(PIPELINE / "Snakefile")]
     if not any(word.startswith(_SIZING_FLAGS) for word in given):
-        added += ["--cores", "all"]
+        added += ["--cores", str(cpu_count())]  # unlike `all`, it heeds a container's quota
     return [*added, *given]
 
 
 def _require_extra() -> None:
     if not (find_spec("snakemake") and find_spec("pydantic")):
         sys.exit(
-            "csrbm: the study needs Snakemake. Add it with: pip install 'csrbm[study]' "
-            "(in a clone: pip install '.[study]')"
+            "csrbm: the study needs Snakemake. In a clone of csrbm, run: pip install '.[study]'"
         )
 
 
@@ -89,8 +101,7 @@ def _run(preset: str | None, words: list[str]) -> None:
     os.execv(sys.executable, command)
 
 
-def _first_sentence(preset: Path) -> str:
-    """Of the comment at its top."""
+def _first_sentence_of_comment(preset: Path) -> str:
     lines = takewhile(lambda line: line.startswith("#"), preset.read_text("utf-8").splitlines())
     return " ".join(line.lstrip("# ") for line in lines).partition(". ")[0].removesuffix(".")
 
@@ -104,14 +115,9 @@ def _listed(heading: str, meanings: dict[str, str]) -> str:
 
 
 class _Help(argparse.Action):
-    """Listing the targets imports the study, so it waits until someone asks."""
-
     def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> None:
-        _require_extra()
-        from csrbm.study.experiments import registry
-
-        presets = {path.stem: _first_sentence(path) for path in sorted(_PRESETS.glob("*.yaml"))}
-        targets = {name: target.title for name, target in registry.targets().items()}
+        presets = {path.stem: _first_sentence_of_comment(path) for path in _presets()}
+        targets = {name: target.title for name, target in TARGETS.items()}
         lists = _listed("presets", presets), _listed("targets", _OTHER_TARGETS | targets)
         print(parser.format_help(), *lists, _EXAMPLES, sep="\n")
         parser.exit()
@@ -129,8 +135,5 @@ def add_to(commands: argparse._SubParsersAction) -> None:
     reproduce.add_argument(
         "-h", "--help", action=_Help, nargs=0, default=argparse.SUPPRESS, help="show this help"
     )
-    presets = sorted(path.stem for path in _PRESETS.glob("*.yaml"))
-    reproduce.add_argument(
-        "--preset", choices=presets, metavar="NAME", help="default: the full study"
-    )
+    reproduce.add_argument("--preset", metavar="NAME", help="default: the full study")
     reproduce.set_defaults(run=_run)

@@ -5,14 +5,12 @@ import runpy
 
 import pandas as pd
 import pytest
-import yaml
-from projects import ROOT, TINY, Project
+from projects import ROOT, TINY, Project, config
 
-from csrbm.study.experiments.claims import present as claims
+from csrbm.study.paper.claims import present as claims
 from csrbm.study.report import verify
-from csrbm.study.shared import records
-from csrbm.study.shared.artefacts import Context
-from csrbm.study.shared.collect import read_csv
+from csrbm.study.report.redraw import context_of
+from csrbm.study.shared.collect import read_csv, read_rbm_runs
 
 REFERENCE = ROOT / "results" / "reference"
 TABLES = REFERENCE / "tables"
@@ -53,7 +51,7 @@ def test_every_measured_number_in_a_sentence_comes_from_a_table(page, name):
 
 
 def test_publishing_keeps_the_data_and_only_the_derived_files_that_the_docs_show(script, tmp_path):
-    kept = ["figures/effects.png", "tables/sweep.csv", "figures/mechanism.png", "report.html"]
+    kept = ["figures/fig2.png", "tables/sweep.csv", "tables/table1.md", "report.html"]
     dropped = ["control/figures/effects.png", "figures/effects.pdf", "tables/table1.tex"]
     for name in kept + dropped:
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
@@ -63,19 +61,27 @@ def test_publishing_keeps_the_data_and_only_the_derived_files_that_the_docs_show
 
 
 def test_the_readme_quotes_the_full_runs_time(refilled):
-    minutes = re.search(r"\| full \|.* (\d+) \|", refilled("<!-- wall_times -->\n<!-- end -->"))[1]
-    assert f"in {minutes} minutes" in prose_of("README.md")
+    minutes = re.search(r"\| full.* (\d+) \|", refilled("<!-- wall_times -->\n<!-- end -->"))[1]
+    assert f" {minutes} minutes" in prose_of("README.md")
 
 
 def test_the_quoted_verdicts_are_the_papers_and_keep_the_trials_apart(refilled, tmp_path):
-    (tmp_path / "tables").mkdir()
-    (tmp_path / "tables/verdicts.csv").write_text(
-        "claim,origin,statement,matched,tuned\n"
-        'C1,paper,"Better, at 8 units",supported,contradicted\n'
-        'C1,paper,"Better, at 9 units",depends,contradicted\n'
-        "C2,paper,Cleaner,inconclusive,untested\n"
-        "C1,added,Ours,supported,supported\n"
+    statements = (
+        'C1,paper,"Better, at 8 units"',
+        'C1,paper,"Better, at 9 units"',
+        "C2,paper,Cleaner",
     )
+    trials = {
+        tmp_path: ["supported", "depends", "inconclusive"],
+        tmp_path / "tuned": ["contradicted", "contradicted", "untested"],
+    }
+    for run, verdicts in trials.items():
+        (run / "tables").mkdir(parents=True)
+        lines = [
+            "claim,origin,statement,verdict",
+            *map(",".join, zip(statements, verdicts, strict=True)),
+        ]
+        (run / "tables/verdicts.csv").write_text("\n".join([*lines, "C1,added,Ours,supported"]))
     heading, _, *rows = refilled("<!-- verdicts -->\n<!-- end -->", tmp_path).splitlines()[2:-2]
     assert heading.endswith("| Matched trial | Tuned trial |")
     assert rows == [
@@ -85,44 +91,43 @@ def test_the_quoted_verdicts_are_the_papers_and_keep_the_trials_apart(refilled, 
     ]
 
 
-@pytest.mark.parametrize("run", [REFERENCE, REFERENCE / "fashion"], ids=["mnist", "fashion"])
-def test_the_verdicts_follow_from_the_per_seed_tables(run):
-    config = yaml.safe_load((run / "provenance/config.yaml").read_bytes())
-    context = Context(records.read(run / "provenance/data.json"), config)
-    tables = {path.stem: read_csv(path) for path in run.glob("tables/*.csv")}
-    judged = claims.parts(context, **tables)
-    published = tables["claims"]
+@pytest.mark.parametrize("name", ["", "tuned", "fashion", "fashion_tuned"])
+def test_the_verdicts_follow_from_the_per_seed_tables(name):
+    folder = REFERENCE / name / "tables"
+    files = {
+        "deep": "deep",
+        "epochs": "epochs",
+        "inhibition": "inhibition_runs",
+        "stand_ins": "stand_in_runs",
+        "deep_stand_ins": "deep_stand_in_runs",
+    }
+    tables = {role: read_csv(folder / f"{file}.csv") for role, file in files.items()}
+    tables["sweep"] = read_rbm_runs(folder / "sweep.csv", folder / "further_runs.csv")
+    judged = claims.parts(context_of(folder.parent), tables)
+    published = read_csv(folder / "claims.csv")
     assert judged["verdict"].tolist() == published["verdict"].tolist()
     for column in ("measured", "measured_ci95", "least", "greatest"):
         expected = pytest.approx(published[column].tolist(), abs=1e-6, nan_ok=True)
         assert judged[column].tolist() == expected
 
 
-@pytest.mark.parametrize(
-    ("name", "search_name", "times_as_long"),
-    [
-        ("closest", "closest_search", 5),
-        ("control", "control_search", 4),
-    ],
-)
-def test_a_long_run_has_the_settings_that_its_search_chose(name, search_name, times_as_long):
-    final = yaml.safe_load((ROOT / f"workflow/presets/{name}.yaml").read_bytes())
-    search = yaml.safe_load((ROOT / f"workflow/presets/{search_name}.yaml").read_bytes())
-    run = REFERENCE / search_name
-    data = yaml.safe_load((run / "provenance/config.yaml").read_bytes())["data"]
-    assert (data["split"], data["evaluate_on"]) == ("official", "validation")
-    scores = read_csv(run / "tables/table1.csv")
-    is_pretraining = scores["recipe"] == scores["recipe"][0]
-    pretraining = scores.loc[scores["accuracy"][is_pretraining].idxmax()]
-    assert final["deep"].get("joint") == search["deep"].get("joint")
-    for arm in final["deep"]["arms"]:
-        assert (arm["model"], arm["method"]) == (pretraining["model"], pretraining["method"])
-        assert final["methods"][arm["method"]] == search["methods"][arm["method"]]
-        # `closest` has one recipe of each kind, and `control` one in all.
-        is_rival = scores["recipe"].str.startswith(arm["recipe"] if name == "closest" else "")
-        best = search["deep"]["recipes"][scores["recipe"][scores["accuracy"][is_rival].idxmax()]]
-        longer = best | {"epochs": times_as_long * best["epochs"]}
-        assert final["deep"]["recipes"][arm["recipe"]] == longer
+@pytest.mark.parametrize("name", ["closest", "control"])
+def test_a_long_runs_preset_has_the_settings_of_its_published_run(name):
+    now = config((ROOT / f"workflow/presets/{name}.yaml").read_bytes()).model_dump()
+    then = context_of(REFERENCE / name).config
+    assert then["training"].items() <= now["training"].items()
+    for arm, published in zip(now["deep"]["arms"], then["deep"]["arms"], strict=True):
+        assert arm.items() <= published.items()
+        assert now["deep"]["recipes"][arm["recipe"]] == then["deep"]["recipes"][arm["recipe"]]
+        assert now["methods"][arm["method"]] == then["methods"][arm["method"]]
+
+
+@pytest.mark.parametrize("name", ["", "tuned"])
+def test_verify_compares_a_trial_with_its_own_published_run(name):
+    overlay = (ROOT / "workflow/presets/tuned.yaml").read_bytes() if name else "{}"
+    training = config(overlay).training.model_dump()
+    assert verify.published_run(REFERENCE, training) == REFERENCE / name
+    assert context_of(REFERENCE / name).config["training"] == training
 
 
 def verified(folder, sweep, reference):
@@ -130,7 +135,7 @@ def verified(folder, sweep, reference):
         (folder / name).mkdir()
         table.to_csv(folder / name / "sweep.csv")
     tables = [folder / "yours/sweep.csv"], [folder / "theirs/sweep.csv"]
-    verify.verify(*tables, folder / "v.csv", folder / "v.txt", {})
+    verify.verify(None, *tables, [folder / "v.csv"], folder / "v.txt", {})
     return (folder / "v.txt").read_text("utf-8").splitlines()
 
 
@@ -145,10 +150,14 @@ def test_verify_names_the_one_result_that_was_changed(tmp_path):
 def test_redraw_needs_no_data_and_verify_needs_the_same_data(tmp_path):
     project = Project(tmp_path)
     project.run("redraw")
-    drawn = {path.stem for path in tmp_path.glob("results/full/redrawn/*.png")}
-    the_papers = {"fig2", "fig3", "matched_fig2", "matched_fig3"}
-    assert drawn == the_papers | {"effects", "mechanism", "dynamics", "memory", "samples"}
-    assert len(drawn) == (REFERENCE / "report.html").read_text("utf-8").count("<img")
+    for trial, run in (("matched", REFERENCE), ("tuned", REFERENCE / "tuned")):
+        drawn = list(tmp_path.glob(f"results/full/redrawn/{trial}/*.png"))
+        assert len(drawn) == (run / "report.html").read_text("utf-8").count("<img") == 5
+    # The user's own labels and settings say nothing about the published data.
+    figure, mine = "redrawn/matched/fig2.png", "methods={competitive: {label: Mine}}"
+    project.run(figure, *TINY, "--config", "run=mine", mine)
+    ours, theirs = (tmp_path / "results" / run / figure for run in ("full", "mine"))
+    assert ours.read_bytes() == theirs.read_bytes()
     assert not (tmp_path / "results/full/data.npz").exists()
     assert "needs the reference's rows" in project.run("verify", *TINY, cores=1, fails=True)
     assert not (tmp_path / "results/tiny/models").exists()

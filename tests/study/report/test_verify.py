@@ -9,23 +9,24 @@ from csrbm.study.report.verify import compare
 
 
 def test_verify_compares_only_the_same_reading_and_lambda():
-    reference = tables(NOISE / 1000)["sweep"].assign(reading="log", strength=0.1)
+    reference = (
+        tables(NOISE / 1000)["sweep"].drop(columns="recipe").assign(reading="log", strength=0.1)
+    )
     is_small = reference["hidden_units"] == 16
     for other in ({"reading": np.where(is_small, "linear", "log")}, {"strength": 0.1 + is_small}):
-        compared = compare({"sweep": reference.assign(**other)}, {"sweep": reference})
+        compared = compare([reference.assign(**other)], [reference])
         assert set(compared["hidden_units"]) == {"100"}
 
 
 def test_verify_shows_where_a_run_strays():
     reference = tables(NOISE / 1000)["deep"].assign(hidden_units=16)
     yours = reference.assign(accuracy=reference["accuracy"] + 0.001)
-    names = ["sweep", "deep", "matched_sweep"]
-    references = dict.fromkeys(names, reference)
-    assert compare(dict.fromkeys(names, yours), references)["agrees"].all()
+    assert compare([yours], [reference])["agrees"].all()
     worse = yours.assign(accuracy=yours["accuracy"] - 0.02 * yours["method"].eq("plain"))
-    strays = compare({"sweep": yours, "matched_sweep": worse}, references).query("~agrees")
-    found = strays[["setup", "method", "measure"]].to_numpy().tolist()
-    assert found == [["matched", "plain", "accuracy"]]
+    strays = compare([worse], [reference]).query("~agrees")
+    assert strays[["model", "method", "measure"]].to_numpy().tolist() == [
+        ["dbm", "plain", "accuracy"]
+    ]
 
 
 def test_users_text_stays_text_in_tables_and_numbers_align_to_the_right():

@@ -1,12 +1,17 @@
 """Each mistake gets a message before any job starts, and no traceback."""
 
+import errno
+import fcntl
 import os
 import subprocess
 import sys
 
 import numpy as np
 import pytest
-from projects import ROOT, TINY, Project, config
+from projects import TINY, Project
+
+from csrbm.study.runner import folder
+from csrbm.study.shared import locks
 
 DISTORTED = "deep: {recipes: {standard: {distortion: {shift: 1}}}}"
 
@@ -80,6 +85,25 @@ def test_a_run_keeps_its_name_as_typed(tmp_path, name, words):
     assert (tmp_path / "results" / name / "data.npz").exists(), result.stderr
 
 
-@pytest.mark.parametrize("path", sorted(ROOT.glob("tests/configs/*")), ids=lambda path: path.stem)
-def test_a_releases_config_is_still_a_valid_overlay(path):
-    assert config(path.read_bytes()).run == "full"
+@pytest.mark.parametrize(
+    ("words", "successor"),
+    [
+        (["matched_fig3"], "use `fig3`"),
+        (["figures/matched_fig2.png"], "use `figures/fig2.png`"),
+        (["ranking"], "`csrbm compare`"),
+        (["--preset", "paper"], "`thousand_epochs`"),
+        (["--preset", "quik"], "The presets are closest, control"),
+    ],
+)
+def test_an_old_target_or_preset_names_its_successor(tmp_path, words, successor):
+    assert_refused(reproduce(tmp_path, *words), successor)
+
+
+def test_a_file_system_without_flock_is_named(tmp_path, monkeypatch):
+    def refuse(*_):
+        raise OSError(errno.ENOSYS, "Function not implemented")
+
+    monkeypatch.setattr(fcntl, "flock", refuse)
+    for take in (folder.lock, lambda root: locks.wait_for(root / "job.lock")):
+        with pytest.raises(OSError, match=r"cannot lock files \(Function not implemented\)"):
+            take(tmp_path)

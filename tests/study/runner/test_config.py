@@ -1,10 +1,10 @@
 import pytest
+import yaml
 from projects import ROOT, config
 
-from csrbm.study.runner import resources
+from csrbm.study.runner import config_files, resources
 from csrbm.study.runner.config import ConfigError
 from csrbm.study.shared import prepare
-from csrbm.study.shared.trials import Trial
 
 
 @pytest.mark.parametrize(
@@ -32,7 +32,8 @@ def test_each_preset_is_valid_and_has_its_own_folder(path):
         ("deep: {recipes: {standard: {distortion: {turn: 1}}}}", "no parameter 'turn'"),
         ("data: {path: 'a{b}.csv'}", "braces"),
         ("methods: {plain: {options: {corruption: 0.1}}}", "'corruption' for estimator DBN"),
-        ("comparison: {frontier: {values: {dropout: [1.5]}}}", "'dropout' parameter"),
+        ("methods: {plain: {options: {n_iter: 5}}}", "methods.plain: .* needs training.epochs"),
+        ("training: {updates: null}", "a number of updates or of epochs"),
         ("data: {test_size: 1.5}", "data.test_size: .*whole number"),
         ("methods: {plain: {options: {n_components: 9}}}", "n_components is no option"),
         ("methods: {competitive: {options: {random_state: 1}}}", "random_state is no option"),
@@ -40,9 +41,12 @@ def test_each_preset_is_valid_and_has_its_own_folder(path):
         ("data: {label_column: kind}", "set path too"),
         (f"data: {{path: '{ROOT}/requirements.txt', scale: none}}", "in label_column"),
         ("targets: [fig9]", "targets: 'fig9' is not among"),
-        ("setups: {names: [fancy]}", "setups.names: 'fancy'"),
-        ("setups: {methods: [plain]}", "a rule to set beside it"),
-        ("matched: {setup: fancy}", "matched.setup: 'fancy'"),
+        ("setups: {names: [tuned]}", "`setups` is gone. Use `specifications`"),
+        ("matched: {n_seeds: 1}", "`matched` is gone. .*`training.updates`"),
+        ("comparison: {filter_units: 9}", "is gone. Use `filters.hidden_units`"),
+        ("targets: [matched_table1]", "is gone. .* use `table1`"),
+        ("targets: [baselines]", "is gone. .*`sweep.methods`"),
+        ("methods: {competitive: {tune: reading, grid: [log]}}", "is gone. .*`rule`"),
         ("data: {path: nowhere.csv}", "does not exist"),
         (f"data: {{path: '{ROOT}'}}", "needs scale"),
     ],
@@ -61,22 +65,34 @@ def test_values_that_arrive_as_text_are_coerced():
     assert parsed.methods["plain"].options == {"centered": False, "dropout": 0.5}
 
 
-def test_resources_grow_with_the_job_and_with_each_retry(tmp_path):
-    small, large, summary = (
-        resources.Work(20, 16),
-        resources.Work(1000, 500, 2, True),
-        tmp_path / "x",
+def test_resources_grow_with_the_job_and_with_each_retry():
+    small, large = resources.Work(20, 16), resources.Work(1000, 500, 2, True)
+    shape = prepare.Shape(70_000, (28, 28))
+    for estimate in (resources.mem_mb, resources.minutes):
+        assert estimate(small, shape, 1) < estimate(large, shape, 1) < estimate(large, shape, 2)
+
+
+@pytest.mark.parametrize(
+    ("entries", "expected"),
+    [
+        (["{epochs: 50}"], (None, 50)),
+        (["{updates: 70}", "{epochs: 50}"], (None, 50)),
+        (["{epochs: 50}", "{updates: 70}", "{momentum: 0.5}"], (70, None)),
+    ],
+)
+def test_the_last_length_that_is_given_counts(entries, expected):
+    raw = {"training": {}}
+    for entry in entries:
+        raw["training"] |= yaml.safe_load(entry)
+    config_files.keep_latest_length(
+        raw, [config_files.read_entry(f"training={e}") for e in entries]
     )
-    for estimate in (resources.mem_mb, resources.runtime):
-        assert (
-            estimate(small, summary, 1) < estimate(large, summary, 1) < estimate(large, summary, 2)
-        )
+    training = config(yaml.safe_dump(raw)).training
+    assert (training.updates, training.epochs) == expected
 
 
-def test_an_overlay_that_names_a_reading_fixes_it():
-    overlay = "{tune: reading, grid: [linear, cosine], options: {reading: log}}"
-    method = config(f"methods: {{competitive: {overlay}}}").methods["competitive"]
-    assert (method.tune, method.grid, method.options) == (None, [], {"reading": "log"})
+def test_the_config_is_short():
+    assert len((ROOT / "config.yaml").read_text("utf-8").splitlines()) <= 130
 
 
 @pytest.mark.parametrize(
@@ -97,13 +113,3 @@ def test_distortion_needs_a_square_and_not_only_a_square_number():
         deep.check_data(rules, shape)
     with pytest.raises(ValueError, match="4 by 16"):
         deep.check_data({"fine_tune"}, (4, 16))
-
-
-def test_the_wide_grids_are_for_lambda_alone():
-    parsed = config(
-        "{methods: {squared_error: {tune: target, grid: [0.01, 0.05]}},"
-        " comparison: {frontier: {values: {squared_error: [0.01, 0.1]}}}}"
-    )
-    matched = Trial(parsed, is_matched=True)
-    assert matched.search("squared_error", 16)["values"] == [0.01, 0.05]
-    assert matched.search("cross_entropy", 16)["values"] == parsed.setups.grids["cross_entropy"]

@@ -9,6 +9,8 @@ import pytest
 import yaml
 from projects import TINY, Project
 
+from csrbm.study.runner import folder
+
 EPOCHS = "--config", "training={epochs: 6}"
 
 
@@ -57,29 +59,33 @@ def test_a_deleted_model_is_made_again_only_when_needed(project):
     assert project.planned(*TINY, "--config", "svm={kernels: [rbf]}")["train"] == 1
 
 
-@pytest.mark.parametrize("lost", [".snakemake", ".snakemake/metadata", "logs"])
-def test_a_folder_without_snakemakes_records_is_refused_and_left_whole(project, lost):
-    """So is one of release 0.3.0, which kept none there."""
-    shutil.rmtree(project.results / lost)
+def test_a_folder_of_an_earlier_release_is_refused_and_left_whole(project):
+    shutil.rmtree(project.results / "keys")
     before = contents(project.results, "**/*.[a-z]??")
-    output = project.run(*TINY, *EPOCHS, fails=True)
-    assert "but not the records" in output and "Traceback" not in output
+    for words in (EPOCHS, ["--config", "run=new", "reuse=tiny"]):
+        output = project.run(*TINY, *words, fails=True)
+        assert "mv results/tiny results/tiny-old" in output and "Traceback" not in output
     assert contents(project.results, "**/*.[a-z]??") == before
+
+
+def test_without_snakemakes_records_new_settings_still_retrain(project):
+    shutil.rmtree(project.results / ".snakemake")
+    for path in project.results.rglob("*"):
+        os.utime(path, (1e9, 1e9))
+    assert not project.planned(*TINY)
+    assert project.planned(*TINY, *EPOCHS)["train"] == 2
 
 
 def test_one_target_under_new_settings_leaves_no_table_or_figure_of_the_old(project):
     root, everything = project.results, ("report.html", "tables/*", "figures/*")
-    (root / "tables/my notes.md").write_text("mine")
-    before = contents(root, *everything)
+    for name in ("tables/my notes.md", "tables/claims.csv"):  # no job has made the second
+        (root / name).write_text("mine")
     output = project.run("fig2", *TINY, *EPOCHS)
 
-    assert output.splitlines()[-2].endswith("of an earlier config to results/tiny/superseded")
+    assert "of an earlier config" in output.splitlines()[-2]
     assert yaml.safe_load((root / "provenance/config.yaml").read_bytes())["training"]["epochs"] == 6
     left = {path.stem for path in contents(root, *everything)}
-    assert left == {"fig2", "lambdas", "pixels", "sweep", "tuning", "my notes"}
-    moved = contents(root / "superseded", *everything)
-    assert moved.items() <= before.items()
-    assert {path.stem for path in before.keys() - moved.keys()} == {"my notes"}
+    assert left == {"fig2", "lambdas", "pixels", "sweep", "tuning", "my notes", "claims"}
     jobs = project.planned(*TINY, *EPOCHS)
     assert (jobs["train"], jobs["pretrain"], jobs["fine_tune"]) == (0, 1, 1)
 
@@ -94,7 +100,6 @@ def test_a_score_of_a_replaced_model_is_stale_whatever_dates_a_copy_gives_them(p
 def test_a_run_that_fails_leaves_no_old_result_beside_its_config(project):
     project.run(*TINY, "--config", "training={learning_rate: 1e38}", fails=True)
     assert not [*project.results.glob("report.html"), *project.results.glob("tables/fig2.*")]
-    assert (project.results / "superseded/report.html").exists()
 
 
 def test_a_variant_copies_what_it_shares_with_the_run_that_it_names(project):
@@ -124,34 +129,48 @@ def test_a_misspelt_run_to_reuse_is_named(project):
     assert "results/tinny holds no" in output and "Traceback" not in output
 
 
-@pytest.mark.parametrize("flag", ["--touch", "-t", "--drop-metadata"])
-def test_flags_that_would_pass_old_results_for_current_are_refused(project, flag):
-    assert "pass for current" in project.run(*TINY, *EPOCHS, flag, fails=True)
-    assert project.planned(*TINY, *EPOCHS)["train"] == 2
+def test_a_step_stops_at_an_input_of_another_config_and_names_it(project):
+    words = "scores/competitive/h8/seed0.json", *TINY, *EPOCHS
+    output = project.run(*words, "--allowed-rules", "score", fails=True)
+    assert "results/tiny/models/competitive/h8/seed0.npz was not made under this" in output
+
+
+def test_a_step_stops_at_an_input_that_was_swapped(project):
+    models = project.results / "models"
+    shutil.copyfile(models / "squared_error/h8/seed0.npz", models / "competitive/h8/seed0.npz")
+    assert "seed0.npz has changed since it was made. Delete it" in project.run(*TINY, fails=True)
+
+
+def test_an_empty_record_blocks_nothing(project):
+    for path in [*project.results.rglob("*.time.json"), *project.results.glob("store/*.json")]:
+        path.write_text("")
+    project.run(*TINY, "--config", "svm={kernels: [linear]}")
+
+
+def test_nothing_is_deleted_from_under_a_run_that_is_working(project):
+    before = contents(project.results, "tables/*", "models/**/*.npz")
+    with folder.lock(project.results):
+        assert "Another run" in project.run(*TINY, "--delete-all-output", fails=True)
+        assert not project.planned(*TINY)
+    assert contents(project.results, "tables/*", "models/**/*.npz") == before
+
+
+def test_no_empty_archive_is_written(project):
+    output = project.run(*TINY, "--archive", str(project.folder / "study.tar"), fails=True)
+    assert "git archive" in output and not (project.folder / "study.tar").exists()
 
 
 def test_forcing_one_allowed_rule_redraws_and_moves_nothing(project):
     before = contents(project.results, "models/**/*.npz", "tables/*", "figures/*", "report.html")
     output = project.run("fig2", *TINY, "--allowed-rules", "fig2", "--force")
-    assert "1 of 1 steps" in output and not (project.results / "superseded").exists()
+    assert "1 of 1 steps" in output
     assert {name: (project.results / name).read_bytes() for name in before} == before
 
 
-def test_rerun_triggers_and_the_reason_for_a_forced_job_are_snakemakes_own(project):
-    assert not project.planned(*TINY, *EPOCHS, "--rerun-triggers", "mtime")
-    output = project.run(*TINY, "--forcerun", "pretrain", "--dry-run")
-    assert "reason: Forced execution" in output and "Params have changed" not in output
-
-
-def test_a_report_says_so_if_a_flag_kept_stale_jobs_from_running(project):
-    (project.results / "report.html").unlink()
-    project.run(*TINY, "--rerun-triggers", "mtime")
-    assert "made under --rerun-triggers" in (project.results / "report.html").read_text("utf-8")
-
-
 def test_another_directory_gets_its_own_results_folder(project):
-    project.run("data.npz", *TINY, "--directory", "elsewhere")
-    assert (project.folder / "elsewhere/results/tiny/data.npz").exists()
+    relative = project.write("mine.yaml", {"run": "there"})
+    project.run("data.npz", *TINY, relative, "--directory", "elsewhere")
+    assert (project.folder / "elsewhere/results/there/data.npz").exists()
 
 
 def test_every_rule_is_described(project):

@@ -46,7 +46,7 @@ def test_killing_only_snakemake_leaves_no_job_that_spoils_the_next_run(project):
     assert "Resuming" in checkpoint.parent.with_suffix(".log").read_text()
 
 
-def test_a_job_waits_for_an_earlier_one_on_the_same_files(tmp_path):
+def test_a_job_waits_for_an_earlier_one_on_the_same_files(tmp_path, caplog):
     """As on a cluster, where a killed run's jobs live on."""
     (tmp_path / "rows.json").write_text('[{"seed": 0}]')
     with ThreadPoolExecutor(1) as pool:
@@ -57,7 +57,7 @@ def test_a_job_waits_for_an_earlier_one_on_the_same_files(tmp_path):
                 job.run(collecting_job(tmp_path, "free"))
             assert not waiting.done() and not (tmp_path / "held.csv").exists()
         waiting.result()
-    assert (tmp_path / "held.csv").exists()
+    assert (tmp_path / "held.csv").exists() and "Waiting for another job" in caplog.text
 
 
 def test_every_part_of_a_killed_run_and_of_its_jobs_is_timed(project):

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from projects import DIGITS, Project
 
-from csrbm.study.experiments import registry
+from csrbm.study.experiments import TARGETS
 
 
 @pytest.fixture(scope="module")
@@ -23,28 +23,10 @@ def project(digits_run, tmp_path_factory):
 
 def test_the_report_is_whole_and_keeps_mnists_numbers_out(project):
     page = (project.results / "report.html").read_text("utf-8")
-    # The ranking is for users' own data, and no part of the study.
-    figures = [f for name, t in registry.targets().items() if name != "ranking" for f in t.figures]
-    assert page.count('src="data:image/png') == page.count("src=") == len(figures)
-    # A figure or table of the paper has one section for both trials.
-    sections = set(registry.targets()) - {"ranking"}
-    assert all(
-        f'id="{name}"' in page or f'id="{name.removeprefix("matched_")}"' in page
-        for name in sections
-    )
-    order = [
-        "conclusion",
-        "C1",
-        "C8",
-        "fig2",
-        "table2",
-        "claims",
-        "controls",
-        "mechanism",
-        "limits",
-    ]
-    assert sorted(order, key=lambda name: page.index(f'id="{name}"')) == order
-    assert all(page.count(f'id="C{number}"') == 1 for number in range(1, 9))
+    n_figures = len(list(project.results.glob("figures/*.png")))
+    assert page.count('src="data:image/png') == page.count("src=") == n_figures == 8
+    assert all(f'id="{name}"' in page for name in TARGETS)
+    assert all(f"<td>C{number}</td>" in page for number in range(1, 9))
     assert "99.75" not in page and "139.61" not in page and ">nan" not in page
     assert "Starting values" in page
     (run,) = json.loads((project.results / "provenance/runs.json").read_text())
@@ -63,17 +45,38 @@ def test_another_copy_of_the_same_code_reruns_nothing(project, tmp_path):
 
 
 def test_one_experiments_plotting_code_only_redoes_its_own_table_and_figure(project):
-    with project.edited("src/csrbm/study/experiments/memory/present.py"):
+    with project.edited("src/csrbm/study/extras/memory/present.py"):
         assert project.planned(*DIGITS) == dict.fromkeys(["memory", "write_report", "all"], 1)
 
 
 def test_the_learning_rule_retrains_and_the_svm_only_rescores(project):
-    n_models = len(list(project.results.glob("*models/*/*/*.npz")))
+    n_models = len(list(project.results.glob("models/*/*/*.npz")))
     with project.edited("src/csrbm/core/training/trainer.py"):
         assert project.planned(*DIGITS)["train"] == n_models
     with project.edited("src/csrbm/core/svm/dual.py"):
         jobs = project.planned("scores/plain/h16/seed0.json", *DIGITS)
         assert jobs == {"score": 1}
+
+
+@pytest.mark.parametrize(
+    ("file", "addition"),
+    [
+        ("tables/density/imputer.py", b"EDITED = True\n"),
+        ("tables/comparison/compare.py", b"EDITED = True\n"),
+        ("core/training/trainer.py", b"\n\n# A comment.\n"),
+    ],
+)
+def test_the_table_tools_and_comments_rerun_nothing(project, file, addition):
+    with project.edited(f"src/csrbm/{file}", addition):
+        assert not project.planned(*DIGITS)
+
+
+def test_the_papers_results_take_few_jobs_and_none_of_our_own(tmp_path):
+    project = Project(tmp_path)
+    jobs = project.planned("paper", "--config", "seeds=[0]")
+    assert jobs.total() <= 80 and jobs["train"] == 4 * 5 and jobs["fine_tune"] == 3
+    assert {"fig2", "fig3", "table1", "table2"} == set(jobs) & {*TARGETS, "write_report"}
+    assert project.planned("figures/fig3.png").total() <= 15
 
 
 def test_one_more_seed_or_size_trains_only_the_new_models(project):

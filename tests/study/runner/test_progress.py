@@ -10,10 +10,7 @@ import sys
 import termios
 from contextlib import suppress
 
-import pandas as pd
 from projects import TINY, Project
-
-from csrbm.study.experiments.claims.present import headline
 
 
 def on_a_terminal(project, *words):
@@ -51,17 +48,3 @@ def test_a_failure_shows_its_cause_last(tmp_path):
         assert re.fullmatch(
             r"csrbm: \w+ failed: .*Training diverged: .* \(in results/.*log\)", last
         )
-
-
-def test_the_headline_counts_the_papers_claims_alone():
-    verdicts = pd.DataFrame(
-        {
-            "origin": ["paper", "paper", "paper", "added"],
-            "matched": ["inconclusive", "supported", "supported", "contradicted"],
-            "tuned": ["contradicted"] * 3 + ["supported"],
-        }
-    )
-    assert headline(verdicts) == (
-        "The paper's claims, as 3 statements: matched trial 2 reproduced, 1 inconclusive; "
-        "tuned trial 3 not reproduced."
-    )

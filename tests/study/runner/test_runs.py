@@ -44,9 +44,10 @@ def test_a_killed_run_carries_on_to_the_same_bits(project):
                 lambda old=saved: checkpoint.exists() and checkpoint.read_bytes() != old, process
             )
             os.killpg(process.pid, ending)
-            process.communicate()
+            output, _ = process.communicate()
         assert not (project.folder / "results/killed" / model).exists()
         saved = checkpoint.read_bytes()
+    assert output.endswith("csrbm: interrupted. Run the same command to carry on.\n")
 
     for run in ("killed", "whole"):
         project.run(*words(run))
@@ -74,7 +75,8 @@ def test_a_baseline_at_lambda_zero_is_the_plain_model_trained_and_scored_once(pr
         project.run(*words, *forcing)
         for rule in ("train", "score"):
             logs = [path.read_text() for path in root.glob(f"logs/{rule}/*/h8/seed0.log")]
-            assert sorted("has had this call" in log for log in logs) == [False, True]
+            is_forced = rule in forcing  # and so computes, where it could have copied
+            assert sorted("has had this call" in log for log in logs) == [False, not is_forced]
     rows = pd.read_csv(root / table).set_index(["method", "kernel"])["accuracy"]
     assert rows["plain"].equals(rows["squared_error"])
 
@@ -99,7 +101,7 @@ def test_a_table_of_ones_own(project, rng):
         "training": {"epochs": 100},
         "methods": {"plain": {"label": "<script>$x^$"}},
         "sweep": {"methods": ["plain"]},
-        "comparison": {"filter_units": 8, "further_readings": []},
+        "filters": {"hidden_units": 8},
     }
     (project.folder / "own.yaml").write_text(yaml.safe_dump(overlay))
     project.run(*TINY, "own.yaml")

@@ -1,5 +1,6 @@
 """No result outlives what it was made from, and nothing is made twice."""
 
+import ast
 import os
 import sys
 from importlib import import_module
@@ -10,7 +11,12 @@ import pytest
 from projects import TINY, Project, collecting_job
 
 from csrbm.study.runner import job
-from csrbm.study.shared.source_code import penalty_digest, penalty_digests, source_digest
+from csrbm.study.shared.source_code import (
+    penalty_digest,
+    penalty_digests,
+    source_digest,
+    without_prose,
+)
 
 
 @pytest.fixture(scope="module")
@@ -38,7 +44,6 @@ def test_what_the_config_drops_leaves_the_current_results(project):
     small = {"run": "drop", "sweep": {"methods": ["plain"]}}
     project.run(*TINY, project.write("drop.yaml", small | {"seeds": [0, 1]}))
     (root / "tables/my notes.md").write_text("mine")
-    table1 = (root / "tables/table1.csv").read_bytes()
     project.run(*TINY, project.write("drop.yaml", small | {"targets": ["fig2"]}))
 
     compute = pd.read_csv(root / "timings/compute.csv", index_col="rule")["jobs"]
@@ -47,7 +52,6 @@ def test_what_the_config_drops_leaves_the_current_results(project):
         {"score": 1, "score_pixels": 1, "train": 1},
         {"fig2", "lambdas", "pixels", "sweep", "tuning", "my notes"},
     )
-    assert (root / "superseded/tables/table1.csv").read_bytes() == table1
     assert (root / "models/plain/h8/seed1.npz").exists()
 
 
@@ -78,9 +82,19 @@ def test_a_step_that_imports_a_public_name_depends_on_its_code(tmp_path):
 def test_the_scan_sees_every_form_of_import(source, expected):
     from csrbm.study.runner.dependencies import imported_files
 
-    files = imported_files(source, "csrbm.study.shared")
+    files = imported_files(ast.parse(source), "csrbm.study.shared")
     assert any(file.as_posix().endswith(f"csrbm/{expected}") for file in files)
     assert len(files) <= 2 or "*" in source
+
+
+def test_docstrings_and_comments_are_no_part_of_the_code():
+    bare = "class A:\n    def f(self):\n        return 'text'\n"
+    told = '"One."\nclass A:\n    "Two."\n    def f(self):\n        "Three."\n'
+    told += '        return "text"  # why\n'
+    bare, told, other = (
+        ast.unparse(without_prose(s)) for s in (bare, told, bare.replace("x", "s"))
+    )
+    assert bare == told != other
 
 
 def test_a_job_refuses_code_that_changed_after_it_was_planned(tmp_path):

@@ -4,9 +4,10 @@ import os
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 
-from csrbm.study.shared import store as module
+from csrbm.study.shared import records
 from csrbm.study.shared.checkpoints import Checkpoints
 from csrbm.study.shared.store import Store
 
@@ -48,11 +49,7 @@ def test_equal_calls_share_a_result_even_side_by_side_and_after_a_move(
     assert call("v", source="renamed", root=moved) == (4, "abab") and CALLS == [2]
 
 
-@pytest.mark.parametrize("large_bytes", [0, 100])
-def test_other_arguments_content_or_code_make_another_call(
-    call, tmp_path, monkeypatch, large_bytes
-):
-    monkeypatch.setattr(module, "_LARGE_BYTES", large_bytes)
+def test_other_arguments_content_or_code_make_another_call(call, tmp_path):
     call("a")
     assert call("b", times=3) == (6, "ababab")
     call("c", code="two")
@@ -61,6 +58,15 @@ def test_other_arguments_content_or_code_make_another_call(
     os.utime(tmp_path / "new", ns=(before.st_atime_ns, before.st_mtime_ns))
     (tmp_path / "new").replace(tmp_path / "in")
     assert call("d") == (4, "cdcd") and CALLS == [2, 3, 2, 2]
+
+
+def test_a_large_archives_fingerprint_covers_its_first_value(tmp_path):
+    values, found = np.zeros(10**6), []
+    for first in (0, 1, 0):
+        values[0] = first
+        np.savez(tmp_path / "data.npz", X=values)
+        found.append(records.fingerprint(tmp_path / "data.npz"))
+    assert found[0] == found[2] != found[1]
 
 
 def test_a_file_that_has_gone_or_changed_is_made_again(call, tmp_path):

@@ -1,1 +1,1 @@
-"""What readers get: tables and figures as files, the page, and the check against the reference."""
+"""The report's page, and the two targets that use the published runs."""

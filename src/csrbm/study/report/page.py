@@ -1,7 +1,7 @@
 """Step: the report, as one self-contained page."""
 
+import re
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
@@ -10,34 +10,21 @@ from csrbm.core import measures
 from csrbm.reporting import typeset
 from csrbm.reporting.page import render
 from csrbm.reporting.tables import write_csv
-from csrbm.study.experiments import EXPERIMENTS, registry
+from csrbm.study.experiments import FOLDERS, TARGETS
+from csrbm.study.paper.claims.verdicts import LEAST_REPLICATES
 from csrbm.study.shared import published, records
-from csrbm.study.shared.artefacts import Context, Target
-from csrbm.study.shared.collect import read_csv
-from csrbm.study.shared.records import Row, Spec
-from csrbm.study.shared.source_code import reachable
-from csrbm.study.shared.trials import MATCHED, PREFIXES
+from csrbm.study.shared.artefacts import Context
+from csrbm.study.shared.methods import BUILT_IN_RULE
+from csrbm.study.shared.records import Spec
+
+Cells = list[list[str]]
 
 
-def _costly_jobs(root: Path) -> dict[Path, Row]:
-    """The records of those behind the report, and not of whatever an earlier config left."""
-    jobs = records.of_jobs(root)
-    makers = {file: log for log, job in jobs.items() for file in job.get("outputs", ())}
-
-    def earlier_jobs(log: Path) -> set[Path]:
-        return {makers[file] for file in jobs[log]["inputs"] if file in makers}
-
-    found = reachable([Path(f"report{records.JOB_RECORD}")], earlier_jobs)
-    # A costly rule logs to a folder of its own name.
-    return {log: jobs[log] for log in found if len(log.parts) > 1 and log.parts[0] != "tables"}
-
-
-def _cost_by_rule(root: Path) -> pd.DataFrame:
-    rows = [
-        {"rule": log.parts[0].removeprefix(MATCHED), "job": log} | attempt
-        for log, job in _costly_jobs(root).items()
-        for attempt in job["attempts"]
-    ]
+def _cost_by_rule(root: Path, logs: dict[str, str]) -> pd.DataFrame:
+    rows = []
+    for log, rule in logs.items():
+        record = records.read_if_whole((root / log).with_suffix(records.TIMING)) or {}
+        rows += [{"rule": rule, "job": log} | attempt for attempt in record.get("attempts", [])]
     attempts = pd.DataFrame(rows, columns=["rule", "job", "seconds", "peak_gigabytes"])
     return attempts.groupby("rule", as_index=False).agg(
         jobs=("job", "nunique"),
@@ -47,46 +34,56 @@ def _cost_by_rule(root: Path) -> pd.DataFrame:
     )
 
 
-def _contents(targets: list[Target]) -> dict[str, str]:
-    """Each section's title, by its anchor. The two trials of one target share a section."""
-    contents = {}
-    for target in targets:
-        title, of_one_trial, _ = target.title.partition(", ")
-        contents[target.name.removeprefix(MATCHED) if of_one_trial else target.name] = title
-    return contents
+def _cells_of(markdown: Path) -> Cells:
+    """Undo `typeset.markdown`."""
+    headings, _, *rows = markdown.read_text("utf-8").splitlines()
+    return [
+        [re.sub(r"\\(.)", r"\1", cell) for cell in re.findall(r"\| ((?:\\.|[^\\|])*) (?=\|)", row)]
+        for row in (headings, *rows)
+    ]
 
 
-def write(summary: Path, page: Path, timings: Path, config: Spec) -> None:
-    root, known = page.parent, Context(records.read(summary), config)
-    targets = [t for name, t in registry.targets().items() if name in known.config["targets"]]
-    tables = [table for target in targets for table in target.tables]
-    frames = {table.name: read_csv(root / "tables" / f"{table.name}.csv") for table in tables}
-    compute = _cost_by_rule(root)
+def _rows_with(table: Cells, heading: str, text: str, shown: list[str]) -> Cells:
+    """Keep the `shown` columns of the rows that have this text under this heading."""
+    headings, *rows = table
+    kept = [row for row in rows if text in row[headings.index(heading)]]
+    return [[row[headings.index(name)] for name in shown] for row in (headings, *kept)]
+
+
+def write(
+    summary: Path,
+    results: list[Path],
+    page: Path,
+    timings: Path,
+    targets: list[str],
+    costly_logs: dict[str, str],
+    config: Spec,
+) -> None:
+    """`costly_logs` gives the rule of each job whose time counts, by the job's log."""
+    root, context = page.parent, Context.read(summary, config)
+    compute = _cost_by_rule(root, costly_logs)
     write_csv(timings, compute)
-
-    cells = {table.name: table.cells(frames[table.name], known.labels) for table in tables}
-    pictures = {
-        name: (root / "figures" / f"{name}.png").read_bytes()
-        for target in targets
-        for name in target.figures
-    }
-    runs = root / "provenance/runs.json"
-    variables: dict[str, Any] = {
-        "config": known.config,
-        "labels": known.labels,
-        "data": known.data,
-        "runs": records.read(runs) if runs.exists() else [],  # a module records none
-        "experiments": EXPERIMENTS,
-        "trials": PREFIXES.values(),
-        "titles": {target.name: target.title for target in targets},
-        "contents": _contents(targets),
-        "data_label": known.data_label,
-        "tables": cells | {"compute": typeset.cells(compute, {})},
-        "job_minutes": compute["minutes"].sum(),
-        "published": published,
-        "measures": measures,
-    }
-    for target in targets:
-        if target.variables:
-            variables |= target.variables(known, frames)
-    write_text(page, render("study/report/page.html.jinja", pictures, **variables))
+    tables = {path.stem: _cells_of(path) for path in results if path.suffix == ".md"}
+    pictures = {path.stem: path.read_bytes() for path in results if path.suffix == ".png"}
+    counts = config["replicates"]
+    html = render(
+        "study/report/page.html.jinja",
+        pictures,
+        config=config,
+        data=context.data,
+        labels=context.labels,
+        data_label=context.data_label,
+        description=context.description,
+        runs=records.read_if_whole(root / "provenance/runs.json") or [],  # a module records none
+        folders=FOLDERS,
+        titles={name: target.title for name, target in TARGETS.items() if name in targets},
+        tables=tables | {"compute": typeset.cells(compute, {})},
+        rows_with=_rows_with,
+        job_minutes=compute["minutes"].sum(),
+        n_replicates=len(config["seeds"] or range(counts["other_sizes"])),
+        least_replicates=LEAST_REPLICATES,
+        built_in=BUILT_IN_RULE,
+        published=published,
+        measures=measures,
+    )
+    write_text(page, html)

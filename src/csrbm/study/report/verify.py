@@ -4,37 +4,35 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import yaml
 
 from csrbm.atomic import write_text
 from csrbm.core.intervals import t_quantile
-from csrbm.reporting.tables import write_table
-from csrbm.reporting.typeset import Column, cells
+from csrbm.reporting.typeset import Column
 from csrbm.study.shared import records
-from csrbm.study.shared.artefacts import method_labels
+from csrbm.study.shared.artefacts import Context
 from csrbm.study.shared.collect import read_csv
 from csrbm.study.shared.records import Spec
-from csrbm.study.shared.trials import MATCHED
 
-_KEYS = ["setup", "model", "method", "choice", "hidden_units", "kernel", "measure"]
+_KEYS = ["model", "method", "choice", "hidden_units", "kernel", "measure"]
 # A few seeds can agree by chance; no allowance is finer than this.
 _LEAST_SPREAD = 1e-4
-# Per-seed tables by name: `sweep` and `deep`, each with a trial's prefix.
-Tables = dict[str, pd.DataFrame]
 
 
-def _with_keys(name: str, runs: pd.DataFrame) -> pd.DataFrame:
-    if name.endswith("deep"):
+def _with_keys(runs: pd.DataFrame) -> pd.DataFrame:
+    if "recipe" in runs:  # the deep models' table
         runs = runs[runs["recipe"] == "standard"].assign(hidden_units="", kernel="")
     else:
         runs = runs.astype({"hidden_units": str}).assign(model="RBM")
-    # Runs compare only under the same reading and lambda.
+    # Runs compare only under the same formula and lambda.
     choices = runs.reindex(columns=["reading", "strength"]).to_numpy()
-    choice = [" ".join(str(item) for item in pair if pd.notna(item)) for pair in choices]
-    return runs.assign(choice=choice, setup="matched" if name.startswith(MATCHED) else "tuned")
+    return runs.assign(
+        choice=[" ".join(str(item) for item in pair if pd.notna(item)) for pair in choices]
+    )
 
 
-def _long(tables: Tables) -> pd.DataFrame:
-    runs = pd.concat(_with_keys(name, table) for name, table in tables.items())
+def _long(tables: list[pd.DataFrame]) -> pd.DataFrame:
+    runs = pd.concat(map(_with_keys, tables))
     # Sparseness does not depend on the SVM.
     hoyer = runs.assign(kernel="", measure="hoyer", value=runs["hoyer"])
     accuracy = runs.assign(measure="accuracy", value=runs["accuracy"])
@@ -42,8 +40,8 @@ def _long(tables: Tables) -> pd.DataFrame:
     return values.groupby(_KEYS)["value"].agg(["mean", "var", "count"])
 
 
-def compare(yours: Tables, reference: Tables) -> pd.DataFrame:
-    """Pooled two-sample t intervals, widened for the number of rows."""
+def compare(yours: list[pd.DataFrame], reference: list[pd.DataFrame]) -> pd.DataFrame:
+    """Use pooled two-sample t intervals, widened for the number of rows."""
     a, b = _long(yours).align(_long(reference), join="inner")
     if a.empty:
         raise ValueError("This run shares no method and size with the reference")
@@ -56,19 +54,37 @@ def compare(yours: Tables, reference: Tables) -> pd.DataFrame:
     return table.reset_index().sort_values("agrees", kind="stable")
 
 
-def check_same_data(summary: Path, reference: Path, done: Path) -> None:
+def published_run(reference: Path, training: Spec) -> Path:
+    """Return the folder of the tuned trial if it had these settings, and else the default run's."""
+    tuned = reference / "tuned"
+    return tuned if _training_of(tuned / "provenance/config.yaml") == training else reference
+
+
+def _training_of(config_file: Path) -> Spec:
+    return yaml.safe_load(config_file.read_bytes())["training"]
+
+
+def check_comparable(
+    summary: Path, reference: Path, reference_config: Path, done: Path, training: Spec
+) -> None:
     if records.read(summary)["prepared_sha256"] != records.read(reference)["prepared_sha256"]:
         raise ValueError("verify needs the reference's rows: all of MNIST, split as in config.yaml")
+    if training != _training_of(reference_config):
+        raise ValueError("verify needs the `training` of config.yaml, or of the preset `tuned`")
     done.touch()
 
 
 def verify(
-    tables: list[Path], references: list[Path], csv: Path, verdict: Path, config: Spec
+    is_comparable: Path,
+    yours: list[Path],
+    references: list[Path],
+    files: list[Path],
+    verdict: Path,
+    config: Spec,
 ) -> None:
-    yours, theirs = ({path.stem: read_csv(path) for path in side} for side in (tables, references))
-    table = compare(yours, theirs)
+    table = compare(list(map(read_csv, yours)), list(map(read_csv, references)))
     columns = dict.fromkeys(("yours", "reference", "allowed"), Column(digits=4))
-    write_table(table, cells(table, method_labels(config), columns), csv)
+    Context({}, config).write_table(files, table, columns)
     lines = [f"{table['agrees'].sum()} of {len(table)} results agree with the reference."]
     for row in table[~table["agrees"]].itertuples():
         name = " ".join(filter(None, (getattr(row, key) for key in _KEYS)))

@@ -1,1 +1,1 @@
-"""How steps get run: the config, jobs, code digests, resources, provenance and checkpoints."""
+"""How steps get run: the config, keys, jobs, resources and provenance."""

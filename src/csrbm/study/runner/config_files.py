@@ -78,7 +78,7 @@ def read_file(path: str | Path) -> yaml.MappingNode:
 
 
 def read_entry(entry: str) -> yaml.MappingNode:
-    """One word after `--config`."""
+    """Read one word after `--config`."""
     key, equals, value = entry.partition("=")
     if not equals:
         raise ConfigError(f"--config takes KEY=VALUE, not {entry!r}. Put targets before it.")
@@ -100,10 +100,24 @@ def _typed_names(node: yaml.Node, place: tuple[str, ...] = ()) -> dict[tuple[str
     return names
 
 
-def restore_names(config: dict[str, Any], defaults: str, command_line: list[str]) -> None:
+def _keys_under(node: yaml.MappingNode, section: str) -> set[str]:
+    inner = [value for key, value in node.value if key.value == section]
+    if inner and isinstance(inner[0], yaml.MappingNode):
+        return {key.value for key, _ in inner[0].value}
+    return set()
+
+
+def keep_latest_length(config: dict[str, Any], sources: list[yaml.MappingNode]) -> None:
+    """`epochs` replaces `updates`, unless a later source has asked for `updates` again."""
+    lengths = [_keys_under(node, "training") & {"updates", "epochs"} for node in sources]
+    if [named for named in lengths if named][-1:] == [{"updates"}]:
+        training = config["training"]
+        if training["updates"] not in (None, "null", "None"):
+            training["epochs"] = None
+
+
+def restore_names(config: dict[str, Any], sources: list[yaml.MappingNode]) -> None:
     """Undo YAML's reading of `run: 010` as 8. Later sources override earlier ones."""
-    files, entries = take(command_line, FILE_FLAGS), take(command_line, ENTRY_FLAGS)
-    sources = [*map(read_file, [defaults, *files]), *map(read_entry, entries)]
     names = {place: text for node in sources for place, text in _typed_names(node).items()}
     for (*sections, key), text in names.items():
         holder: Any = config

@@ -1,12 +1,14 @@
-"""A digest of the code that a step runs. Snakemake does not see imports, so rules track this."""
+"""A digest of the code that a step runs. Snakemake does not see imports, so keys hold this."""
 
+import ast
 from functools import cache
 from importlib import metadata
 from pathlib import Path
+from typing import NamedTuple
 
 import csrbm
 from csrbm.study.shared import records
-from csrbm.study.shared.source_code import names_used, reachable
+from csrbm.study.shared.source_code import names_used, reachable, without_prose
 
 _SOURCES = Path(csrbm.__file__).parents[1]
 # A new minor version of one of these can change a result.
@@ -16,39 +18,41 @@ _LIBRARIES = {
 
 
 def _file_of(module: str) -> Path | None:
-    """None outside the package, and for its root, which only forwards the public names."""
+    """Return None outside the package, and for its root, which only forwards the public names."""
     if not module.startswith("csrbm."):
         return None
     stem = _SOURCES.joinpath(*module.split("."))
     return next((p for p in (stem / "__init__.py", stem.with_suffix(".py")) if p.is_file()), None)
 
 
-def imported_files(source: str, package: str) -> set[Path]:
-    """The package's files that a module of `package` names."""
+def imported_files(tree: ast.Module, package: str) -> set[Path]:
+    """Find the package's files that a module of `package` names."""
     homes = {f"csrbm.{name}": f"csrbm.{module}" for name, module in csrbm._MODULES.items()}
-    files = (_file_of(homes.get(name, name)) for name in names_used(source, package))
+    files = (_file_of(homes.get(name, name)) for name in names_used(tree, package))
     return {file for file in files if file}
 
 
-@cache
-def _content(file: Path) -> str:
-    return file.read_text("utf-8")
+class _Source(NamedTuple):
+    digest: str
+    imports: set[Path]
 
 
 @cache
-def _imports_of(file: Path) -> set[Path]:
+def _read(file: Path) -> _Source:
+    text = file.read_text("utf-8")
     if file.suffix != ".py":
-        return set()
-    return imported_files(_content(file), ".".join(file.relative_to(_SOURCES).parent.parts))
+        return _Source(records.digest(text), set())
+    tree, package = without_prose(text), ".".join(file.relative_to(_SOURCES).parent.parts)
+    return _Source(records.digest(ast.unparse(tree)), imported_files(tree, package))
 
 
 def digest(*names: str) -> str:
-    """Of these modules under csrbm.study, or of the package's files that match these patterns.
+    """Hash these modules under csrbm.study, or the package's files that match these patterns.
 
-    It holds no place and no date, so a copy of the project elsewhere reruns nothing.
+    Places, dates, comments and docstrings do not count, so a change to them reruns nothing.
     """
     patterns = [name if "/" in name else f"study/{name.replace('.', '/')}.py" for name in names]
     named = (file for pattern in patterns for file in _SOURCES.glob(f"csrbm/{pattern}"))
-    files = reachable(named, _imports_of)
-    contents = sorted((file.relative_to(_SOURCES).as_posix(), _content(file)) for file in files)
-    return records.digest([contents, _LIBRARIES])
+    files = reachable(named, lambda file: _read(file).imports)
+    sources = sorted((file.relative_to(_SOURCES).as_posix(), _read(file).digest) for file in files)
+    return records.digest([sources, _LIBRARIES])

@@ -1,8 +1,8 @@
 """One job: a call of a step, in a process of its own.
 
-A step is a plain function, named as `module:function` under csrbm.study. It gets the rule's input,
-output and params under their names, or all the files as `inputs` and `outputs`. It may also ask
-for `checkpoints`, the `store`, the data's `location` and the whole `config`.
+A step is a plain function, named as `module:function` under csrbm.study. Its arguments are the
+rule's input, output and params, and whichever of `store`, `checkpoints` and `location` the rule
+asks for.
 """
 
 import logging
@@ -15,13 +15,14 @@ from dataclasses import dataclass
 from importlib import import_module
 from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import Any, get_type_hints
 
-from filelock import FileLock
-
-from csrbm.study.runner import dependencies, job_records
+from csrbm.study.runner import dependencies, timing
+from csrbm.study.runner.keys import Results
+from csrbm.study.shared import locks
+from csrbm.study.shared.checkpoints import Checkpoints
 from csrbm.study.shared.records import Spec
 from csrbm.study.shared.source_code import source_digest
+from csrbm.study.shared.store import Store
 
 FAILURE_MARK = "The step failed"
 _CHANGED = "the code of {} has changed since this run began. Start it again."
@@ -30,21 +31,19 @@ _log = logging.getLogger("csrbm")
 
 @dataclass
 class Job:
-    inputs: list[str]
-    outputs: list[str]
-    named_files: dict[str, str | list[str]]
-    params: Spec  # among them `step`, as `Plan.step` writes it
-    log: str
+    """Its paths start from the working folder, where the user's own relative paths do."""
+
+    step: str  # as `Plan.step` writes it
+    arguments: Spec
+    services: tuple[str, ...]  # the further arguments that the rule asks for
+    inputs: dict[str, Results]  # each file that another job makes, and what that job must have made
+    results: Results
+    log: Path
     # The rest is the same for all jobs of a run.
-    working_folder: Path  # where the user started it, and where their relative paths begin
-    root: Path  # from there to the folder in which the rules' paths begin
-    config: Spec
+    working_folder: Path
     location: Spec
     checkpoint_seconds: float
     own_penalties: dict[str, str]  # the digest of each `module:Class`
-
-    def beside_log(self, suffix: str) -> Path:
-        return (self.root / self.log).with_suffix(suffix)
 
 
 def _import_step(word: str) -> Callable[..., None]:
@@ -67,28 +66,25 @@ def _code_digest(module: str) -> str:
     return dependencies.digest(module.removeprefix("csrbm.study."))
 
 
-def _arguments(job: Job, hints: dict[str, Any]) -> dict[str, Any]:
-    offered = job.params | {"config": job.config, "location": job.location}
-    for name, files in (job.named_files | {"inputs": job.inputs, "outputs": job.outputs}).items():
-        paths = [job.root / file for file in ([files] if isinstance(files, str) else files)]
-        # An optional input that is absent is an empty list to Snakemake, and None to a step.
-        offered[name] = paths if hints.get(name) == list[Path] else next(iter(paths), None)
-    if "checkpoints" in hints:
-        folder = job.beside_log(".checkpoints")
-        offered["checkpoints"] = hints["checkpoints"](folder, job.checkpoint_seconds)
-    if "store" in hints:
-        offered["store"] = hints["store"](job.root / "store", _code_digest)
-    return {name: offered[name] for name in hints if name != "return"}
-
-
 def run(job: Job) -> None:
-    step = _import_step(job.params["step"])
+    step, results = _import_step(job.step), job.results
     for name, digest in job.own_penalties.items():
         _import_penalty(name, digest)
     # A job that has outlived a killed run may still be at work on the same files.
-    with FileLock(job.beside_log(".lock")), job_records.recorded(job):
-        step(**_arguments(job, get_type_hints(step)))
-        shutil.rmtree(job.beside_log(".checkpoints"), ignore_errors=True)
+    with locks.wait_for(job.log.with_suffix(".lock"), logging.WARNING):
+        for file, made in job.inputs.items():
+            made.require_current(file)
+        checkpoints = job.log.with_suffix(".checkpoints")
+        offered = {
+            "store": Store(results.root / "store", _code_digest, recompute=results.are_finished),
+            "checkpoints": Checkpoints(checkpoints, job.checkpoint_seconds),
+            "location": job.location,
+        }
+        results.begin()
+        with timing.recorded(job.log, results.key, min(job.checkpoint_seconds, 5)):
+            step(**job.arguments, **{name: offered[name] for name in job.services})
+        results.finish()
+        shutil.rmtree(checkpoints, ignore_errors=True)
 
 
 def _end_with_snakemake() -> None:
@@ -101,9 +97,11 @@ def main(job: Job, answer: Connection) -> None:
     """The new process starts here. It answers with the cause of its failure, or with None."""
     threading.Thread(target=_end_with_snakemake, daemon=True).start()
     os.chdir(job.working_folder)
-    log_format = "%(asctime)s %(message)s"
-    logging.basicConfig(filename=job.root / job.log, encoding="utf-8", format=log_format)
+    logging.basicConfig(filename=job.log, encoding="utf-8", format="%(asctime)s %(message)s")
     _log.setLevel(logging.INFO)
+    on_screen = logging.StreamHandler()
+    on_screen.setLevel(logging.WARNING)
+    logging.getLogger(locks.__name__).addHandler(on_screen)
     try:
         run(job)
         answer.send(None)

@@ -2,28 +2,27 @@
 
 import json
 import os
-from collections.abc import Callable, Iterable
-from contextlib import suppress
-from itertools import product
+from collections.abc import Callable
+from contextlib import chdir, suppress
+from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from csrbm.data import own
 from csrbm.data.raw import DataError
 from csrbm.study.runner import dependencies, resources, server
+from csrbm.study.runner.graph import Graph
 from csrbm.study.runner.job import Job
-from csrbm.study.shared import records
-from csrbm.study.shared.methods import PAPER_METHODS
-from csrbm.study.shared.rule_on_trial import formulas
-from csrbm.study.shared.trials import MATCHED, TUNED, Trial
+from csrbm.study.runner.refusals import without_traceback
+from csrbm.study.shared import prepare, records
 from csrbm.study.shared.work import Work
 
-# Keys that cannot change a result.
-_NOT_RESULTS = {"run": True, "reuse": True, "checkpoint_seconds": True, "data": {"dir", "mirrors"}}
-
-
-def unique(*groups: Iterable[str]) -> list[str]:
-    return list(dict.fromkeys(item for group in groups for item in group))
+# Keys that cannot change a table or a figure.
+_NOT_RESULTS = {
+    **dict.fromkeys(["run", "reuse", "targets", "checkpoint_seconds"], True),
+    "data": {"dir", "mirrors"},
+}
 
 
 def _own_data_digests(path: str | None) -> list[str]:
@@ -33,12 +32,20 @@ def _own_data_digests(path: str | None) -> list[str]:
     return []
 
 
+def _paths(files: Any, folder: Path) -> Path | list[Path] | None:
+    """An optional input that is absent is an empty list to Snakemake, and None to a step."""
+    if isinstance(files, str):
+        return folder / files
+    return [folder / file for file in files] or None
+
+
 class Plan:
     """Make it before the working folder changes, since the user's paths start there."""
 
-    def __init__(self, config: Any, digests: dict[str, str]) -> None:
+    def __init__(self, config: Any, rules: Any, digests: dict[str, str]) -> None:
         """`digests` are the submitter's, if this is a cluster's node."""
         self.config, self.digests = config, digests
+        self.graph = Graph(rules)
         self.working_folder = Path.cwd()
         self.settings = config.model_dump(mode="json", exclude=_NOT_RESULTS)
         self.own_penalties = {
@@ -48,65 +55,57 @@ class Plan:
         }
         if "data" not in digests:
             digests["data"] = records.digest(_own_data_digests(config.data.path))
-        self.trials = {
-            prefix: Trial(config, is_matched=prefix == MATCHED) for prefix in (TUNED, MATCHED)
-        }
-        self.seeds = config.first_seeds(config.replicates.other_sizes)
-        comparison = config.comparison
-        # The claims speak of the paper's four methods, whatever else the sweep holds.
-        self.judged_methods = unique(PAPER_METHODS, comparison.readings)
-        self.readings = formulas(self.settings)
-        self.compared_methods = unique(self.judged_methods, config.sweep.methods)
-        self.two_sizes = sorted({comparison.filter_units, comparison.hidden_units})
-
-    def searches(self, prefix: str) -> list[tuple[str, int]]:
-        """Each method and size for which one of the config's targets chooses a lambda."""
-        config = self.config
-        pairs = list(product(config.sweep.methods, sorted(config.sweep.hidden_units)))
-        if {"claims", "controls"} & set(config.targets):
-            pairs += product(config.controls, self.two_sizes)
-        if "baselines" in config.targets and prefix == TUNED:
-            pairs += product(config.comparison.baselines, [config.comparison.hidden_units])
-        return [(method, units) for method, units in pairs if config.methods[method].tune]
 
     def step(self, name: str, *further_code: str) -> str:
-        """`module:function`, with a digest that changes when the code that it runs does."""
+        """Add to `module:function` a digest that changes when the code that it runs does."""
         word = "+".join([name, *further_code])
         if word not in self.digests:
             self.digests[word] = dependencies.digest(name.partition(":")[0], *further_code)
         return f"{word}@{self.digests[word]}"
 
-    def config_digest(self, wildcards: Any = None) -> str:
-        """Of all that the results depend on. Tables and figures track it, since they are cheap."""
-        computing = {k: v for k, v in self.digests.items() if not k.startswith("report.")}
-        return records.digest([self.settings, self.own_penalties, computing])
+    @cached_property
+    def data_shape(self) -> prepare.Shape:
+        """Only data that has yet to be prepared is read for this."""
+        node = self.graph.maker_of("data.npz")
+        summary = self.graph.root / "provenance/data.json"
+        if node and node.results.are_finished and summary.exists():
+            return prepare.shape_in(summary)
+        with chdir(self.working_folder), without_traceback():
+            return prepare.preview(self.config.data.model_dump())
 
     def resources(self, work: Callable[[Any], Work]) -> dict[str, Callable[..., int]]:
-        """What to ask of a cluster."""
-        summary = Path("provenance/data.json")
+        """Return what a job asks of a cluster."""
 
-        # Naming `input` makes Snakemake wait for the data's size before it asks.
-        def mem_mb(wildcards: Any, input: Any, attempt: int) -> int:
-            return resources.mem_mb(work(wildcards), summary, attempt)
+        def mem_mb(wildcards: Any, attempt: int) -> int:
+            return resources.mem_mb(work(wildcards), self.data_shape, attempt)
 
-        def runtime(wildcards: Any, input: Any, attempt: int) -> int:
-            return resources.runtime(work(wildcards), summary, attempt)
+        def runtime(wildcards: Any, attempt: int) -> int:
+            return resources.minutes(work(wildcards), self.data_shape, attempt)
 
         return {"mem_mb": mem_mb, "runtime": runtime}
 
-    def run_step(self, input: Any, output: Any, params: Any, log: Any) -> None:
-        # JSON turns Snakemake's lists into plain ones. It also refuses what Snakemake cannot track.
-        given = [input, output, {**input, **output}, {**params}, log[0]]
-        inputs, outputs, named_files, values, log = json.loads(json.dumps(given, sort_keys=True))
+    def run_step(self, input: Any, output: Any, params: Any, log: Any, *services: str) -> None:
+        here = Path(os.path.relpath(Path.cwd(), self.working_folder))
+        root = here / self.graph.root
+        # JSON turns Snakemake's lists into plain ones.
+        files, values = json.loads(json.dumps([{**input, **output}, {**params}], sort_keys=True))
+        del files["key"]
+        step = values.pop("step")
+        node = self.graph.maker_of(output[0])
+        assert node is not None
+        inputs = {}
+        for file in node.inputs:
+            if maker := self.graph.maker_of(file):
+                name = Path(file).relative_to(self.graph.root).as_posix()
+                inputs[name] = replace(maker.results, root=root)
         job = Job(
+            step=step,
+            arguments=values | {name: _paths(named, here) for name, named in files.items()},
+            services=services,
             inputs=inputs,
-            outputs=outputs,
-            named_files=named_files,
-            params=values,
-            log=log,
+            results=replace(node.results, root=root),
+            log=here / log[0],
             working_folder=self.working_folder,
-            root=Path(os.path.relpath(Path.cwd(), self.working_folder)),
-            config=self.settings,
             location={"folder": self.config.data.folder, "mirrors": self.config.data.mirrors},
             checkpoint_seconds=self.config.checkpoint_seconds,
             own_penalties=self.own_penalties,

@@ -1,7 +1,6 @@
 """What produced a run: its config, and each invocation's code, packages and machine."""
 
 import json
-import os
 import platform
 import subprocess
 from datetime import UTC, datetime
@@ -9,20 +8,21 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+import joblib
 import yaml
 from llvmlite.binding import get_host_cpu_name
 
 import csrbm
 from csrbm.atomic import write_text
 from csrbm.data.sources import without_credentials
-from csrbm.study.runner.job_records import Clock
+from csrbm.study.runner.timing import Clock
 from csrbm.study.shared import records
 
 _PACKAGES = "numpy numba scipy scikit-learn pandas matplotlib pillow snakemake"
 
 
 def _commit() -> dict[str, Any]:
-    """From the checkout if this is one, or else from what pip noted of a git install."""
+    """Ask git if this is a checkout, and else read what pip noted of a git install."""
     checkout = Path(csrbm.__file__).parents[2]
     if (checkout / ".git").exists():
 
@@ -42,8 +42,7 @@ def _commit() -> dict[str, Any]:
 class Recorder:
     """Cached results can come from several invocations, so runs.json lists them all."""
 
-    def __init__(self, root: Path, config: dict[str, Any], overruling: list[str]) -> None:
-        """`overruling` are the flags given that can keep Snakemake from rerunning a stale job."""
+    def __init__(self, root: Path, config: dict[str, Any]) -> None:
         folder = root / "provenance"
         folder.mkdir(parents=True, exist_ok=True)
         # People publish this folder, and a mirror's address can hold a password.
@@ -52,7 +51,7 @@ class Recorder:
         public = config | {"data": config["data"] | {"mirrors": mirrors}}
         write_text(folder / "config.yaml", yaml.safe_dump(public, sort_keys=False))
         self.path = folder / "runs.json"
-        self.runs = records.read(self.path) if self.path.exists() else []
+        self.runs = records.read_if_whole(self.path) or []
         self.runs.append(
             {
                 "started": datetime.now(UTC).isoformat(timespec="seconds"),
@@ -62,8 +61,7 @@ class Recorder:
                 "python": platform.python_version(),
                 "packages": {name: metadata.version(name) for name in _PACKAGES.split()},
                 "cpu": f"{platform.machine()} {get_host_cpu_name()}",
-                "cores": os.cpu_count(),
-                "checks_overruled_by": overruling,
+                "cores": joblib.cpu_count(),
                 "outcome": "unfinished",  # which is what stays, after a kill
             }
         )

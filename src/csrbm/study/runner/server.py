@@ -14,6 +14,12 @@ from csrbm.study.runner import job
 
 # Forking is not safe in macOS's numerical libraries.
 _START_METHOD = "forkserver" if sys.platform == "linux" else "spawn"
+_THREAD_VARIABLES = (
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+)
 
 
 def preload(modules: Iterable[str]) -> None:
@@ -24,7 +30,7 @@ def preload(modules: Iterable[str]) -> None:
 
 def run(call: job.Job) -> None:
     # Each job has one thread, and jobs run side by side, so results do not depend on --cores.
-    os.environ.update({f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL")})
+    os.environ.update(dict.fromkeys(_THREAD_VARIABLES, "1"))
     context = multiprocessing.get_context(_START_METHOD)
     ours, theirs = context.Pipe(duplex=False)
     with ours:

@@ -1,14 +1,41 @@
-"""The SLURM plugin leaves a pre-empted job to SLURM, and waits for ever if SLURM cancels it."""
+"""Two things that Snakemake's SLURM plugin leaves undone."""
 
+import os
+import shlex
+import shutil
 import subprocess
 import time
 from pathlib import Path
 
-from csrbm.study.runner.job_records import Clock
+from csrbm.study.runner.timing import Clock
+
+_WRAPPER = """#!/bin/sh
+{{ message=$({sbatch} "$@" 2>&1 >&3); status=$?; }} 3>&1
+[ $status = 0 ] || printf '%s\\n' "$message" >> {refusals}
+printf '%s' "$message" >&2
+exit $status
+"""
+
+
+def keep_refusals(folder: Path) -> Path:
+    """Have sbatch add its errors to the returned file. Snakemake drops them for a group of jobs."""
+    refusals, wrapper = folder / "refusals.txt", folder / "sbatch"
+    refusals.unlink(missing_ok=True)
+    if sbatch := shutil.which("sbatch"):
+        folder.mkdir(parents=True, exist_ok=True)
+        paths = {"sbatch": shlex.quote(sbatch), "refusals": shlex.quote(str(refusals))}
+        wrapper.write_text(_WRAPPER.format(**paths))
+        wrapper.chmod(0o755)
+        os.environ["PATH"] = os.pathsep.join([str(folder), os.environ["PATH"]])
+    return refusals
 
 
 def requeue_preempted_jobs(root: Path) -> Clock:
-    """Until the clock is stopped. The plugin names each unfinished job's log after the job's id."""
+    """Put cancelled jobs back in the queue, until the returned clock is stopped.
+
+    Under PreemptMode=CANCEL, SLURM does not requeue a job even if it may, and the plugin waits for
+    it for ever. The plugin names each unfinished job's log after the job's id.
+    """
     started = time.time()
 
     def requeue(_: float) -> None:

@@ -1,75 +1,87 @@
-"""How an experiment's `present.py` describes its tables and figures."""
+"""What every `present.py` uses to write its tables and figures."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Self
 
-from pandas import DataFrame
+import matplotlib
+from matplotlib.figure import Figure
+from pandas import DataFrame, Series
 
+from csrbm.atomic import atomic_write
+from csrbm.plots import style
+from csrbm.reporting import tables
 from csrbm.reporting.typeset import Column, cells
-from csrbm.study.shared.trials import MATCHED
+from csrbm.study.shared import records
+from csrbm.study.shared.records import Spec
 
 DATA_LABELS = {"mnist": "MNIST", "fashion-mnist": "Fashion-MNIST"}
-
-
-def method_labels(config: dict[str, Any]) -> dict[str, str]:
-    return {name: method["label"] or name for name, method in config.get("methods", {}).items()}
-
-
-def schedule_in_words(training: dict[str, Any]) -> str:
-    unit = "epochs" if "epochs" in training else "updates"
-    return f"{training[unit]:,} {unit} {'with' if training['momentum'] else 'without'} momentum"
+PLAIN_MODEL = "Validation chose lambda = 0, so this is the plain model."
 
 
 @dataclass
 class Context:
     """What a table or a figure may know beside its sources."""
 
-    data: dict[str, Any]  # as provenance/data.json
-    config: dict[str, Any] = field(default_factory=dict)
-    trial: str = "tuned"  # of a table or figure that each trial has
+    data: Spec  # as provenance/data.json
+    config: Spec = field(default_factory=dict)
+
+    @classmethod
+    def read(cls, summary: Path, config: Spec) -> Self:
+        return cls(records.read(summary), config)
 
     @property
     def labels(self) -> dict[str, str]:
-        return method_labels(self.config)
+        methods = self.config.get("methods", {})
+        return {name: method["label"] or name for name, method in methods.items()}
 
     @property
     def data_label(self) -> str:
-        return DATA_LABELS.get(self.data["name"], self.data["name"])
+        name: str = self.data["name"]
+        return DATA_LABELS.get(name, name)
+
+    @property
+    def description(self) -> str:
+        training = self.config["training"]
+        unit = "epochs" if training["epochs"] else "updates"
+        momentum = "with momentum" if training["momentum"] else "without momentum"
+        return f"{self.data_label}, {training[unit]:,} {unit} {momentum}"
 
     @property
     def accuracy_label(self) -> str:
         return f"{self.data['evaluate_on'].capitalize()} accuracy (%)"
 
+    def is_plain_model(self, runs: DataFrame) -> Series:
+        """Say of each row whether tuning switched its method's penalty off."""
+        methods = self.config["methods"]
+        tuned = [name for name, method in methods.items() if method["tune"] == "strength"]
+        return runs["method"].isin(tuned) & (runs["strength"].isna() | runs["strength"].eq(0))
 
-@dataclass(frozen=True)
-class Table:
-    name: str
-    # It takes the context, and then the rule's inputs and earlier tables, by their files' names.
-    make: Callable[..., DataFrame]
-    columns: dict[str, Column] = field(default_factory=dict)  # how to print its own columns
-    for_readers: Callable[[DataFrame], DataFrame] = DataFrame.copy  # the CSV is left as it is
-    headline: Callable[[DataFrame], str] | None = None  # the line on which a run ends
+    def with_notes(self, runs: DataFrame) -> DataFrame:
+        return runs.assign(note=self.is_plain_model(runs).map({True: PLAIN_MODEL, False: ""}))
 
-    def cells(self, frame: DataFrame, labels: dict[str, str]) -> list[list[str]]:
-        return cells(self.for_readers(frame), labels, self.columns)
+    def write_table(
+        self,
+        files: list[Path],
+        table: DataFrame,
+        columns: dict[str, Column] | None = None,
+        for_readers: Callable[[DataFrame], DataFrame] = DataFrame.copy,
+    ) -> None:
+        """The .csv, which is the first file, is left as it is by `columns` and `for_readers`."""
+        if "note" in table:
+            table = table[[*table.columns.drop("note"), "note"]]
+        shown = for_readers(table)
+        if "note" in shown and not shown["note"].any():
+            shown = shown.drop(columns="note")
+        tables.write_table(table, cells(shown, self.labels, columns), files[0])
 
 
-@dataclass(frozen=True)
-class Target:
-    """What the rule of this name makes, and the report's section shows."""
-
-    name: str
-    title: str
-    tables: Sequence[Table] = ()
-    # By name. Each function takes the same arguments as a table's, and returns a Figure.
-    figures: dict[str, Callable[..., Any]] = field(default_factory=dict)
-    # Further variables for the section's template, from the context and all the report's tables.
-    variables: Callable[[Context, dict[str, DataFrame]], dict[str, Any]] | None = None
-
-    def in_both_trials(self) -> list["Target"]:
-        """`matched_<name>`, and this target for the tuned trial."""
-        tables = [replace(table, name=MATCHED + table.name) for table in self.tables]
-        figures = {MATCHED + name: draw for name, draw in self.figures.items()}
-        matched = Target(MATCHED + self.name, f"{self.title}, matched trial", tables, figures)
-        return [matched, replace(self, title=f"{self.title}, tuned trial")]
+def write_figure(files: list[Path], draw: Callable[..., Figure], *arguments: Any) -> None:
+    """Call `draw` under the project's style, and save its figure in each file's format."""
+    with matplotlib.rc_context(style.RC):
+        figure = draw(*arguments)
+        for path in files:
+            undated = {"CreationDate": None} if path.suffix == ".pdf" else None
+            with atomic_write(path) as file:
+                figure.savefig(file, format=path.suffix[1:], metadata=undated)

@@ -1,4 +1,4 @@
-"""Step: gather the jobs' rows into per-seed tables."""
+"""Steps: gather the jobs' rows into per-seed tables."""
 
 import shutil
 from pathlib import Path
@@ -8,9 +8,18 @@ import pandas as pd
 from csrbm.reporting.tables import write_csv
 from csrbm.study.shared import records
 
-_NAME_COLUMNS = ["method", "recipe", "baseline", "setup", "reading", "rival", "label", "column"]
+_NAME_COLUMNS = ["method", "recipe", "baseline", "reading", "rival", "label", "column"]
 _TEXT_COLUMNS = [*_NAME_COLUMNS, "section", "by_seed", "note", "found", "reason"]
-_TUNING_COLUMNS = ["method", "hidden_units", "seed", "value", "validation_accuracy", "chosen"]
+_FIRST_COLUMNS = ["model", "method", "hidden_units", "kernel", "seed"]
+_WITHOUT_ROWS = [
+    "method",
+    "hidden_units",
+    "seed",
+    "strength",
+    "value",
+    "validation_accuracy",
+    "chosen",
+]
 
 
 def read_csv(path: Path) -> pd.DataFrame:
@@ -19,17 +28,26 @@ def read_csv(path: Path) -> pd.DataFrame:
     return pd.read_csv(path, dtype=names, keep_default_na=False, na_values=[""])
 
 
-def collect(inputs: list[Path], table: Path) -> None:
+def read_rbm_runs(sweep: Path, further_runs: Path) -> pd.DataFrame:
+    """The second table has the first one's columns, and none of its rows."""
+    tables = [table for table in map(read_csv, (sweep, further_runs)) if len(table)]
+    return pd.concat(tables, ignore_index=True)
+
+
+def collect(scores: list[Path] | None, table: Path) -> None:
     """Seconds are left out, so that the same config gives the same tables."""
-    rows = records.read_rows(dict.fromkeys(inputs))
+    rows = records.read_rows(scores or [])
     # Tuning is empty when no method has an option to tune, `deep` when it has no arms, and so on.
-    frame = pd.DataFrame(rows) if rows else pd.DataFrame(columns=_TUNING_COLUMNS)
-    first = [
-        name
-        for name in ("setup", "model", "method", "hidden_units", "kernel", "seed")
-        if name in frame
-    ]
+    frame = pd.DataFrame(rows) if rows else pd.DataFrame(columns=_WITHOUT_ROWS)
+    first = [name for name in _FIRST_COLUMNS if name in frame]
     write_csv(table, frame[[*first, *frame.columns.drop([*first, "seconds"], errors="ignore")]])
+
+
+def collect_seconds(histories: list[Path], table: Path) -> None:
+    """Take each model's median, which the first epoch's start-up does not sway."""
+    epochs = pd.DataFrame(records.read_rows(histories))
+    keys = ["method", "hidden_units", "seed"]
+    write_csv(table, epochs.groupby(keys, sort=False, as_index=False)["seconds"].median())
 
 
 def copy(source: Path, table: Path) -> None:

@@ -30,12 +30,12 @@ def filters(components: Array, image_shape: Array) -> Row:
 
 
 def live_hoyer(hidden: Array) -> float:
-    """Without the dead units. One that is always off makes every row sparser, and says nothing."""
+    """Leave out the dead units. One that is always off makes every row sparser, to no use."""
     live = hidden[:, np.ptp(hidden, axis=0) >= measures.DEAD_BELOW]
     return activity(live)["hoyer"] if live.shape[1] > 1 else float("nan")
 
 
 def penalty(model: Any) -> Row:
-    """The competitive rule's reading, or another penalty's lambda."""
+    """Return the competitive rule's formula, or another penalty's lambda."""
     found = getattr(model, "penalty", None)
     return {name: getattr(found, name, None) for name in ("reading", "strength")}

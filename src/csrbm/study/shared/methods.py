@@ -10,43 +10,30 @@ from csrbm.core.arrays import Array
 from csrbm.estimators.rbm import RBM
 from csrbm.estimators.som import SOM
 from csrbm.study.shared import records
-from csrbm.study.shared.records import Row, Spec
+from csrbm.study.shared.records import Spec
 
-# Of a tuned option: a number, a reading, or None if nothing is tuned.
-Value = float | str | None
+# The value of a method's tuned option, or None if nothing is tuned.
+Value = float | None
 PAPER_METHODS = ("plain", "squared_error", "cross_entropy", "competitive")
 SPARSE_BASELINES = ("squared_error", "cross_entropy")
 CONTROLS = ("random_winner", "uniform_inhibition")
-
-
-def value_of(row: Row) -> Value:
-    """The reverse of `value_columns`."""
-    return row["reading"] if row["value"] and math.isnan(row["value"]) else row["value"]
-
-
-def value_columns(value: Value) -> Row:
-    """A reading gets a column of its own, so that `value` holds only numbers."""
-    return {"value": float("nan"), "reading": value} if isinstance(value, str) else {"value": value}
+# Our formula, in a run that puts another one on trial.
+BUILT_IN_RULE = "competitive_product"
 
 
 def chosen_value(choice: Path | None) -> Value:
-    """The value that tuning chose, if the method is tuned."""
+    """Read the value that tuning chose, if the method is tuned."""
     if choice is None:
         return None
-    return next(value_of(row) for row in records.read(choice) if row["chosen"])
-
-
-def within_budget(training: Spec, budget: Path | None) -> Spec:
-    """`budget` is the matched trial's choice of a number of updates."""
-    if budget is None:
-        return training
-    updates = next(row["updates"] for row in records.read(budget) if row["chosen"])
-    # An epoch has at least one update, so the limit on epochs never comes first.
-    return training | {"epochs": updates, "max_updates": updates}
+    return next(row["value"] for row in records.read(choice) if row["chosen"])
 
 
 def epochs_for(updates: int, n_rows: int, batch_size: int) -> int:
     return math.ceil(updates / math.ceil(n_rows / batch_size))
+
+
+def planned_updates(rbm: RBM, n_rows: int) -> int:
+    return rbm.max_updates or rbm.n_iter * math.ceil(n_rows / rbm.batch_size)
 
 
 def pauses(rbm: RBM, X: Array, updates: list[int]) -> Iterator[int]:
@@ -63,7 +50,7 @@ def _options(method: Spec, value: Value) -> Spec:
 
 
 def with_value(method: Spec, value: Value) -> Spec:
-    """With its tuned value filled in. A penalty of ours at lambda = 0 is no penalty at all."""
+    """Fill in the tuned value. A penalty of ours at lambda = 0 is no penalty at all."""
     penalty, options = method["penalty"], _options(method, value)
     if penalty and options.get("strength") == 0 and not own_rules.is_users_own(penalty):
         own = own_rules.options_of(own_rules.find(penalty))
@@ -72,13 +59,9 @@ def with_value(method: Spec, value: Value) -> Spec:
 
 
 def parameters(method: Spec, training: Spec, value: Value = None) -> Spec:
-    """The estimator's parameters. An option goes to the penalty if it has one of that name."""
+    """Return the estimator's parameters. An option goes to the penalty if it has that field."""
     options = _options(method, value)
     result = {("n_iter" if key == "epochs" else key): item for key, item in training.items()}
-    if "max_updates" in training:  # a trial's budget is the same for every method
-        options = {
-            key: item for key, item in options.items() if key not in ("n_iter", "max_updates")
-        }
     if method["penalty"]:
         cls = own_rules.find(method["penalty"])
         own = {key: options.pop(key) for key in own_rules.options_of(cls) if key in options}
@@ -95,6 +78,6 @@ def feature_learner(
     kind = SOM if method["model"] == "som" else RBM
     learner = kind(hidden_units, random_state=seed)
     learner.set_params(**parameters(with_value(method, value), training))
-    if kind is SOM and "max_updates" in training:
+    if kind is SOM and training.get("max_updates"):
         learner.set_params(n_iter=epochs_for(training["max_updates"], n_rows, learner.batch_size))
     return learner

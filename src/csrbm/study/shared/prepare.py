@@ -3,6 +3,7 @@
 import logging
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,7 +20,7 @@ _LIKE_MNIST = RawData(np.broadcast_to(0, (70_000, 28, 28)), np.broadcast_to(0, 7
 
 
 def _read(settings: Spec, location: Spec) -> tuple[RawData, list[Path]]:
-    """The rows, and the files that hold them."""
+    """Return the rows, and the files that hold them."""
     if settings["path"] is not None:
         origin = Path(settings["path"])
     elif settings["name"] == "digits":
@@ -43,7 +44,7 @@ def _read(settings: Spec, location: Spec) -> tuple[RawData, list[Path]]:
 
 
 def _split(raw: RawData, settings: Spec) -> tuple[Array, int, int]:
-    """The order of the rows that are used, and how many of the last validate and are scored."""
+    """Return the order of the rows, and the numbers of validation and test rows at its end."""
     is_official, test_size = settings["split"] == "official", settings["test_size"]
     order, n_test = dataset.choose_rows(
         raw, is_official, settings["subset"], test_size, settings["split_seed"]
@@ -70,28 +71,30 @@ def _split(raw: RawData, settings: Spec) -> tuple[Array, int, int]:
     return order, n_validation, n_test
 
 
-def preview(settings: Spec) -> tuple[int, ...]:
-    """Raise DataError if the data cannot be split, with no download. Returns a row's shape."""
+class Shape(NamedTuple):
+    n_rows: int
+    of_a_row: tuple[int, ...]
+
+
+def preview(settings: Spec) -> Shape:
+    """Find the data's shape with no download. Raise DataError if it cannot be split."""
     if settings["path"] is None and settings["name"] != "digits":
         raw = _LIKE_MNIST
     else:
         raw, _ = _read(settings, {})
-    _split(replace(raw), settings)
-    is_image = raw.values.ndim == 3
-    return tuple(
-        settings["image_shape"] or (raw.values.shape[1:] if is_image else [raw.values[0].size])
-    )
+    order, _, _ = _split(replace(raw), settings)
+    own_shape = raw.values.shape[1:] if raw.values.ndim == 3 else [raw.values[0].size]
+    return Shape(len(order), tuple(settings["image_shape"] or own_shape))
+
+
+def shape_in(summary: Path) -> Shape:
+    found = records.read(summary)
+    of_a_row = found["image_shape"] or [found["n_features"]]
+    return Shape(found["n_train"] + found["n_test"], tuple(of_a_row))
 
 
 def _name(settings: Spec) -> str:
     return settings["name"] if settings["path"] is None else Path(settings["path"]).resolve().name
-
-
-def used_rows(settings: Spec, location: Spec) -> tuple[RawData, str]:
-    """Those that `prepare` would split, in their source's order, and the data's name."""
-    raw, _ = _read(settings, location)
-    index = np.sort(_split(raw, settings)[0])
-    return raw.take(index), _name(settings)
 
 
 def prepare(data: Path, summary: Path, settings: Spec, location: Spec) -> None:
@@ -135,5 +138,5 @@ def prepare(data: Path, summary: Path, settings: Spec, location: Spec) -> None:
 
 
 def prepare_further(data: Path, summary: Path, settings: Spec) -> None:
-    """A data set beside the run's own, from the cache or its usual mirrors."""
+    """Prepare a data set beside the run's own, from the cache or its usual mirrors."""
     prepare(data, summary, settings, {"folder": None, "mirrors": None})

@@ -11,39 +11,37 @@ from csrbm.core.training.penalties import Competitive, Penalty, Phase
 from csrbm.study.shared import methods
 from csrbm.study.shared.records import Spec
 
-# The readings that follow both of the paper's statements about the inhibition.
+# The formulas that follow both of the paper's statements about the inhibition.
 FAITHFUL_READINGS = ("product", "product_linear", "dissimilar")
 NO_RANDOM_WINNER = 'The rule has no field "winner" whose value "random" changes its effect.'
 
 
 def formulas(config: Spec) -> list[str]:
-    """The methods that are judged. The first is the rule on trial."""
-    comparison = config["comparison"]
-    names = ["competitive", *comparison["readings"], *comparison["further_readings"]]
-    return list(dict.fromkeys(names))
+    """List the methods that are judged. The first is the rule on trial."""
+    return list(dict.fromkeys(["competitive", *config["claims"]["formulas"]]))
 
 
 def _penalty(method: Spec) -> Any:
-    return methods.parameters(method, {}, next(iter(method["grid"]), None))["penalty"]
+    return methods.parameters(method, {}, max(method["grid"], default=None))["penalty"]
 
 
 def coefficients(method: Spec) -> list[str]:
-    """The penalty's fields that hold a real number, or one that is chosen on validation rows."""
+    """List the penalty's fields that hold a real number, or that tuning chooses."""
     return [
         name
         for name, value in _penalty(method).get_params().items()
-        if isinstance(value, float) or (name == method["tune"] and not isinstance(value, str))
+        if isinstance(value, float) or name == method["tune"]
     ]
 
 
 def acts_by_inhibition(penalty: Any) -> bool:
-    """Whether all its effect comes through `Competitive.inhibition`, which we can measure."""
+    """Say whether all its effect comes through `Competitive.inhibition`, which we can measure."""
     cls = type(penalty)
     return getattr(cls, "signal", None) is Competitive.signal and cls.gradient is Penalty.gradient
 
 
 def has_random_winner(method: Spec) -> bool:
-    """Tried on one batch, since a subclass can inherit the field and then ignore it."""
+    """Try it on one batch, since a subclass can inherit the field and then ignore it."""
     if "winner" not in own_rules.options_of(own_rules.find(method["penalty"])):
         return False
     rng = np.random.default_rng(0)

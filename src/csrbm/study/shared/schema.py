@@ -47,7 +47,7 @@ Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]*$")]
 Share = Annotated[float, Field(ge=0, lt=1)]
 Size = Annotated[PositiveFloat, AfterValidator(_share_or_count)]
 Seed = Annotated[int, Field(ge=0, lt=2**32)]
-Grid = MayBeEmpty[Option]
+Grid = MayBeEmpty[Annotated[int | float, BeforeValidator(_typed)]]
 
 
 class Section(BaseModel):

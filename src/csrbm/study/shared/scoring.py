@@ -16,7 +16,7 @@ from csrbm.study.shared.store import Store
 
 
 def accuracies(learn: Labelled, held_out: Labelled, svm: Spec) -> list[Row]:
-    """A row for each kernel."""
+    """Return a row for each kernel."""
     if svm.get("standardise"):
         scaler = StandardScaler().fit(learn[0])
         learn, held_out = ((scaler.transform(X), y) for X, y in (learn, held_out))
@@ -32,7 +32,7 @@ def accuracies(learn: Labelled, held_out: Labelled, svm: Spec) -> list[Row]:
 
 
 def measure(model: Any, split: Split, svm: Spec | None) -> list[Row]:
-    """A model's features on the held-out rows, and its filters. Each SVM gets a row of its own.
+    """Measure a model's filters, and its features on the held-out rows. Each SVM gets a row.
 
     `svm["rows"]` limits the rows that they learn from.
     """
@@ -57,7 +57,7 @@ def fit_and_measure(
     checkpoints: Checkpoints | None = None,
     updates: list[int] | None = None,
 ) -> list[Row]:
-    """A model that is not kept. It is measured at the end, or as it passes each of `updates`."""
+    """Train a model that is not kept, and measure it at the end or at each of `updates`."""
     split = load_split(data, seed, is_tuning)
     model = methods.feature_learner(method, training, None, units, seed, len(split.X))
     if updates:
@@ -71,13 +71,15 @@ def _measure_saved(data: Path, model: Path, seed: int, svm: Spec) -> list[Row]:
     return measure(load(model), load_split(data, seed), svm)
 
 
-def score_model(data: Path, model: Path, scores: Path, key: Row, svm: Spec, store: Store) -> None:
-    rows = store.once(_measure_saved, data=data, model=model, seed=key["seed"], svm=svm)
-    records.write(scores, [key | row for row in rows])
+def score_model(
+    data: Path, model: Path, scores: Path, columns: Row, svm: Spec, store: Store
+) -> None:
+    rows = store.once(_measure_saved, data=data, model=model, seed=columns["seed"], svm=svm)
+    records.write(scores, [columns | row for row in rows])
 
 
 def score_pixels(data: Path, scores: Path, svm: Spec) -> None:
-    """On the first fold alone."""
+    """Score the raw input on the first fold alone."""
     split = load_split(data, seed=0)
     held_out = split.X_held_out, split.y_held_out
     records.write(scores, accuracies((split.X, split.y), held_out, svm))

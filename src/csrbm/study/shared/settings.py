@@ -20,7 +20,6 @@ from csrbm.study.shared.schema import (
     Distinct,
     Grid,
     Maybe,
-    Name,
     Option,
     Section,
     Seed,
@@ -95,7 +94,8 @@ class Data(Section):
 class Training(Section):
     learning_rate: PositiveFloat
     momentum: Share
-    epochs: PositiveInt
+    updates: Maybe[PositiveInt]
+    epochs: Maybe[PositiveInt]
     batch_size: PositiveInt
     gibbs_steps: PositiveInt
     sample_visible: Maybe[bool]
@@ -104,6 +104,24 @@ class Training(Section):
     visible_init: Literal["data", "zeros"]
     centered: bool
     initial_spread: NonNegativeFloat
+
+    @model_validator(mode="after")
+    def _has_one_length(self) -> Self:
+        if self.epochs:
+            self.updates = None
+        elif not self.updates:
+            raise ValueError("give a number of updates or of epochs")
+        return self
+
+    @property
+    def without_length(self) -> dict[str, Any]:
+        return self.model_dump(exclude={"updates", "epochs"})
+
+    @property
+    def spec(self) -> dict[str, Any]:
+        """An epoch has at least one update, so a budget in updates is never cut short."""
+        length = {"epochs": self.epochs or self.updates, "max_updates": self.updates}
+        return self.without_length | length
 
 
 class Method(Section):
@@ -119,23 +137,18 @@ class Method(Section):
         if self.penalty and self.model == "som":
             raise ValueError("a SOM takes no penalty")
         own = own_rules.options_of(own_rules.find(self.penalty)) if self.penalty else []
-        if self.tune == "reading" and "reading" in self.options:  # an overlay has fixed it
-            self.tune, self.grid = None, []
         if bool(self.tune) != bool(self.grid):
             raise ValueError("tune and grid go together")
         for name in {*self.options, self.tune} - set(own):
             if name in _SET_BY_THE_STUDY:
                 raise ValueError(f"{name} is no option: {_SET_BY_THE_STUDY[name]} sets it")
-        self.check_values([*self.grid] or [0])
-        return self
-
-    def check_values(self, values: list[Any]) -> None:
-        for value in values:
+        for value in self.grid or [0]:
             methods.feature_learner(self.spec, {}, value, 1, 0).check_parameters()
+        return self
 
     @property
     def spec(self) -> dict[str, Any]:
-        """All that training depends on."""
+        """Return all that training depends on."""
         code = {"code": source_code.penalty_digest(str(self.penalty))} if self.is_users_own else {}
         options = dict(sorted(self.options.items()))  # their order must rerun nothing
         return self.model_dump(exclude={"label", "grid"}) | {"options": options} | code
@@ -158,26 +171,6 @@ class SVM(Section):
     C: PositiveFloat
     gamma: Literal["auto", "scale"] | PositiveFloat
 
-    def linear(self, rows: int, standardise: bool = False) -> dict[str, Any]:
-        """A quicker test: the linear SVM alone, fitted on these many rows."""
-        return self.model_dump() | {"kernels": ["linear"], "rows": rows, "standardise": standardise}
-
-
-class Frontier(Section):
-    n_seeds: PositiveInt
-    values: Annotated[dict[Name, Distinct[NonNegativeFloat]], Field(min_length=1)]
-
-
-class Comparison(Section):
-    hidden_units: PositiveInt
-    filter_units: PositiveInt
-    baselines: list[Name]
-    readings: list[Name]
-    further_readings: list[Name]
-    frontier: Frontier
-
-    def check(self, config: Any) -> None:
-        config.require_methods("comparison.baselines", self.baselines)
-        config.require_methods("comparison.readings", self.readings)
-        config.require_methods("comparison.further_readings", self.further_readings)
-        config.require_grids("comparison.frontier.values", self.frontier.values)
+    def linear(self, rows: int) -> dict[str, Any]:
+        """Return the settings of a quicker test: the linear SVM alone, fitted on so many rows."""
+        return self.model_dump() | {"kernels": ["linear"], "rows": rows}

@@ -19,15 +19,25 @@ import numpy as np
 import csrbm
 
 Item = TypeVar("Item")
+_DOCUMENTED = ast.Module | ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef
 _LIBRARY_FOLDERS = [sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")]
 
 # By `module:Class`, as they were when this run began. A cluster's node starts from its submitter's.
 penalty_digests: dict[str, str] = {}
 
 
-def names_used(source: str | bytes, package: str) -> Iterator[str]:
-    """Dotted names that may be modules: what is imported, and attributes reached through it."""
-    nodes = list(ast.walk(ast.parse(source)))
+def without_prose(source: str | bytes) -> ast.Module:
+    """Parse a file, and drop its docstrings. Its comments and its layout are lost in parsing."""
+    tree = ast.parse(source)
+    for node in ast.walk(tree):
+        if isinstance(node, _DOCUMENTED) and ast.get_docstring(node, clean=False) is not None:
+            del node.body[0]
+    return tree
+
+
+def names_used(tree: ast.Module, package: str) -> Iterator[str]:
+    """Yield the dotted names that may be modules: imports, and attributes reached through them."""
+    nodes = list(ast.walk(tree))
     aliases = {}
     for node in nodes:
         if isinstance(node, ast.Import):
@@ -48,7 +58,7 @@ def names_used(source: str | bytes, package: str) -> Iterator[str]:
 
 
 def reachable(start: Iterable[Item], neighbours: Callable[[Item], set[Item]]) -> set[Item]:
-    """These items, and all that they lead to however indirectly."""
+    """Return these items, and all that they lead to however indirectly."""
     found, waiting = set[Item](), set(start)
     while waiting:
         found.add(item := waiting.pop())
@@ -71,7 +81,7 @@ def _is_library(package: str) -> bool:
 
 
 def _sources(penalty: str) -> dict[str, bytes]:
-    """The penalty's module, and every module of the user's that it imports, however indirectly.
+    """Read the penalty's module, and each of the user's that it imports, however indirectly.
 
     Installed libraries are left out, unless the penalty itself comes from one.
     """
@@ -84,8 +94,9 @@ def _sources(penalty: str) -> dict[str, bytes]:
         if is_users and (spec := _spec(module)) and spec.has_location:
             contents[module] = Path(str(spec.origin)).read_bytes()
             if str(spec.origin).endswith(".py"):
-                parent = module.rpartition(".")[0]
-                return {*names_used(contents[module], spec.parent or ""), parent} - {""}
+                tree, parent = without_prose(contents[module]), module.rpartition(".")[0]
+                contents[module] = ast.unparse(tree).encode()
+                return {*names_used(tree, spec.parent or ""), parent} - {""}
         return set()
 
     reachable([home], read_imports)
@@ -97,7 +108,7 @@ def _digest(value: object) -> str:
 
 
 def _plain_values(module: str) -> Iterator[str]:
-    """Those at its top level, which it may have read from a file or from the environment."""
+    """Yield the module's global values, which may come from a file or from the environment."""
 
     def plain(value: Any) -> Any:
         if isinstance(value, Namespace | SimpleNamespace):
@@ -115,7 +126,7 @@ def source_digest(penalty: str) -> str:
 
 
 def penalty_digest(penalty: str) -> str:
-    """`source_digest`, a dot, and a digest of the values, which another process may not share."""
+    """Join `source_digest` by a dot to a digest of the values, which a node may not share."""
     if penalty not in penalty_digests:
         values = [list(_plain_values(module)) for module in _sources(penalty)]
         penalty_digests[penalty] = f"{source_digest(penalty)}.{_digest(values)}"

@@ -9,7 +9,7 @@ from csrbm.core.intervals import half_width
 
 
 def sampling_error(accuracy: Any, n_rows: Any) -> Any:
-    """The standard error of one accuracy that comes from drawing its test rows."""
+    """Return the standard error of one accuracy that comes from drawing its test rows."""
     return np.sqrt(accuracy * (1 - accuracy) / n_rows)
 
 
@@ -25,7 +25,7 @@ def fold_means(values: pd.Series, folds: Any) -> pd.Series:
 
 
 def over_seeds(runs: pd.DataFrame, keys: list[str], measures: list[str]) -> pd.DataFrame:
-    """Each measure's mean, and as `<measure>_ci95` its interval's half-width."""
+    """Return each measure's mean, and as `<measure>_ci95` its interval's half-width."""
     rows = []
     for key, group in runs.groupby(keys, sort=False, dropna=False):
         row = dict(zip(keys, key, strict=True)) | {"seeds": group["seed"].nunique()}
@@ -41,7 +41,7 @@ def over_seeds(runs: pd.DataFrame, keys: list[str], measures: list[str]) -> pd.D
 
 
 def paired_leads(runs: pd.DataFrame, pairs: pd.DataFrame) -> pd.DataFrame:
-    """For each row of `pairs`, its `method`'s accuracy minus its `rival`'s, seed by seed.
+    """For each row of `pairs`, subtract the `rival`'s accuracy from the `method`'s, seed by seed.
 
     Its other columns say which of the runs are meant.
     """

@@ -9,14 +9,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock
-
 from csrbm.atomic import atomic_write
-from csrbm.study.shared import records
+from csrbm.study.shared import locks, records
 from csrbm.study.shared.checkpoints import Checkpoints
 
 _log = logging.getLogger(__name__)
-_LARGE_BYTES = 10**7
 
 
 @dataclass
@@ -26,11 +23,12 @@ class Store:
     folder: Path
     # From a module's name to a digest of the code that it runs.
     code_digest: Callable[[str], str] = str
+    recompute: bool = False  # for a job that was forced to run again
 
     def once(
         self, function: Callable[..., Any], outputs: dict[str, Path] | None = None, **arguments: Any
     ) -> Any:
-        """`function(**arguments, **outputs)`, or an equal call's result and copies of its files.
+        """Call the function, or return an equal call's result and copy its files to `outputs`.
 
         The function stands at a module's top level, and returns what JSON can hold. So do its
         arguments, but for paths, which count by their content, and the job's `Checkpoints`.
@@ -40,8 +38,9 @@ class Store:
         call = [self.code_digest(function.__module__), function.__name__, arguments]
         text = json.dumps(call, sort_keys=True, default=self._stand_in)
         path = self.folder / f"{hashlib.sha256(text.encode()).hexdigest()[:32]}.json"
-        with FileLock(path.with_suffix(".lock")):
-            if path.exists() and self._copy_files(records.read(path)["files"], outputs):
+        with locks.wait_for(path.with_suffix(".lock")):
+            earlier = None if self.recompute else records.read_if_whole(path)
+            if earlier and self._copy_files(earlier["files"], outputs):
                 _log.info("%s has had this call before: see %s", function.__name__, path)
             else:
                 result = function(**arguments, **outputs)
@@ -53,7 +52,7 @@ class Store:
             return records.read(path)["result"]
 
     def _copy_files(self, files: dict[str, list[str]], outputs: dict[str, Path]) -> bool:
-        """False if one has since been removed or replaced."""
+        """Return False if a file has since been removed or replaced."""
         for name, (place, digest) in files.items():
             try:
                 content = (self.folder / place).read_bytes()
@@ -70,11 +69,4 @@ class Store:
             return None
         if not isinstance(argument, Path):
             raise TypeError(f"The store cannot compare two of {type(argument).__name__}")
-        status = argument.stat()
-        if status.st_size < _LARGE_BYTES:
-            return records.sha256(argument)
-        # Every job names the data, which is too large to read for each. Any write changes ctime.
-        note = self.folder / f"{status.st_ino}-{status.st_size}-{status.st_ctime_ns}.sha256"
-        if not note.exists():
-            records.write(note, records.sha256(argument))
-        return records.read(note)
+        return records.fingerprint(argument)

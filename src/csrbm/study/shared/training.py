@@ -25,7 +25,7 @@ _CD_PRODUCTS = 3, 2  # products of a batch with the weights: in all updates, and
 
 
 def competition(model: Any, probe: Array, hidden: Array) -> Row:
-    """The mean inhibition, and the extra arithmetic that finding it costs. NaN is unknown."""
+    """Measure the mean inhibition, and the extra arithmetic that it costs. NaN is unknown."""
     rule: Any = getattr(model, "penalty", None)
     if not acts_by_inhibition(rule) or rule.winner == "random":
         # Our other penalties multiply no matrices. What a user's does, we cannot tell.
@@ -44,7 +44,7 @@ def competition(model: Any, probe: Array, hidden: Array) -> Row:
 
 
 def _probe_accuracy(model: Any, X: Array, y: Array) -> float:
-    """Of a least-squares classifier, fitted on some training rows and scored on as many others.
+    """Fit a least-squares classifier on some training rows, and score it on as many others.
 
     An SVM after every epoch would cost more than the training itself.
     """
@@ -101,11 +101,10 @@ def _fit_and_watch(
 
 def train(
     data: Path,
-    budget: Path | None,
     choice: Path | None,
     model: Path,
     history: Path,
-    key: Row,
+    columns: Row,
     method: Spec,
     training: Spec,
     follow_accuracy: bool,
@@ -118,10 +117,10 @@ def train(
         outputs={"model": model},
         data=data,
         method=methods.with_value(method, methods.chosen_value(choice)),
-        training=methods.within_budget(training, budget),
-        units=key["hidden_units"],
-        seed=key["seed"],
+        training=training,
+        units=columns["hidden_units"],
+        seed=columns["seed"],
         follow_accuracy=follow_accuracy,
         checkpoints=checkpoints,
     )
-    records.write(history, [key | row | tuning for row in rows])
+    records.write(history, [columns | row | tuning for row in rows])

@@ -21,7 +21,7 @@ def _mark_best(tried: dict[Any, Row]) -> list[Row]:
     """A tie goes to the larger value: the sparser model."""
     order = sorted(tried, reverse=True)
     best = max(order, key=lambda value: round(tried[value]["validation_accuracy"], 12))
-    return [methods.value_columns(v) | row | {"chosen": v == best} for v, row in tried.items()]
+    return [{"value": v} | row | {"chosen": v == best} for v, row in tried.items()]
 
 
 def choose(values: list[Any], widen: bool, try_value: Callable[[Any], list[Row]]) -> list[Row]:
@@ -46,7 +46,7 @@ def has_no_upper_limit(method: Spec) -> bool:
 
 
 def validate(method: Spec, seeds: list[int], store: Store, **setting: Any) -> Row:
-    """The accuracy of a method with its value filled in, averaged over kernels and seeds."""
+    """Average a method's accuracy over kernels and seeds. Its value must be filled in."""
     setting |= {"is_tuning": True, "method": method}
     rows = [row for s in seeds for row in store.once(scoring.fit_and_measure, seed=s, **setting)]
     return {"validation_accuracy": fmean(row["accuracy"] for row in rows), "fits": len(seeds)}
@@ -54,9 +54,8 @@ def validate(method: Spec, seeds: list[int], store: Store, **setting: Any) -> Ro
 
 def tune(
     data: Path,
-    budget: Path | None,
     choice: Path,
-    key: Row,
+    columns: Row,
     method: Spec,
     search: Spec,
     training: Spec,
@@ -65,8 +64,13 @@ def tune(
     store: Store,
 ) -> None:
     """Choose the value whose validation accuracy is best."""
-    setting = {"data": data, "units": key["hidden_units"], "svm": svm, "checkpoints": checkpoints}
-    setting["training"] = methods.within_budget(training, budget)
+    setting = {
+        "data": data,
+        "units": columns["hidden_units"],
+        "svm": svm,
+        "checkpoints": checkpoints,
+    }
+    setting["training"] = training
 
     def try_value(value: Any) -> list[Row]:
         if len(search["values"]) == 1:
@@ -74,4 +78,4 @@ def tune(
         return [validate(methods.with_value(method, value), search["seeds"], store, **setting)]
 
     rows = choose(search["values"], search["widen"] and has_no_upper_limit(method), try_value)
-    records.write(choice, [key | row for row in rows])
+    records.write(choice, [columns | row for row in rows])

@@ -1,1 +1,0 @@
-"""Further methods beside the paper's four."""

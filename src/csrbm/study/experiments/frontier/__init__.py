@@ -1,1 +1,0 @@
-"""Accuracy against sparseness, as each baseline's lambda varies."""

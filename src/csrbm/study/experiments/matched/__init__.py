@@ -1,1 +1,0 @@
-"""The set-up and the budget of the `matched` trial, which other experiments then run under."""

@@ -1,1 +1,0 @@
-"""Which method suits the data: the race that `csrbm.compare` also runs."""

@@ -1,1 +1,0 @@
-"""Every verdict under each reading of the competitive rule."""

@@ -1,0 +1,1 @@
+"""Every formula, under the choices that the paper leaves open."""

@@ -1,0 +1,1 @@
+"""The paper's four results, and the verdicts on its claims."""

@@ -1,0 +1,50 @@
+"""Tables 1 and 2."""
+
+from pathlib import Path
+
+from pandas import DataFrame
+
+from csrbm.reporting.typeset import Column, percent
+from csrbm.study.shared import published
+from csrbm.study.shared.artefacts import Context
+from csrbm.study.shared.collect import read_csv
+from csrbm.study.shared.records import Spec
+from csrbm.study.shared.statistics import over_seeds
+
+_KEYS = ["model", "method", "recipe", "note"]
+
+
+def accuracies(context: Context, deep: DataFrame) -> DataFrame:
+    table = over_seeds(context.with_notes(deep), _KEYS, ["accuracy"])
+    if context.data["is_mnist"]:
+        in_paper = table["method"].map(published.DBM_ACCURACY)
+        table["paper_accuracy"] = in_paper.where(table["model"] == "dbm")
+    return table
+
+
+def sparseness(context: Context, deep: DataFrame) -> DataFrame:
+    pretrained = ["hoyer", "mean_activation", "dead_units", "live_hoyer"]
+    measures = ["hoyer_fine_tuned", "dead_units_fine_tuned", *pretrained]
+    return over_seeds(context.with_notes(deep), _KEYS, measures)
+
+
+def _without_lone_recipe(table: DataFrame) -> DataFrame:
+    return table.drop(columns="recipe") if (table["recipe"] == "standard").all() else table
+
+
+_COLUMNS = {
+    "paper_accuracy": percent("Paper"),
+    "live_hoyer": Column("Hoyer, live units"),
+    "dead_units_fine_tuned": Column("Dead units, fine-tuned", digits=1),
+    "hoyer_fine_tuned": Column("Hoyer, fine-tuned"),
+}
+
+
+def table1(summary: Path, deep: Path, table: list[Path], config: Spec) -> None:
+    context = Context.read(summary, config)
+    context.write_table(table, accuracies(context, read_csv(deep)), _COLUMNS, _without_lone_recipe)
+
+
+def table2(summary: Path, deep: Path, table: list[Path], config: Spec) -> None:
+    context = Context.read(summary, config)
+    context.write_table(table, sparseness(context, read_csv(deep)), _COLUMNS, _without_lone_recipe)
