@@ -84,10 +84,10 @@ def test_figure_2_shows_the_raw_input(row, kernel):
 
 
 def test_the_other_gamma_is_scikit_learns_scale(row, saved):
-    rbm = saved("models/competitive/h32/seed0")
+    rbm = saved("models/plain/h32/seed0")
     svm = SVC(gamma="scale").fit(by_hand.features(rbm, X_TRAIN), ROWS["train"][1])
     expected = svm.score(by_hand.features(rbm, X_TEST), ROWS["test"][1])
-    cell = row("fig2", method="competitive", hidden_units=32, kernel="rbf")
+    cell = row("fig2", method="plain", hidden_units=32, kernel="rbf")
     assert cell.accuracy_gamma_scale == approx(expected, abs=ONE_ROW) != cell.accuracy
 
 

@@ -98,8 +98,6 @@ class Invocation:
     def _check_data(self) -> None:
         """Some keys are wrong only for this data. Find out now, and not hours into the run."""
         rules = set(self.progress.planned)
-        if rules <= {"total", "draw_reference", "redraw"}:
-            return
         for _, section in self.plan.config:
             if isinstance(section, Section):
                 section.check_data(rules, self.plan.data_shape.of_a_row)

@@ -32,9 +32,13 @@ def _without_lone_recipe(table: DataFrame) -> DataFrame:
     return table.drop(columns="recipe") if (table["recipe"] == "standard").all() else table
 
 
+def _main_measures(table: DataFrame) -> DataFrame:
+    return _without_lone_recipe(table).drop(columns=["mean_activation", "dead_units", "live_hoyer"])
+
+
 _COLUMNS = {
     "paper_accuracy": percent("Paper"),
-    "live_hoyer": Column("Hoyer, live units"),
+    "hoyer": Column("Hoyer, pretrained"),
     "dead_units_fine_tuned": Column("Dead units, fine-tuned", digits=1),
     "hoyer_fine_tuned": Column("Hoyer, fine-tuned"),
 }
@@ -47,4 +51,4 @@ def table1(summary: Path, deep: Path, table: list[Path], config: Spec) -> None:
 
 def table2(summary: Path, deep: Path, table: list[Path], config: Spec) -> None:
     context = Context.read(summary, config)
-    context.write_table(table, sparseness(context, read_csv(deep)), _COLUMNS, _without_lone_recipe)
+    context.write_table(table, sparseness(context, read_csv(deep)), _COLUMNS, _main_measures)
