@@ -1,15 +1,21 @@
 """Training's 16-bit copies of the weights."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from csrbm import RBM, Competitive, SquaredError
+import csrbm
+from csrbm import Competitive, SquaredError
 from csrbm.core import kernels
 from csrbm.core.kernels import Batch, Packed, Term, fixed_point, products
 
 needs_rounding = pytest.mark.skipif(not fixed_point.is_supported(), reason="needs AVX2")
 SHAPE = 261, 135  # large enough to be rounded, and no multiple of a strip
+# Rounding depends on these settings, whatever the defaults would choose for the data.
+PLAIN = {"learning_rate": 0.01, "batch_size": 100, "sample_visible": True, "centered": False}
+RBM = partial(csrbm.RBM, **PLAIN)
 
 
 def sparse_rows(rng, n_rows, n_columns, dtype=np.float32):

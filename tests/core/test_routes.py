@@ -1,16 +1,22 @@
 """Each compiled route through an update equals the separate operations, draw for draw."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn.base import clone
 
-from csrbm import DBM, RBM, Competitive, CrossEntropy, Penalty, SquaredError
+import csrbm
+from csrbm import Competitive, CrossEntropy, Penalty, SquaredError
 from csrbm.core.kernels import row_by_row, updates
 from csrbm.core.model.layer import Layer
 from csrbm.core.training import compiled
 
+# The routes depend on these settings, whatever the defaults would choose for the data.
+PLAIN = {"learning_rate": 0.01, "batch_size": 100, "sample_visible": True, "centered": False}
+RBM, DBM = partial(csrbm.RBM, **PLAIN), partial(csrbm.DBM, **PLAIN)
 OPTIONS = [
     {},
     {"momentum": 0},
