@@ -9,6 +9,7 @@ import pytest
 from filelock import FileLock
 
 from csrbm import core
+from csrbm.core.kernels import panels
 
 PROGRAM = """
 import numpy as np
@@ -33,7 +34,8 @@ def test_jobs_on_two_kinds_of_cpu_share_the_cache(tmp_path):
             for cpu in cpus
         ]
         assert [job.communicate()[0].strip() for job in jobs] == [expected_hits] * 2
-    assert len(list(tmp_path.rglob("*.product*.nbc"))) == 2
+    name = panels.product.launcher.dispatcher.py_func.__qualname__
+    assert len(list(tmp_path.rglob(f"{name}/*.nbc"))) == 2
 
 
 PROBE = """
@@ -127,7 +129,8 @@ def test_a_second_user_can_use_a_cache_whose_lock_is_not_theirs(package, folders
     package.run()
     package.home.mkdir()
     package.home.chmod(0o777)
-    for path in package.cache.rglob("*probe*"):
+    (index,) = package.cache.rglob("*.nbi")
+    for path in index.parent.parent.glob(f"{index.parent.name}*"):  # with the lock
         for inner in [*path.rglob("*"), path]:
             inner.chmod(folders if inner.is_dir() else files)
     assert package.run(AS_ANOTHER_USER) == f"2 {hits}"
@@ -136,7 +139,6 @@ def test_a_second_user_can_use_a_cache_whose_lock_is_not_theirs(package, folders
 def test_a_kernel_is_saved_under_a_lock(package):
     package.run()
     (index,) = package.cache.rglob("*.nbi")
-    (folder,) = package.cache.glob("*/*.probe")
     index.unlink()
     announce = """
 from numba.core import event
@@ -147,7 +149,7 @@ class Announce(event.Listener):
             print("compiled", flush=True)
 event.register("numba:compile", Announce())
 """
-    with FileLock(f"{folder}.lock"):
+    with FileLock(f"{index.parent}.lock"):
         job = package.start(announce + CALL)
         assert job.stdout.readline() == "compiled\n"
         with pytest.raises(subprocess.TimeoutExpired):
@@ -170,6 +172,29 @@ event.register("numba:compile", ShowMode())
 os.umask(0o077)
 """
     assert package.run(show_mode).split()[0] == "0o666"
+
+
+def test_a_deep_installation_keeps_its_paths_within_the_limit_of_windows(package):
+    # Python from the Microsoft Store has the longest path of the usual installations.
+    site_packages = (
+        "C:/Users/a.long.user.name/AppData/Local/Packages/"
+        "PythonSoftwareFoundation.Python.3.11_qbz5n2kfra8p0/"
+        "LocalCache/local-packages/Python311/site-packages"
+    )
+    module = "x" * max(len(path.stem) for path in package.kernels.glob("*.py"))
+    long_name = f"probe = kernel(probe, '{'x' * 40}')"
+    (package.kernels / f"{module}.py").write_text(PROBE.replace("@kernel", "") + long_name)
+    # Numba writes each file under a longer name, and then renames it.
+    show_drafts = f"""
+import sys, numpy as np
+from csrbm.core.kernels.{module} import probe
+sys.addaudithook(lambda event, arguments: event == "os.rename" and print(arguments[0]))
+for code in "bBhHiIqQfd":  # so that a file's number has two digits
+    probe(np.dtype(code).type(1))
+"""
+    drafts = package.start(show_drafts).communicate()[0].splitlines()
+    longest = max(len(str(Path(draft).relative_to(package.cache))) for draft in drafts)
+    assert len(f"{site_packages}/csrbm/core/kernels/__pycache__/") + longest < 260
 
 
 def test_kernels_run_where_no_folder_can_hold_a_cache(package):
@@ -195,7 +220,8 @@ for x in (np.eye(2), np.eye(2, dtype="float32")):
 def test_a_small_first_fit_needs_one_kernel():
     program = """
 import gc, numba, numpy as np, csrbm
-csrbm.RBM(64, n_iter=1).fit_transform(np.random.default_rng(0).random((150, 64)))
+rbm = csrbm.RBM(64, batch_size=100, n_iter=1, centered=False, sample_visible=True)
+rbm.fit_transform(np.random.default_rng(0).random((150, 64)))
 kernels = [k for k in gc.get_objects() if type(k) is numba.core.registry.CPUDispatcher]
 print(*{k.py_func.__module__ for k in kernels if k.overloads and k.stats.cache_path})
 """

@@ -15,7 +15,7 @@ from typing import Any
 
 import numba
 from filelock import FileLock
-from numba.core import event
+from numba.core import caching, event
 from platformdirs import user_cache_path
 
 _config: Any = numba.config  # which makes its attributes from NUMBA_ variables at run time
@@ -31,29 +31,46 @@ _INNER_OPTIONS = {**_OPTIONS, "no_cpython_wrapper": True, "no_cfunc_wrapper": Tr
 # version of this package's source has a folder of its own, in which no old machine code can lie.
 _HERE = Path(__file__).parent
 _SOURCE = b"".join(path.read_bytes() for path in sorted(_HERE.glob("*.py")))
-_VERSION = f"kernels-{hashlib.sha256(_SOURCE).hexdigest()[:16]}-{numba.__version__}"
+_VERSION = f"kernels-{hashlib.sha256(_SOURCE + numba.__version__.encode()).hexdigest()[:8]}"
 _SHARED_CACHE = Path(_config.CACHE_DIR or _HERE / "__pycache__").absolute() / _VERSION
 _USERS_CACHE = user_cache_path("csrbm") / _VERSION
 _held = threading.local()
 
 
-def _cached_in(folder: Path, function: Callable[..., Any]) -> Any:
+class _ShortPaths(caching.InTreeCacheLocator):
+    """Puts a function's files straight into its `cache_folder`. Numba would add 50 characters."""
+
+    def __init__(self, function: Any, source: str) -> None:
+        super().__init__(function, source)
+        self._folder = function.cache_folder
+
+    def get_cache_path(self) -> str:
+        return str(self._folder)
+
+    def get_disambiguator(self) -> str:
+        return ""
+
+    def get_source_stamp(self) -> str:
+        return _VERSION  # not a file's time, since several installations may share the folder
+
+
+def _cached_in(folder: Path, function: Any) -> Any:
     """The function with Numba's cache in this folder, or None if the folder is not writable."""
-    before, _config.CACHE_DIR = _config.CACHE_DIR, str(folder)
+    function.cache_folder, before = folder, _config.CACHE_LOCATOR_CLASSES
+    _config.CACHE_LOCATOR_CLASSES = f"{__name__}.{_ShortPaths.__name__}"
     try:
-        dispatcher: Any = numba.njit(function, cache=True, **_OPTIONS)
-    except RuntimeError:  # Numba tries other folders, and may write to none
+        return numba.njit(function, cache=True, **_OPTIONS)
+    except RuntimeError:
         return None
     finally:
-        _config.CACHE_DIR = before
-    return dispatcher if Path(dispatcher.stats.cache_path).is_relative_to(folder) else None
+        _config.CACHE_LOCATOR_CLASSES = before
 
 
 class _Kernel:
     """A compiled function, to which a faulty cache costs nothing but time."""
 
     def __init__(self, function: Any) -> None:
-        name = f"{Path(function.__code__.co_filename).stem}.{function.__qualname__}"
+        name = function.__qualname__
         self._uncached = numba.njit(function, **_OPTIONS)
         self._folder = _SHARED_CACHE / name
         self.dispatcher = _cached_in(self._folder, function)
@@ -66,7 +83,7 @@ class _Kernel:
     def _copy_from(self, shared: Path) -> None:
         if (own := self.dispatcher.stats.cache_path) and not any(Path(own).iterdir()):
             with suppress(OSError):
-                for path in (shared / Path(own).name).iterdir():
+                for path in shared.iterdir():
                     shutil.copyfile(path, Path(own) / path.name)
 
     def __call__(self, *arguments: Any) -> Any:
@@ -137,7 +154,9 @@ def kernel(function: Callable[..., Any], name: str = "", **constants: Any) -> An
     """
     # A closure would not do: Numba's key holds its cells, which differ from process to process.
     version = FunctionType(function.__code__, function.__globals__ | constants)
-    version.__qualname__ = name or function.__qualname__
+    # The name goes into the cache's paths, of which Windows allows only 260 characters.
+    whole_name = f"{function.__module__}.{name or function.__qualname__}"
+    version.__qualname__ = hashlib.sha256(whole_name.encode()).hexdigest()[:6]
     return _Kernel(version)
 
 
