@@ -1,3 +1,4 @@
+import json
 import os
 import shutil
 import subprocess
@@ -227,3 +228,31 @@ print(*{k.py_func.__module__ for k in kernels if k.overloads and k.stats.cache_p
 """
     used = subprocess.check_output([sys.executable, "-c", program], text=True).split()
     assert [name for name in used if "csrbm" in name] == ["csrbm.core.kernels.row_by_row"]
+
+
+def test_a_large_first_fit_compiles_nothing_needless_and_a_full_cache_changes_no_bit(tmp_path):
+    program = """
+import gc, json, zlib, numba, numpy as np, csrbm
+from numba.core import event
+X = np.random.default_rng(0).random((200, 784), "float32") ** 9
+rbm = csrbm.RBM(100, batch_size=100, n_iter=1, centered=False, sample_visible=True, random_state=0)
+with event.install_recorder("numba:compile") as recorder:
+    rbm.fit(X)
+compiled = [
+    (e.data["dispatcher"].py_func, [str(numba.types.unliteral(kind)) for kind in e.data["args"]])
+    for _, e in recorder.buffer
+    if e.is_start
+]
+versions = [(f.__module__, f.__qualname__, *kinds) for f, kinds in compiled]
+print(json.dumps([zlib.crc32(rbm.components_.tobytes()), gc.isenabled(), versions]))
+"""
+    environment = {**os.environ, "NUMBA_CACHE_DIR": str(tmp_path)}
+    (checksum, is_collecting, versions), warm = (
+        json.loads(subprocess.check_output([sys.executable, "-c", program], env=environment))
+        for _ in range(2)
+    )
+    assert is_collecting and warm == [checksum, True, []]
+    # Numba's versions of NumPy's functions are slow to compile, unlike its `min` and `max`.
+    versions = [version for version in versions if version[0] != "numba.cpython.builtins"]
+    assert {module.split(".")[0] for module, *_ in versions} == {"csrbm"}
+    assert [version for version in versions if versions.count(version) > 1] == []

@@ -11,9 +11,16 @@ import numpy as np
 from csrbm.core.arrays import Array
 from csrbm.core.kernels import maths, rows, simd
 from csrbm.core.kernels.elementwise import add_scaled, draw_rows, logistic_rows
-from csrbm.core.kernels.fixed_point import numbers_per_word
-from csrbm.core.kernels.jit import part_of_kernel
-from csrbm.core.kernels.panels import LINE, Copies, load_strip, multiply, multiply_strip
+from csrbm.core.kernels.jit import inlined, pasted
+from csrbm.core.kernels.panels import (
+    LINE,
+    ROUNDED,
+    WIDEST_STRIP,
+    Copies,
+    load_strip,
+    multiply,
+    multiply_strip,
+)
 from csrbm.core.kernels.rows import Rows, compress_row, slot
 from csrbm.core.kernels.simd import LANES, ONE, STRIP, WORDS
 from csrbm.core.kernels.state import (
@@ -26,7 +33,7 @@ from csrbm.core.kernels.state import (
     Batches,
     Training,
 )
-from csrbm.core.kernels.team import share, threaded
+from csrbm.core.kernels.team import for_each_part, share, threaded
 
 
 class Buffers(NamedTuple):
@@ -34,18 +41,66 @@ class Buffers(NamedTuple):
     hidden: Rows  # the sampled states
     bits: Array  # bits[j // LANES, i] says whether unit j of fantasy i differs from the background
     totals: Array  # each row's squared error and activation
+    drive: Array  # of one strip of the visible units
+    # Each part has its own of these: a row less the background, and the background's drive.
+    marks: Array
+    of_background: Array
 
 
-def empty_buffers(n_rows: int, n_visible: int, n_hidden: int, dtype: np.dtype) -> Buffers:
+def empty_buffers(n_rows: int, weights: Array, copies: Copies) -> Buffers:
+    (n_visible, n_hidden), kind = weights.shape, copies.up.dtype
     return Buffers(
-        visible=rows.empty(n_rows, n_visible, dtype),
-        hidden=rows.empty(n_rows, n_hidden, dtype),
+        visible=rows.empty(n_rows, n_visible, kind),
+        hidden=rows.empty(n_rows, n_hidden, kind),
         bits=np.zeros(((n_visible + WORDS) // LANES, n_rows + -n_rows % LANES), np.uint8),
         totals=np.empty((2, n_rows)),
+        drive=np.zeros((n_rows, WIDEST_STRIP if kind == ROUNDED else WORDS), weights.dtype),
+        marks=for_each_part((n_visible,), weights.dtype),
+        of_background=for_each_part((1, n_hidden), weights.dtype),
     )
 
 
-@part_of_kernel
+@inlined
+def _draw_strip(
+    drive: Array,
+    start: int,
+    first: int,
+    key: np.uint64,
+    source: Array,
+    order: Array,
+    errors: Array,
+    training: Training,
+    bits: Array,
+) -> None:
+    """`_draw_visible` for the units from `start` on. It is the same for any kind of panel."""
+    bias, gain = training.parameters.visible_bias, training.down_gain
+    index, coming = order[first:], order[training.batch_size + first :]
+    n_visible, size, padded = len(bias), drive.shape[1], simd.on_stack(bias, WORDS)
+    # Short loops, in which the CPU overlaps one block's long latencies with the next one's.
+    for lane in range(0, min(n_visible - start, size), WORDS):
+        j = start + lane
+        for k in range(WORDS):  # units past the end stay off
+            padded[k] = bias[j + k] if j + k < n_visible else -np.inf
+        offsets = simd.load(padded, 0, STRIP)
+        for at in range(lane, drive.size, size):
+            simd.store(drive, at, maths.sigmoid(gain * simd.load(drive, at, STRIP) + offsets))
+        for i in range(len(errors)):
+            for ahead in range(0, WORDS, LINE):
+                simd.prefetch(source, index[i] * n_visible + j + size + ahead)
+            means = simd.load(drive, i * size + lane, STRIP)
+            difference = means - load_strip(source, index[i], j)
+            errors[i] += simd.total(difference * difference)
+        for i in range(len(drive)):
+            if i < len(coming):
+                for ahead in range(0, WORDS, LINE):
+                    simd.prefetch(source, coming[i] * n_visible + j + ahead)
+            means = simd.load(drive, i * size + lane, STRIP)
+            units = maths.draws(means, (first + i) * n_visible + j, key)
+            for k in range(4):
+                bits[j // LANES + k, first + i] = simd.nonzero_bits(simd.part(units, k))
+
+
+@pasted
 def _draw_visible(
     first: int,
     stop: int,
@@ -62,37 +117,13 @@ def _draw_visible(
     Unless empty, `errors` get the means' squared distances from the data. `order` starts at the
     batch's first row, and the next batch's rows are fetched meanwhile.
     """
-    bias, gain, bits = training.parameters.visible_bias, training.down_gain, buffers.bits
-    index, coming = order[first:], order[training.batch_size + first :]
+    bias, bits, drive = training.parameters.visible_bias, buffers.bits, buffers.drive[first:stop]
     states, unit = rows.between(buffers.hidden, first, stop), bias.dtype.type(1) / copies.scale
-    n_visible, size = len(bias), WORDS * numbers_per_word(copies.down)
-    drive = np.zeros((stop - first, size), bias.dtype)
-    padded = np.full(n_visible + size, -np.inf, bias.dtype)  # so units past the end stay off
-    for j in range(n_visible):
-        padded[j] = bias[j]
+    n_visible, size = len(bias), drive.shape[1]
     for strip in range(len(copies.down)):
         width = min(n_visible - strip * size, size)
         multiply_strip(drive, np.intp(0), width, states, np.bool_(True), copies.down, strip, unit)
-        # Short loops, in which the CPU overlaps one block's long latencies with the next one's.
-        for lane in range(0, width, WORDS):
-            j = strip * size + lane
-            offsets = simd.load(padded, j, STRIP)
-            for at in range(lane, drive.size, size):
-                simd.store(drive, at, maths.sigmoid(gain * simd.load(drive, at, STRIP) + offsets))
-            for i in range(len(errors)):
-                for ahead in range(0, WORDS, LINE):
-                    simd.prefetch(source, index[i] * n_visible + j + size + ahead)
-                means = simd.load(drive, i * size + lane, STRIP)
-                difference = means - load_strip(source, index[i], j)
-                errors[i] += simd.total(difference * difference)
-            for i in range(len(drive)):
-                if i < len(coming):
-                    for ahead in range(0, WORDS, LINE):
-                        simd.prefetch(source, coming[i] * n_visible + j + ahead)
-                means = simd.load(drive, i * size + lane, STRIP)
-                units = maths.draws(means, (first + i) * n_visible + j, key)
-                for k in range(4):
-                    bits[j // LANES + k, first + i] = simd.nonzero_bits(simd.part(units, k))
+        _draw_strip(drive, strip * size, first, key, source, order, errors, training, bits)
     bounds, columns, values = buffers.visible
     count, ones = first * slot(n_visible), 1.0 + simd.zeros(bias, ONE)
     for i in range(first, stop):
@@ -102,7 +133,7 @@ def _draw_visible(
                 bits[j // LANES, i] ^= (1 << min(LANES, n_visible - j)) - 1
             on = np.uint64(bits[j // LANES, i])
             count = rows.append_bits(on, j, ones, columns, values, count)
-        bounds[i, 1] = count = rows.pad(columns, values, start, count, LANES)
+        bounds[i, 1] = count = rows.pad(columns, values, start, count, np.intp(LANES))
 
 
 @threaded
@@ -126,9 +157,10 @@ def run(
     q, q_k = hidden[POSITIVE][first:stop], hidden[NEGATIVE][first:stop]
 
     # The positive phase: vW = (v - background) W + of_background.
-    count, row = first * slot(n_visible), np.ones(n_visible, bias.dtype)
-    of_background = np.zeros((1, n_hidden), bias.dtype)
+    count, row = first * slot(n_visible), buffers.marks[part]
+    of_background = buffers.of_background[part]
     if training.background and first < stop:
+        row[:] = 1
         compress_row(row, one, visible, np.intp(0), count, np.intp(0))
         of_ones = rows.between(buffers.visible, first, first + 1)
         multiply(of_background, of_ones, np.bool_(False), copies.up, unit)
@@ -184,17 +216,18 @@ def transpose(
     n_parts: int,
     source: Array,
     index: Array,
-    bits: Array,
+    words: Array,
     background: float,
+    buffers: Array,
     result: Rows,
     means: Array,
 ) -> None:
     """`rows.transpose_stack` of source[index] and the sampled fantasies, less the background.
 
+    `words` are `Buffers.bits`, eight bytes at a time.
     means[0] gets each unit's mean in the data, and means[1] that less its mean in the fantasies.
     """
-    (bounds, columns, values), n_rows = result, len(index)
-    turned, words = np.zeros((LANES, n_rows + LANES), source.dtype), bits.view(np.uint64)
+    (bounds, columns, values), n_rows, turned = result, len(index), buffers[part]
     sign = -1.0 if background else 1.0
     signs = sign + simd.zeros(source, ONE)
     first, stop = share(-(-len(bounds) // LANES), part, n_parts)
@@ -218,4 +251,4 @@ def transpose(
                 count = rows.append_bits(on, n_rows + k * LANES, signs, columns, values, count)
             means[0, j + lane] = simd.total(total) / n_rows + background
             means[1, j + lane] = (simd.total(total) - sign * (count - middle)) / n_rows
-            bounds[j + lane, 1] = count = rows.pad(columns, values, start, count, 2)
+            bounds[j + lane, 1] = count = rows.pad(columns, values, start, count, np.intp(2))

@@ -91,8 +91,9 @@ def add_scaled(target: Array, at: int, factor: float, source: Array) -> None:
 def take_momentum_step(parameter: Array, step: Array, gradient: Array, factors: Array) -> None:
     """step = momentum * step + rate * gradient - shrink * parameter; parameter += step"""
     momentum, rate, shrink = factors[0], factors[1], factors[2]
-    values, steps, slopes = parameter.ravel(), step.ravel(), gradient.ravel()
-    for i in range(len(values)):
+    values, steps = simd.pointer(parameter, 0), simd.pointer(step, 0)
+    slopes = simd.pointer(gradient, 0)
+    for i in range(parameter.size):
         steps[i] = change = flushed(momentum * steps[i] + rate * slopes[i] - shrink * values[i])
         values[i] += change
 

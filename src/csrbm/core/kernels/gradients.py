@@ -8,10 +8,21 @@ from csrbm.core.arrays import Array
 from csrbm.core.kernels import fixed_point, maths, panels, simd
 from csrbm.core.kernels.fixed_point import add_product, as_floats, numbers_per_word, widened
 from csrbm.core.kernels.jit import inlined
-from csrbm.core.kernels.panels import LINE, ROUNDED, TILE, TILE_ROWS, Copies, load_strip, place
+from csrbm.core.kernels.panels import (
+    LINE,
+    ROUNDED,
+    TILE,
+    TILE_ROWS,
+    WIDEST_STRIP,
+    Copies,
+    load_strip,
+    place,
+)
 from csrbm.core.kernels.rows import Rows
 from csrbm.core.kernels.simd import LANES, ONE, STRIP, WORDS
 from csrbm.core.kernels.team import share, threaded
+
+_TWO_TILES = 2 * TILE
 
 
 class Signals(NamedTuple):
@@ -44,7 +55,7 @@ def pack_signals(
     """In full precision."""
     for strip in range(*share(len(result.panels), part, n_parts)):
         j, total = strip * WORDS, simd.zeros(result.panels, STRIP)
-        to = place(result.panels, 0, j)
+        to = place(result.panels, np.intp(0), j)
         offsets = simd.load_first(result.offsets, j, len(result.offsets) - j, STRIP)
         for number in range(len(signals)):
             signal, scale = signals[number], scales[number]
@@ -80,7 +91,7 @@ def round_signals(
         units = 1e-30 + bound / (largest_sum + zero)
         simd.store(result.sums, j, total)
         simd.store(result.units, j, units)
-        left, to = zero, place(result.panels, 0, j)
+        left, to = zero, place(result.panels, np.intp(0), j)
         for number in range(len(signals)):
             signal, gain = signals[number], scales[number] * (1.0 / units)
             for i in range(len(signal)):
@@ -94,15 +105,15 @@ def round_signals(
 
 
 @inlined
-def _sum_row(rows: Rows, i: int, signal: Array, width: Any) -> Any:
+def _sum_row(rows: Rows, i: int, signal: Array) -> Any:
     # Two sums, so that each addition need not wait for the one before.
-    even, odd = simd.zeros(signal, width), simd.zeros(signal, width)
+    even, odd = simd.zeros(signal, STRIP), simd.zeros(signal, STRIP)
     bounds, columns, values = rows
     k, stop, words = np.uintp(bounds[i, 0]), np.uintp(bounds[i, 1]), np.uintp(WORDS)
     while k < stop:
         second = k + np.uintp(1)
-        even = add_product(even, values[k], simd.load(signal, columns[k] * words, width))
-        odd = add_product(odd, values[second], simd.load(signal, columns[second] * words, width))
+        even = add_product(even, values[k], simd.load(signal, columns[k] * words, STRIP))
+        odd = add_product(odd, values[second], simd.load(signal, columns[second] * words, STRIP))
         k += np.uintp(2)
     return as_floats(widened(even) + widened(odd))
 
@@ -112,20 +123,20 @@ def _sum_into(target: Array, to: int, count: int, rows: Rows, i: int, signal: Ar
     """At least `count` numbers of rows[i] @ signal."""
     per_vector = LANES * numbers_per_word(signal)
     if count > 3 * per_vector:
-        simd.store(target, to, _sum_row(rows, i, signal, STRIP))
+        simd.store(target, to, _sum_row(rows, i, signal))
     elif count > 2 * per_vector:
-        simd.store(target, to, _sum_row(rows, i, signal, (0, 0, 0)))
+        simd.store(target, to, simd.quarters(_sum_row(rows, i, signal), 3))
     elif count > per_vector:
-        simd.store(target, to, _sum_row(rows, i, signal, (0, 0)))
+        simd.store(target, to, simd.quarters(_sum_row(rows, i, signal), 2))
     else:
-        simd.store(target, to, _sum_row(rows, i, signal, ONE))
+        simd.store(target, to, simd.quarters(_sum_row(rows, i, signal), 1))
 
 
 @threaded
 def outer(part: int, n_parts: int, result: Array, rows: Rows, signals: Array) -> None:
     """result = rows @ the signals, which are not rounded. The rows have even lengths."""
     n_rows, n_columns = result.shape
-    sums = np.empty(WORDS, result.dtype)
+    sums = simd.on_stack(result, WORDS)
     for strip in range(len(signals)):
         signal, count = signals[strip], min(n_columns - strip * WORDS, WORDS)
         for i in range(*share(n_rows, part, n_parts)):
@@ -133,7 +144,7 @@ def outer(part: int, n_parts: int, result: Array, rows: Rows, signals: Array) ->
             for ahead in range(0, WORDS + 1, LINE):
                 simd.prefetch(result, at + 2 * n_columns + ahead)
             if count == WORDS:
-                _sum_into(result, at, count, rows, i, signal)
+                _sum_into(simd.pointer(result, 0), at, count, rows, i, signal)
                 continue
             _sum_into(sums, 0, count, rows, i, signal)
             for lane in range(0, count, LANES):
@@ -176,7 +187,7 @@ def ascend(
     n_parts: int,
     weights: Array,
     step: Array,
-    squares: Array,
+    squares: Array | None,
     copies: Copies,
     rows: Rows,
     signals: Signals,
@@ -190,17 +201,19 @@ def ascend(
     `background` has been taken from every value of `rows`.
     """
     (n_rows, n_columns), is_shifted = weights.shape, background != 0 or centring is not None
-    units = np.ones_like(signals.units) if is_shifted else signals.units  # a shift applies them
     # Momentum has only three factors.
     constants = factors[0], factors[1], factors[2], factors[-2], factors[-1]
-    size, is_adam = WORDS * numbers_per_word(signals.panels), len(squares) > 0
-    tiles, spare = np.zeros(2 * TILE, weights.dtype), np.empty(TILE, copies.up.dtype)
-    sums = np.zeros(size, weights.dtype)
+    size = WORDS * numbers_per_word(signals.panels)
+    tiles, spare = simd.on_stack(weights, _TWO_TILES), simd.on_stack(copies.up, TILE)
+    sums, ones = simd.on_stack(weights, WIDEST_STRIP), simd.on_stack(weights, WIDEST_STRIP)
+    for lane in range(WIDEST_STRIP):
+        ones[lane] = 1
     first, stop = share(len(copies.peaks), part, n_parts)
     copies.peaks[first:stop] = 0
     for strip in range(len(signals.panels)):
         signal, j = signals.panels[strip], strip * size
         count = min(n_columns - j, size)
+        units = ones if is_shifted else simd.pointer(signals.units, j)  # a shift applies them
         for block in range(first, stop):
             i = block * TILE_ROWS
             for row in range(min(TILE_ROWS, n_rows - i)):
@@ -208,7 +221,7 @@ def ascend(
                 for ahead in range(0, size + 1, LINE):
                     simd.prefetch(weights, at + 3 * n_columns + ahead)
                     simd.prefetch(step, at + 3 * n_columns + ahead)
-                    if is_adam:
+                    if squares is not None:
                         simd.prefetch(squares, at + 3 * n_columns + ahead)
                 for lane in range(0, size, WORDS):
                     panels.prefetch_for_tile(i, j + lane, row, copies)
@@ -221,9 +234,9 @@ def ascend(
                     _centre(sums, i + row, j, count, signals, centring)
                 whole = count - count % WORDS
                 for lane in range(0, whole, WORDS):
-                    gradient = simd.load(sums, lane, STRIP) * simd.load(units, j + lane, STRIP)
+                    gradient = simd.load(sums, lane, STRIP) * simd.load(units, lane, STRIP)
                     old = simd.load(weights, at + lane, STRIP), simd.load(step, at + lane, STRIP)
-                    if is_adam:
+                    if squares is not None:
                         old_squares = simd.load(squares, at + lane, STRIP)
                         new, change, new_squares = _moved_by_adam(
                             *old, old_squares, gradient, constants
@@ -236,10 +249,10 @@ def ascend(
                     simd.store(tiles, lane * TILE_ROWS + row * WORDS, new)
                 for lane in range(whole, count, LANES):
                     here, left = at + lane, count - lane
-                    slope = simd.load(sums, lane, ONE) * simd.load(units, j + lane, ONE)
+                    slope = simd.load(sums, lane, ONE) * simd.load(units, lane, ONE)
                     value = simd.load_first(weights, here, left, ONE)
                     push = simd.load_first(step, here, left, ONE)
-                    if is_adam:
+                    if squares is not None:
                         square = simd.load_first(squares, here, left, ONE)
                         value, push, square = _moved_by_adam(value, push, square, slope, constants)
                         simd.store_first(squares, here, left, square)

@@ -5,7 +5,7 @@ import numpy as np
 from csrbm.core.arrays import Array
 from csrbm.core.kernels import maths
 from csrbm.core.kernels.jit import inlined
-from csrbm.core.kernels.team import share, threaded
+from csrbm.core.kernels.team import for_each_part, share, threaded
 
 
 @inlined
@@ -48,10 +48,16 @@ def softmax(
                 row[j] *= factor
 
 
-@threaded
-def log_sums(part: int, n_parts: int, result: Array, inputs: Array, bounds: Array) -> None:
+def log_sums(result: Array, inputs: Array, bounds: Array) -> None:
     """Each row's sum over the groups of log(sum(exp(inputs)))."""
-    row = np.empty(inputs.shape[1])
+    _log_sums(result, inputs, bounds, for_each_part(inputs.shape[1:], np.float64))
+
+
+@threaded
+def _log_sums(
+    part: int, n_parts: int, result: Array, inputs: Array, bounds: Array, buffers: Array
+) -> None:
+    row = buffers[part]
     for i in range(*share(len(inputs), part, n_parts)):
         for j in range(len(row)):
             row[j] = inputs[i, j]

@@ -161,7 +161,10 @@ def kernel(function: Callable[..., Any], name: str = "", **constants: Any) -> An
 
 
 def part_of_kernel(function: Callable[..., Any]) -> Any:
-    """Only a kernel calls it, and that kernel's cache keeps its code."""
+    """Only a kernel calls it, and that kernel's cache keeps its code.
+
+    Pass a constant as `np.intp(0)`, say. Numba compiles another version for each bare one.
+    """
     return numba.njit(function, **_INNER_OPTIONS)
 
 
@@ -169,3 +172,8 @@ def inlined(function: Callable[..., Any]) -> Any:
     """A piece of a kernel's inner loop. It cannot allocate, and so counts no references."""
     options: dict[str, Any] = {**_INNER_OPTIONS, "forceinline": True, "_nrt": False}
     return numba.njit(function, **options)
+
+
+def pasted(function: Callable[..., Any]) -> Any:
+    """Its source goes into its caller, so that the parts it calls are optimised once less."""
+    return numba.njit(function, inline="always")

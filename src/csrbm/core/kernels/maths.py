@@ -31,6 +31,18 @@ def flushed(_: Any, x: Any) -> Any:
     return x(x), emit
 
 
+@intrinsic
+def unfused(_: Any, x: Any) -> Any:
+    """A number that is rounded as it stands, and not fused with the arithmetic that follows."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        kind, name = ir.FunctionType(args[0].type, [args[0].type]), "llvm.arithmetic.fence"
+        fence = cgutils.get_or_insert_function(builder.module, kind, f"{name}.f{x.bitwidth}")
+        return builder.call(fence, args)
+
+    return x(x), emit
+
+
 def _of_llvm(operation: str) -> Any:
     """LLVM's function of this name, for each element of a vector of floats."""
 

@@ -13,13 +13,14 @@ import numpy as np
 from csrbm.core.arrays import Array
 from csrbm.core.kernels import fixed_point, simd
 from csrbm.core.kernels.fixed_point import add_product, numbers_per_word, store_pair, widened
-from csrbm.core.kernels.jit import inlined, part_of_kernel
+from csrbm.core.kernels.jit import inlined, part_of_kernel, pasted
 from csrbm.core.kernels.rows import Rows, between, compress_row, slot
 from csrbm.core.kernels.simd import LANES, ONE, STRIP, WORDS
 from csrbm.core.kernels.team import share, threaded
 
 TILE_ROWS = 2 * LANES  # a matrix is packed in tiles of TILE_ROWS by WORDS numbers
 TILE = TILE_ROWS * WORDS
+WIDEST_STRIP = 2 * WORDS  # the numbers in a row of a rounded panel
 _IN_ORDER = np.arange(LANES)
 LINE = 16  # words in a cache line
 ROUNDED = np.dtype(np.uint32)
@@ -107,7 +108,7 @@ def larger(first: float, second: float) -> float:
 @threaded
 def pack(part: int, n_parts: int, matrix: Array, copies: Copies) -> None:
     n_rows, n_columns = matrix.shape
-    tile, spare = np.zeros(TILE, matrix.dtype), np.empty(TILE, copies.up.dtype)
+    tile, spare = simd.on_stack(matrix, TILE), simd.on_stack(copies.up, TILE)
     for block in range(*share(len(copies.peaks), part, n_parts)):
         i, copies.peaks[block] = block * TILE_ROWS, 0
         for j in range(0, n_columns, WORDS):
@@ -117,28 +118,28 @@ def pack(part: int, n_parts: int, matrix: Array, copies: Copies) -> None:
                 simd.prefetch(matrix, coming + LINE)
                 prefetch_for_tile(i, j + WORDS, row, copies)
                 simd.store(tile, row * WORDS, load_strip(matrix, i + row, j))
-            pack_tile(tile, 0, spare, i, j, copies)
+            pack_tile(tile, np.intp(0), spare, i, j, copies)
 
 
 @inlined
 def _sum_row(
-    columns: Array, values: Array, first: int, stop: int, is_binary: bool, panel: Array, width: Any
+    columns: Array, values: Array, first: int, stop: int, is_binary: bool, panel: Array
 ) -> Any:
-    total, words = widened(simd.zeros(panel, width)), np.uintp(WORDS)
+    total, words = widened(simd.zeros(panel, STRIP)), np.uintp(WORDS)
     # A binary row needs its factors only in the last group, which holds the padding.
     middle = max(first, stop - LANES) if is_binary else first
     for group in range(np.uintp(first), np.uintp(middle), np.uintp(LANES)):
-        few = simd.load(panel, columns[group] * words, width)
+        few = simd.load(panel, columns[group] * words, STRIP)
         for lane in range(1, LANES):
             few = fixed_point.add(
-                few, simd.load(panel, columns[group + np.uintp(lane)] * words, width)
+                few, simd.load(panel, columns[group + np.uintp(lane)] * words, STRIP)
             )
         total = total + widened(few)
     for group in range(np.uintp(middle), np.uintp(stop), np.uintp(LANES)):
-        few = simd.zeros(panel, width)
+        few = simd.zeros(panel, STRIP)
         for lane in range(LANES):
             k = group + np.uintp(lane)
-            few = add_product(few, values[k], simd.load(panel, columns[k] * words, width))
+            few = add_product(few, values[k], simd.load(panel, columns[k] * words, STRIP))
         total = total + widened(few)
     return fixed_point.as_floats(total)
 
@@ -158,7 +159,7 @@ def multiply_strip(
     (bounds, columns, values), panel = rows, panels[strip]
     per_vector = LANES * numbers_per_word(panels)
     n_vectors, is_whole = -(-count // per_vector), count % per_vector == 0
-    last, flat = np.empty(4 * per_vector, result.dtype), result.reshape(-1)
+    last, flat = simd.on_stack(result, WIDEST_STRIP), simd.pointer(result, 0)
     target, coming = flat if is_whole else last, panel.size
     lines_per_row = min(panel.size // LINE // max(len(bounds), 1) + 1, 32)
     for i in range(len(bounds)):
@@ -170,19 +171,19 @@ def multiply_strip(
         row = columns, values, bounds[i, 0], bounds[i, 1], is_binary, panel
         # A width must be known when compiling, for its sums to stay in registers.
         if n_vectors == 4:
-            simd.store(target, to, unit * _sum_row(*row, STRIP))
+            simd.store(target, to, unit * _sum_row(*row))
         elif n_vectors == 3:
-            simd.store(target, to, unit * _sum_row(*row, (0, 0, 0)))
+            simd.store(target, to, unit * simd.quarters(_sum_row(*row), 3))
         elif n_vectors == 2:
-            simd.store(target, to, unit * _sum_row(*row, (0, 0)))
+            simd.store(target, to, unit * simd.quarters(_sum_row(*row), 2))
         else:
-            simd.store(target, to, unit * _sum_row(*row, ONE))
+            simd.store(target, to, unit * simd.quarters(_sum_row(*row), 1))
         if not is_whole:
             for lane in range(0, count, LANES):
                 simd.store_first(flat, at + lane, count - lane, simd.load(last, lane, ONE))
 
 
-@part_of_kernel
+@pasted
 def multiply(result: Array, rows: Rows, is_binary: bool, panels: Array, unit: float) -> None:
     """result = unit * rows @ panels"""
     size = WORDS * numbers_per_word(panels)
@@ -195,12 +196,20 @@ def multiply(result: Array, rows: Rows, is_binary: bool, panels: Array, unit: fl
 
 @threaded
 def product(
-    part: int, n_parts: int, result: Array, left: Array, rows: Rows, panels: Array, unit: float
+    part: int,
+    n_parts: int,
+    result: Array,
+    left: Array,
+    rows: Rows,
+    sizes: Array,
+    panels: Array,
+    unit: float,
 ) -> None:
-    """result = unit * left @ panels. `rows` is a buffer for compressing `left`."""
+    """result = unit * left @ panels. `rows` and `sizes` are buffers for compressing `left`."""
     first, stop = share(len(result), part, n_parts)
-    sizes, count = np.ones(len(result), result.dtype), first * slot(left.shape[1])
+    count = first * slot(left.shape[1])
     for i in range(first, stop):
+        sizes[i] = 1
         if numbers_per_word(panels) == 2:  # a rounded factor lies in [-1, 1]
             peak = simd.zeros(left, STRIP)
             for j in range(0, left.shape[1], WORDS):

@@ -87,7 +87,7 @@ class Packed:
     def ascend(self, moments: list[Array], terms: Sequence["Term"], factors: Array) -> None:
         """A step along the sum of the terms, with momentum's one moment or Adam's two."""
         step, is_adam = moments[0], len(moments) == 2
-        squares = moments[1] if is_adam else step[:0]
+        squares = moments[1] if is_adam else None
         transposed, signals = _operands_of(terms, may_round=self.is_rounded and not is_adam)
         slope = transposed, signals, factors, step.dtype.type(0), None  # no background or centring
         gradients.ascend(self.matrix, step, squares, self.copies, *slope)
@@ -147,8 +147,8 @@ def product(batch: Batch, weights: Weights, transposed: bool = False) -> Array:
         weights = Packed(matrix, transposed=transposed)
     laid_out = weights.copies.down if transposed else weights.copies.up
     result = np.empty((len(batch), right.shape[1]), matrix.dtype)
-    buffer = rows.empty(len(batch), len(right), laid_out.dtype)
-    panels.product(result, batch.values, buffer, laid_out, 1 / weights.scale)
+    buffers = rows.empty(len(batch), len(right), laid_out.dtype), np.empty(len(batch), matrix.dtype)
+    panels.product(result, batch.values, *buffers, laid_out, 1 / weights.scale)
     return result
 
 

@@ -9,7 +9,7 @@ from csrbm.core.kernels import simd
 from csrbm.core.kernels.fixed_point import store_factors
 from csrbm.core.kernels.jit import inlined, part_of_kernel
 from csrbm.core.kernels.simd import LANES, ONE
-from csrbm.core.kernels.team import share, threaded
+from csrbm.core.kernels.team import for_each_part, share, threaded
 
 
 class Rows(NamedTuple):
@@ -64,7 +64,7 @@ def compress_row(row: Array, gain: float, rows: Rows, i: int, start: int, ahead:
         count = append(gain * simd.load(row, j, ONE), j, columns, values, count)
     last = gain * simd.load_first(row, whole, len(row) - whole, ONE)
     count = append(last, whole, columns, values, count)
-    bounds[i, 0], bounds[i, 1] = start, pad(columns, values, start, count, LANES)
+    bounds[i, 0], bounds[i, 1] = start, pad(columns, values, start, count, np.intp(LANES))
     return bounds[i, 1]
 
 
@@ -102,13 +102,15 @@ def transpose_columns(block: Array, index: Array, j: int, turned: Array, row: in
 
 
 @threaded
-def _transpose(part: int, n_parts: int, blocks: tuple[Array, ...], depth: int, rows: Rows) -> None:
+def _transpose(
+    part: int, n_parts: int, blocks: tuple[Array, ...], index: Array, buffers: Array, rows: Rows
+) -> None:
     bounds, columns, values = rows
-    turned, index = np.zeros((LANES, depth + LANES), blocks[0].dtype), np.arange(depth)
+    turned, depth = buffers[part], len(index)
     first, stop = share(-(-len(bounds) // LANES), part, n_parts)
     count = first * LANES * slot(depth)
     for j in range(first * LANES, stop * LANES, LANES):
-        row = 0
+        row = np.intp(0)
         for block in blocks:
             transpose_columns(block, index[: len(block)], j, turned, row)
             row += len(block)
@@ -116,12 +118,13 @@ def _transpose(part: int, n_parts: int, blocks: tuple[Array, ...], depth: int, r
             bounds[j + lane, 0] = start = count
             for i in range(0, depth, LANES):
                 count = append(simd.load(turned[lane], i, ONE), i, columns, values, count)
-            bounds[j + lane, 1] = count = pad(columns, values, start, count, 2)
+            bounds[j + lane, 1] = count = pad(columns, values, start, count, np.intp(2))
 
 
 def transpose_stack(blocks: tuple[Array, ...], dtype: np.dtype) -> Rows:
     """The transpose of dense blocks, one above the other. Its rows have even lengths."""
     depth = sum(map(len, blocks))
     result = empty(blocks[0].shape[1], depth, dtype)
-    _transpose(blocks, depth, result)
+    turned = for_each_part((LANES, depth + LANES), blocks[0].dtype)
+    _transpose(blocks, np.arange(depth), turned, result)
     return result

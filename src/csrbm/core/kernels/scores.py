@@ -13,10 +13,17 @@ from csrbm.core.kernels.jit import inlined, kernel
 _MODULUS, _ONE = np.uint32(0xEDB88320), np.uint32(1 << 31)
 
 
-@kernel
 def csr_inputs(starts: Array, columns: Array, values: Array, weights: Array, bias: Array) -> Array:
     """rows @ weights + bias in float64, without a float64 copy of the weights."""
     result = np.zeros((len(starts) - 1, weights.shape[1]))
+    _csr_inputs(result, starts, columns, values, weights, bias)
+    return result
+
+
+@kernel
+def _csr_inputs(
+    result: Array, starts: Array, columns: Array, values: Array, weights: Array, bias: Array
+) -> None:
     for i in range(len(result)):
         total = result[i]
         for k in range(starts[i], starts[i + 1]):
@@ -25,19 +32,24 @@ def csr_inputs(starts: Array, columns: Array, values: Array, weights: Array, bia
                 total[j] += value * row[j]
         for j in range(len(total)):
             total[j] += bias[j]
+
+
+def flipped_softplus_sum(inputs: Array, weights: Array, units: Array, changes: Array) -> Array:
+    """`softplus_sum` of inputs + changes * weights[units]"""
+    result = np.empty(len(inputs))
+    _flipped_softplus_sum(result, inputs, weights, units, changes, np.empty(inputs.shape[1]))
     return result
 
 
 @kernel
-def flipped_softplus_sum(inputs: Array, weights: Array, units: Array, changes: Array) -> Array:
-    """`softplus_sum` of inputs + changes * weights[units]"""
-    result, flipped = np.empty(len(inputs)), np.empty(inputs.shape[1])
+def _flipped_softplus_sum(
+    result: Array, inputs: Array, weights: Array, units: Array, changes: Array, flipped: Array
+) -> None:
     for i in range(len(inputs)):
         row = weights[units[i]]
         for j in range(len(flipped)):
             flipped[j] = inputs[i, j] + changes[i] * row[j]
         result[i] = softplus_total(flipped)
-    return result
 
 
 @inlined
@@ -50,25 +62,24 @@ def _times(first: np.uint32, second: np.uint32) -> np.uint32:
 
 
 @kernel
-def _shifts(n_columns: int) -> Array:
+def _find_shifts(shifts: Array) -> None:
     """What the rest of a row multiplies each column's word by: x^32 for it and each later one."""
-    shifts = np.full(n_columns, _MODULUS)
-    for j in range(n_columns - 2, -1, -1):
+    shifts[-1] = _MODULUS
+    for j in range(len(shifts) - 2, -1, -1):
         shifts[j] = _times(shifts[j + 1], _MODULUS)
-    return shifts
 
 
 @kernel
-def _shifted(words: Array, shifts: Array) -> Array:
-    result = np.empty_like(words)
+def _shift(words: Array, shifts: Array) -> None:
     for k in range(len(words)):
-        result[k] = _times(words[k], shifts[k])
-    return result
+        words[k] = _times(words[k], shifts[k])
 
 
 @lru_cache(maxsize=1)
 def _for_width(n_columns: int) -> tuple[int, Array]:
-    return zlib.crc32(bytes(4 * n_columns)), _shifts(n_columns)
+    shifts = np.empty(n_columns, np.uint32)
+    _find_shifts(shifts)
+    return zlib.crc32(bytes(4 * n_columns)), shifts
 
 
 def row_checksums(rows: Matrix) -> Array:
@@ -79,6 +90,7 @@ def row_checksums(rows: Matrix) -> Array:
     rows.sum_duplicates()
     rows.eliminate_zeros()
     of_zeros, shifts = _for_width(rows.shape[1])
-    terms = _shifted(rows.data.view(np.uint32), shifts[rows.indices])
+    terms = rows.data.view(np.uint32).copy()
+    _shift(terms, shifts[rows.indices])
     running = np.bitwise_xor.accumulate(np.append(np.uint32(0), terms))[rows.indptr]
     return (running[1:] ^ running[:-1]).astype(np.int64) ^ of_zeros

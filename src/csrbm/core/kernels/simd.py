@@ -3,6 +3,7 @@
 Numba's own vectoriser will not hold a strip of sums in registers across a loop, which is what
 a sparse product needs. These intrinsics emit portable LLVM vector code, which LLVM maps to
 AVX2, AVX-512 or NEON. Arrays must be C-contiguous; offsets count elements and are not checked.
+A pointer from `on_stack` or `pointer` can stand for an array.
 """
 
 import operator
@@ -12,7 +13,7 @@ from typing import Any
 from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
-from numba.extending import models, overload, register_model
+from numba.extending import lower_builtin, models, register_model, type_callable
 
 # Callers omit an intrinsic's first parameter, which Numba's annotations do not say.
 intrinsic: Any = extending.intrinsic
@@ -42,7 +43,36 @@ class _VectorModel(models.PrimitiveModel):
 
 
 def emit_address(context: Any, builder: Any, array_type: Any, array: Any, offset: Any) -> Any:
+    if isinstance(array_type, types.CPointer):
+        return builder.gep(array, [offset])
     return builder.gep(context.make_array(array_type)(context, builder, array).data, [offset])
+
+
+@intrinsic(prefer_literal=True)
+def on_stack(_: Any, like: Any, size: Any) -> Any:
+    """A pointer to `size` zeros with the dtype of `like`, which last until the caller returns."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        with builder.goto_entry_block():
+            data = builder.alloca(context.get_value_type(like.dtype), size.literal_value)
+        data.align, byte = 64, ir.IntType(8)
+        start = builder.bitcast(data, byte.as_pointer())
+        n_bytes = _INT32(size.literal_value * like.dtype.bitwidth // 8)
+        memset = builder.module.declare_intrinsic("llvm.memset", [start.type, _INT32])
+        builder.call(memset, [start, byte(0), n_bytes, ir.IntType(1)(0)])
+        return data
+
+    return types.CPointer(like.dtype)(like, size), emit
+
+
+@intrinsic
+def pointer(_: Any, array: Any, offset: Any) -> Any:
+    """To `array.flat[offset]`. It can be indexed, and is quicker to compile than `ravel`."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return emit_address(context, builder, array, *args)
+
+    return types.CPointer(array.dtype)(array, types.intp), emit
 
 
 def _load(builder: Any, address: Any, part: int = 0) -> Any:
@@ -204,30 +234,28 @@ def prefetch(_: Any, array: Any, offset: Any) -> Any:
 def _define_arithmetic(python_operator: Any, on_floats: str, on_integers: str) -> None:
     """Define `scalar <op> vector` and `vector <op> vector`. A single part meets every part."""
 
-    @intrinsic
-    def apply(_: Any, left: Any, right: Any) -> Any:
-        is_scalar = not isinstance(left, Vector)
+    @type_callable(python_operator)
+    def _(_: Any) -> Any:
+        def typer(left: Any, right: Any) -> Any:
+            if not isinstance(right, Vector):
+                return None
+            return right(left if isinstance(left, Vector) else right.dtype, right)
 
-        def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-            seconds = cgutils.unpack_tuple(builder, args[1])
-            if is_scalar:
-                firsts = [emit_spread(builder, args[0])] * right.parts
-            else:
-                firsts = cgutils.unpack_tuple(builder, args[0]) * (right.parts // left.parts)
-            if isinstance(right.dtype, types.Float):
-                combine = partial(getattr(builder, on_floats), flags=("contract",))
-            else:
-                combine = getattr(builder, on_integers)
-            return cgutils.pack_array(builder, list(map(combine, firsts, seconds)))
+        return typer
 
-        return right(right.dtype if is_scalar else left, right), emit
-
-    @overload(python_operator)
-    def _(left: Any, right: Any) -> Any:
-        def implementation(left: Any, right: Any) -> Any:
-            return apply(left, right)
-
-        return implementation if isinstance(right, Vector) else None
+    @lower_builtin(python_operator, types.Number, Vector)
+    @lower_builtin(python_operator, Vector, Vector)
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        (left, right), seconds = signature.args, cgutils.unpack_tuple(builder, args[1])
+        if isinstance(left, Vector):
+            firsts = cgutils.unpack_tuple(builder, args[0]) * (right.parts // left.parts)
+        else:
+            firsts = [emit_spread(builder, args[0])] * right.parts
+        if isinstance(right.dtype, types.Float):
+            combine = partial(getattr(builder, on_floats), flags=("contract",))
+        else:
+            combine = getattr(builder, on_integers)
+        return cgutils.pack_array(builder, list(map(combine, firsts, seconds)))
 
 
 _define_arithmetic(operator.add, "fadd", "add")
@@ -330,6 +358,17 @@ def totals(_: Any, vector: Any) -> Any:
         return cgutils.pack_array(builder, parts)
 
     return Vector(vector.dtype, 1)(vector), emit
+
+
+@intrinsic(prefer_literal=True)
+def quarters(_: Any, vector: Any, count: Any) -> Any:
+    """The first `count` quarters of a vector. LLVM drops the work that went into the others."""
+    result = Vector(vector.dtype, vector.parts // 4 * count.literal_value)
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return cgutils.pack_array(builder, cgutils.unpack_tuple(builder, args[0])[: result.parts])
+
+    return result(vector, count), emit
 
 
 @intrinsic

@@ -35,22 +35,28 @@ def optimise(
     high: Array,
     tol: float,
     max_steps: int,
+    buffers: Array,
 ) -> int:
     """Move `coefficients`, within their bounds, until no pair violates by more than `tol`.
 
-    Returns the number of steps taken.
+    Returns the number of steps taken. `buffers` are three rows like those of `block`.
     """
     real = block.dtype.type
     n, zero, barred = len(scores), real(0), real(-1e30)
-    diagonal = np.diag(block).copy()
+    diagonal, can_rise, can_fall = buffers[0], buffers[1], buffers[2]
+    largest = level = real(-np.inf)
+    for k in range(n):
+        diagonal[k] = block[k, k]
+        can_rise[k] = zero if coefficients[k] < high[k] else barred
+        can_fall[k] = zero if coefficients[k] > low[k] else barred
+        largest = max(largest, diagonal[k])
+        # Measuring from near the top leaves the tags their precision.
+        level = max(level, scores[k] + can_rise[k])
     # Less curvature than this is rounding noise, on which two nearly equal rows would cycle.
-    flattest = real(1e-12 + 8 * np.finfo(block.dtype).eps * diagonal.max())
+    flattest = real(1e-12 + 8 * np.finfo(block.dtype).eps * largest)
     threshold = real(tol)
-    can_rise = np.where(coefficients < high, zero, barred)
-    can_fall = np.where(coefficients > low, zero, barred)
     i = j = 0
     step = zero
-    level = np.max(scores + can_rise)  # measuring from near the top leaves the tags their precision
     for n_steps in range(max_steps):
         best = np.int32(-(2**31))
         for k in range(n):
@@ -96,7 +102,6 @@ def _offer(values: Array, rows: Array, value: float, row: int) -> None:
     values[at], rows[at] = value, row
 
 
-@kernel
 def next_working_set(
     scores: Array, coefficients: Array, low: Array, high: Array, n_new: int
 ) -> tuple[Array, float]:
@@ -104,8 +109,23 @@ def next_working_set(
 
     Free rows sit on the margin, so they stay. Then come the worst offenders on each side.
     """
-    is_chosen, n_kept = np.zeros(len(scores), np.bool_), 0
-    values, rows = np.full((2, n_new // 2), -np.inf), np.full((2, n_new // 2), -1)
+    is_chosen = np.zeros(len(scores), np.bool_)
+    heaps = np.empty((2, n_new // 2)), np.empty((2, n_new // 2), np.intp)
+    violation = _choose(is_chosen, scores, coefficients, low, high, *heaps)
+    return is_chosen.nonzero()[0], violation
+
+
+@kernel
+def _choose(
+    is_chosen: Array,
+    scores: Array,
+    coefficients: Array,
+    low: Array,
+    high: Array,
+    values: Array,
+    rows: Array,
+) -> float:
+    values[:], rows[:], n_kept = -np.inf, -1, 0
     rising, falling, rising_rows, falling_rows = values[0], values[1], rows[0], rows[1]
     top, bottom, check = -np.inf, np.inf, 0.0
     for i, score in enumerate(scores):
@@ -119,7 +139,7 @@ def next_working_set(
             _offer(rising, rising_rows, up, i)
         if -down > falling[0]:
             _offer(falling, falling_rows, -down, i)
-    for row in rows.ravel():
+    for row in rows.flat:
         if row >= 0:
             is_chosen[row] = True
-    return np.flatnonzero(is_chosen), top - bottom + check
+    return top - bottom + check

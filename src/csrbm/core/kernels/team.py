@@ -130,6 +130,11 @@ def current_team() -> Array:
     return _current.team
 
 
+def for_each_part(shape: tuple[int, ...], dtype: Any) -> Array:
+    """Zeros, of which each part of a threaded kernel takes `[part]` as its own buffer."""
+    return np.zeros((len(_current.team), *shape), dtype)
+
+
 @dataclass
 class _Threaded:
     launcher: Any

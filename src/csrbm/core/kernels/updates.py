@@ -5,10 +5,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from csrbm.core.arrays import Array
-from csrbm.core.kernels import chain, gradients, panels, rows
+from csrbm.core.kernels import chain, gradients, maths, panels, rows
 from csrbm.core.kernels.elementwise import add_scaled, take_momentum_step
 from csrbm.core.kernels.jit import kernel, part_of_kernel
 from csrbm.core.kernels.products import Packed
+from csrbm.core.kernels.simd import LANES
 from csrbm.core.kernels.state import (
     ACTIVATION,
     ERROR,
@@ -20,7 +21,7 @@ from csrbm.core.kernels.state import (
     Batches,
     Training,
 )
-from csrbm.core.kernels.team import call_of, current_team, run_parts
+from csrbm.core.kernels.team import call_of, current_team, for_each_part, run_parts
 
 _CHAIN, _TRANSPOSE, _ASCEND = chain.run.body, chain.transpose.body, gradients.ascend.body
 _FILL: Any = None  # each of the two kernels has its own
@@ -32,6 +33,11 @@ class _Gradient(NamedTuple):
     transposed: rows.Rows
     signals: gradients.Signals  # whose sums are the hidden biases' gradient
     means: Array  # of the data, and the visible biases' gradient
+    words: Array  # a view of the fantasies' bits
+    turned: Array  # for each part of `chain.transpose`
+    scales: Array  # of the two phases
+    factors: Array  # of a step
+    activations: Array  # of each hidden unit, summed over the batch
 
 
 @part_of_kernel
@@ -41,13 +47,16 @@ def _finish_centring(centring: gradients.Centring, gradient: _Gradient, q: Array
     add_scaled(gradient.means[1], 0, -one, centring.row_sums)
     for sums in centring.column_sums:
         add_scaled(gradient.signals.sums, 0, -one, sums)
-    centring.row_sums.fill(0)
-    centring.column_sums.fill(0)
-    totals = np.zeros_like(lambdas)
+    centring.row_sums[:] = 0
+    centring.column_sums[:] = 0
+    totals = gradient.activations
+    totals[:] = 0
     for row in q:
         add_scaled(totals, 0, one, row)
-    mu += OFFSET_RATE * (gradient.means[0] - mu)
-    lambdas += OFFSET_RATE * (totals / len(q) - lambdas)
+    for j in range(len(mu)):
+        mu[j] += maths.unfused(OFFSET_RATE * (gradient.means[0, j] - mu[j]))
+    for j in range(len(lambdas)):
+        lambdas[j] += maths.unfused(OFFSET_RATE * (totals[j] / len(q) - lambdas[j]))
 
 
 def _run(
@@ -63,7 +72,7 @@ def _run(
 ) -> int:
     """Returns the number of updates made: it stops once the copies need another scale."""
     parameters, steps, size = training.parameters, training.steps, training.batch_size
-    scales = np.array([1 / size, -1 / size], batches.rates.dtype)
+    transposed, signals, means, words, turned, scales, factors, _ = gradient
     for update, rate in enumerate(batches.rates):
         index = batches.order[update * size : (update + 1) * size]
         if halves & SAMPLE:
@@ -72,14 +81,14 @@ def _run(
                 training.totals[ERROR] += buffers.totals[ERROR, i]
                 training.totals[ACTIVATION] += buffers.totals[ACTIVATION, i]
         if halves & STEP:
-            transposed, signals, means = gradient
             both_phases = batches.positive, batches.hidden[NEGATIVE]
             run_parts(team, call_of(_FILL, (both_phases, scales, signals)))
-            visible = batches.source, index, buffers.bits, training.background, transposed, means
+            visible = batches.source, index, words, training.background, turned, transposed, means
             run_parts(team, call_of(_TRANSPOSE, visible))
 
-            factors = np.array([training.momentum, rate, rate * training.weight_decay])
-            moving = parameters.weights, steps.weights, steps.weights[:0], copies
+            factors[0], factors[1] = training.momentum, rate
+            factors[2] = rate * training.weight_decay
+            moving = parameters.weights, steps.weights, None, copies
             slope = transposed, signals, factors, training.background, centring
             run_parts(team, call_of(_ASCEND, moving + slope))
             if centring is not None:
@@ -87,7 +96,10 @@ def _run(
             factors[2] = 0  # the biases do not decay
             take_momentum_step(parameters.visible_bias, steps.visible_bias, means[1], factors)
             take_momentum_step(parameters.hidden_bias, steps.hidden_bias, signals.sums, factors)
-            if not peak_range[0] <= copies.peaks.max() < peak_range[1]:
+            peak = copies.peaks[0]
+            for other in copies.peaks:
+                peak = panels.larger(peak, other)
+            if not peak_range[0] <= peak < peak_range[1]:
                 return update + 1
     return len(batches.rates)
 
@@ -108,6 +120,7 @@ class LaidOut:
     ) -> None:
         self._training, self._weights, self._offsets = training, weights, offsets
         self._may_round_signals = may_round_signals
+        self._team = current_team()  # for which the buffers are made
         self._allocate()
 
     def _allocate(self) -> None:
@@ -117,12 +130,20 @@ class LaidOut:
         is_rounded = weights.is_rounded and self._may_round_signals
         mu, lambdas = self._offsets or (None, np.empty(0, dtype))
         signals = gradients.empty_signals(2 * size, n_hidden, lambdas, is_rounded)
-        transposed = rows.empty(n_visible, 2 * size, signals.panels.dtype)
-        self._gradient = _Gradient(transposed, signals, np.empty((2, n_visible), dtype))
+        self._buffers = chain.empty_buffers(size, weights.matrix, weights.copies)
+        self._gradient = _Gradient(
+            transposed=rows.empty(n_visible, 2 * size, signals.panels.dtype),
+            signals=signals,
+            means=np.empty((2, n_visible), dtype),
+            words=self._buffers.bits.view(np.uint64),
+            turned=for_each_part((LANES, size + LANES), dtype),
+            scales=np.array([1 / size, -1 / size], dtype),
+            factors=np.empty(3, dtype),
+            activations=np.empty(n_hidden, dtype),
+        )
         row_sums = np.zeros(n_visible, dtype)
         column_sums = np.zeros((len(weights.copies.peaks), len(signals.sums)), dtype)
         self._centring = None if mu is None else gradients.Centring(mu, row_sums, column_sums)
-        self._buffers = chain.empty_buffers(size, n_visible, n_hidden, weights.copies.up.dtype)
         self._kernel = _WITH_ROUNDED_SIGNALS if is_rounded else _WITH_EXACT_SIGNALS
 
     def __call__(self, halves: int, batches: Batches) -> None:
@@ -136,7 +157,7 @@ class LaidOut:
                 self._buffers,
                 self._gradient,
                 self._centring,
-                current_team(),
+                self._team,
             )
             if halves & STEP and self._weights.rescale():
                 self._allocate()

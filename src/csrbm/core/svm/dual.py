@@ -122,7 +122,8 @@ def solve(
         # An exact answer is wasted on a set that is still going to change much.
         local_tol = max(0.9 * tol, gap / 30)
         allowed = int(min(1000 * len(working) + 100_000, max_steps - n_steps))
-        taken = smo.optimise(block, local, moved, low[working], high[working], local_tol, allowed)
+        limits, buffers = (low[working], high[working]), np.empty((3, len(block)), block.dtype)
+        taken = smo.optimise(block, local, moved, *limits, local_tol, allowed, buffers)
         n_steps += taken
         change = moved - coefficients[working]
         coefficients[working] = moved
