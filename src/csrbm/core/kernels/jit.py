@@ -18,12 +18,15 @@ from filelock import FileLock
 from numba.core import caching, event
 from platformdirs import user_cache_path
 
+from csrbm.core.kernels.compiler import Pipeline, is_ours
+
 _config: Any = numba.config  # which makes its attributes from NUMBA_ variables at run time
 _OPTIONS: dict[str, Any] = {
     "nogil": True,
     "error_model": "numpy",
     # Sums may be reordered, but NaN and infinity keep their meaning.
     "fastmath": {"contract", "reassoc", "nsz"},
+    "pipeline_class": Pipeline,
 }
 _INNER_OPTIONS = {**_OPTIONS, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
@@ -124,7 +127,7 @@ class _Notice(event.Listener):
         self._depth, self._seconds, self._since = 0, 0.0, 0.0
 
     def _note(self, happening: Any, change: int) -> None:
-        if not happening.data["dispatcher"].py_func.__module__.startswith("csrbm."):
+        if not is_ours(happening):
             return
         now = time.perf_counter()
         self._seconds += now - self._since if self._depth else 0
