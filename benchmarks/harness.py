@@ -4,6 +4,8 @@ import argparse
 import os
 import re
 import statistics
+import subprocess
+import sys
 import time
 import warnings
 from collections.abc import Callable
@@ -23,6 +25,16 @@ from csrbm.reporting.typeset import markdown
 Table = list[list[str]]
 N_TRAIN = 60_000
 WRITE_HELP = "also update the tables that the docs show, but not figures quoted in their text"
+# A plain fit: CD-1 with momentum, whatever the defaults would choose for the data.
+PLAIN: dict[str, Any] = {
+    "learning_rate": 0.01,
+    "momentum": 0.9,
+    "batch_size": 100,
+    "sample_visible": True,
+    "centered": False,
+}
+# These can hold OpenBLAS to an older CPU's routines, which slows the peers more than csrbm.
+_BLAS_OVERRIDES = "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"
 _DOCS = Path(__file__).parents[1] / "docs"
 
 
@@ -38,6 +50,7 @@ def medians(runs: dict[Any, Callable[[], Any]], repeats: int) -> dict[Any, float
     return {name: statistics.median(times[name] for times in rounds) for name in runs}
 
 
+@cache
 def installed(module: str) -> bool:
     if not (found := find_spec(module) is not None):
         print(f"({module} is not installed, and is left out)")
@@ -71,8 +84,16 @@ def show(name: str, table: Table, write: bool, page_name: str = "performance.md"
             print(f"({page_name} does not show this table)")
 
 
+def restart_without_blas_overrides() -> None:
+    """OpenBLAS reads them when NumPy is imported, so only a new process is free of them."""
+    environment = {name: os.environ[name] for name in os.environ if name not in _BLAS_OVERRIDES}
+    if len(environment) < len(os.environ):
+        sys.exit(subprocess.call([sys.executable, *sys.orig_argv[1:]], env=environment))
+
+
 def main(description: str | None, *functions: Callable[[int], Table]) -> None:
     """Each function is a section. It takes the number of repeats, and BLAS has one thread."""
+    restart_without_blas_overrides()
     sections = {function.__name__: function for function in functions}
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("sections", nargs="*", help=f"default: {' '.join(sections)}")

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 from unittest import mock
 
 import numpy as np
-from harness import Table, main, mnist
+from harness import PLAIN, Table, main, mnist
 
 from csrbm import RBM, CrossEntropy, WorkingSetSVC, log_likelihood
 from csrbm.core.intervals import half_width
@@ -15,11 +16,15 @@ from csrbm.reporting.typeset import number
 N_SEEDS, N_FITTED = 10, 50_000
 
 
+def plain(units: int, seed: int, **settings: Any) -> RBM:
+    return RBM(units, random_state=seed, **PLAIN | settings)
+
+
 def likelihood(seed: int, is_dense: bool = False) -> float:
     X = (mnist()[0] > 0.5).astype(np.float32)
     if is_dense:
         X = 1 - X.astype(float)
-    rbm = RBM(16, momentum=0.5, n_iter=10, persistent=True, random_state=seed).fit(X[:N_FITTED])
+    rbm = plain(16, seed, momentum=0.5, n_iter=10, persistent=True).fit(X[:N_FITTED])
     return float(log_likelihood(rbm, X[N_FITTED:]).mean())
 
 
@@ -37,9 +42,9 @@ def rounding(repeats: int) -> Table:
         {
             "Exact log-likelihood, 16 units": likelihood,
             "Accuracy (%), 100 units, cross-entropy penalty": lambda seed: accuracy(
-                RBM(100, penalty=CrossEntropy(0.01), n_iter=5, random_state=seed)
+                plain(100, seed, penalty=CrossEntropy(0.01), n_iter=5)
             ),
-            "Accuracy (%), 500 units": lambda seed: accuracy(RBM(500, n_iter=2, random_state=seed)),
+            "Accuracy (%), 500 units": lambda seed: accuracy(plain(500, seed, n_iter=2)),
         }
     )
 
@@ -50,10 +55,10 @@ def dense_rounding(repeats: int) -> Table:
         {
             "Exact log-likelihood, 16 units": partial(likelihood, is_dense=True),
             "Accuracy (%), 100 units": lambda seed: accuracy(
-                RBM(100, n_iter=2, random_state=seed), is_dense=True
+                plain(100, seed, n_iter=2), is_dense=True
             ),
             "Accuracy (%), 100 units, centred": lambda seed: accuracy(
-                RBM(100, centered=True, n_iter=2, random_state=seed), is_dense=True
+                plain(100, seed, centered=True, n_iter=2), is_dense=True
             ),
         }
     )

@@ -8,9 +8,6 @@ import itertools
 import operator
 import os
 import statistics
-import subprocess
-import sys
-import tempfile
 import time
 import tracemalloc
 from collections.abc import Callable
@@ -19,7 +16,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from harness import Table, installed, main, medians, mnist, seconds
+from harness import PLAIN, Table, installed, main, medians, mnist, seconds
 from sklearn.base import clone
 from sklearn.frozen import FrozenEstimator
 from sklearn.neural_network import BernoulliRBM, MLPClassifier
@@ -29,7 +26,7 @@ from csrbm import DBM, RBM, Competitive, DeepClassifier, SquaredError, WorkingSe
 from csrbm.core.arrays import Array, map_in_threads
 from csrbm.data import idx, sources
 
-EPOCHS, BATCH, SIZES = 5, 100, (16, 100, 500)
+EPOCHS, BATCH, SIZES = 5, PLAIN["batch_size"], (16, 100, 500)
 ROWS, SHORT_EPOCHS = 15_000, 3  # for the tables with many rows
 
 
@@ -41,7 +38,7 @@ def fashion_mnist() -> Array:
 
 
 def ours(units: int, X: Array, epochs: int = EPOCHS, **settings: Any) -> Callable[[], RBM]:
-    rbm = RBM(units, n_iter=1, random_state=0, **{"batch_size": BATCH, **settings})
+    rbm = RBM(units, n_iter=1, random_state=0, **PLAIN | settings)
     rbm.fit(X[:5000])  # compile, or load the compiled kernels
     return partial(rbm.set_params(n_iter=epochs).fit, X)
 
@@ -56,18 +53,32 @@ def learnergy_epoch(units: int, X: Array) -> float:
     return seconds(lambda: model.fit(data, batch_size=BATCH, epochs=1))
 
 
+def peers(units: int, X: Array, epochs: int) -> dict[str, Callable[[], Any]]:
+    settings = {"n_iter": epochs, "batch_size": BATCH, "learning_rate": PLAIN["learning_rate"]}
+    runs = {"scikit-learn": partial(BernoulliRBM(units, **settings).fit, X)}
+    if installed("torch"):
+        import torch_peer
+
+        fit = partial(torch_peer.fit, n_components=units, momentum=PLAIN["momentum"], **settings)
+        precisions = {"PyTorch": X.dtype.name}
+        if torch_peer.has_quick_bfloat16():
+            precisions["PyTorch in bfloat16"] = "bfloat16"
+        for name, precision in precisions.items():
+            fit(X[:BATCH], precision)  # it chooses its routines on the first call
+            runs[name] = partial(fit, X, precision)
+    return runs
+
+
 def rbm(repeats: int) -> Table:
-    (X, _), has_learnergy = mnist(), installed("learnergy")
-    names = ["scikit-learn", *["learnergy"] * has_learnergy]
-    table = [["Units", "csrbm", *names, "Fastest peer / csrbm"]]
+    X, table = mnist()[0], []
     for units in SIZES:
-        theirs = BernoulliRBM(units, learning_rate=0.01, batch_size=BATCH, n_iter=EPOCHS)
-        runs = {"ours": ours(units, X), "theirs": partial(theirs.fit, X)}
-        own, *peers = (total / EPOCHS for total in medians(runs, repeats).values())
-        if has_learnergy:
-            peers.append(learnergy_epoch(units, X))
-        table.append([str(units), *(f"{t:.2f}" for t in (own, *peers, min(peers) / own))])
-    return table
+        totals = medians({"csrbm": ours(units, X), **peers(units, X, EPOCHS)}, repeats)
+        times = {name: total / EPOCHS for name, total in totals.items()}
+        if installed("learnergy"):
+            times["learnergy"] = learnergy_epoch(units, X)
+        own, *others = times.values()
+        table.append([str(units), *(f"{t:.2f}" for t in (own, *others, min(others) / own))])
+    return [["Units", *times, "Fastest peer / csrbm"], *table]
 
 
 def data(repeats: int) -> Table:
@@ -79,14 +90,14 @@ def data(repeats: int) -> Table:
         "Inverted MNIST, float64": (1 - X).astype(float),
         "Grey Fashion-MNIST": 0.1 + 0.8 * fashion,
     }
-    table = [["Data", "Non-zero", "Units", "csrbm (µs)", "scikit-learn (µs)", "Ratio"]]
+    table = []
     for (name, rows), units in itertools.product(kinds.items(), (100, 500)):
-        theirs = BernoulliRBM(units, learning_rate=0.01, batch_size=BATCH, n_iter=SHORT_EPOCHS)
-        runs = {"ours": ours(units, rows, SHORT_EPOCHS), "theirs": partial(theirs.fit, rows)}
-        own, peer = (1e6 * t * BATCH / ROWS / SHORT_EPOCHS for t in medians(runs, repeats).values())
-        cells = f"{own:,.0f}", f"{peer:,.0f}", f"{peer / own:.1f}"
+        runs = {"csrbm": ours(units, rows, SHORT_EPOCHS), **peers(units, rows, SHORT_EPOCHS)}
+        times = [1e6 * t * BATCH / ROWS / SHORT_EPOCHS for t in medians(runs, repeats).values()]
+        cells = *(f"{t:,.0f}" for t in times), f"{min(times[1:]) / times[0]:.1f}"
         table.append([name, f"{(rows != 0).mean():.0%}", str(units), *cells])
-    return table
+    headings = [f"{name} (µs)" for name in runs]
+    return [["Data", "Non-zero", "Units", *headings, "Fastest peer / csrbm"], *table]
 
 
 def options(repeats: int) -> Table:
@@ -135,25 +146,9 @@ def cores(repeats: int) -> Table:
     return table
 
 
-def first_fit(repeats: int) -> Table:
-    def from_a_cold_start(model: str) -> None:
-        program = (
-            f"from sklearn.datasets import load_digits; from {model} as RBM;"
-            "RBM(64).fit_transform(load_digits().data / 16)"
-        )
-        with tempfile.TemporaryDirectory() as empty:
-            environment = os.environ | {"NUMBA_CACHE_DIR": empty}
-            subprocess.run([sys.executable, "-c", program], env=environment, check=True)
-
-    models = "csrbm import RBM", "sklearn.neural_network import BernoulliRBM"
-    own, peer = medians({m: partial(from_a_cold_start, m) for m in models}, repeats).values()
-    cells = [f"{value:.1f}" for value in (own, peer, own / peer)]
-    return [["csrbm (s)", "scikit-learn (s)", "csrbm / scikit-learn"], cells]
-
-
 def threads(repeats: int) -> Table:
     X, y = mnist()
-    rbm, dbm = ours(500, X, 2)(), DBM((500, 200), n_iter=1, random_state=0).fit(X[:20_000])
+    rbm, dbm = ours(500, X, 2)(), DBM((500, 200), n_iter=1, random_state=0, **PLAIN).fit(X[:20_000])
     classifier = DeepClassifier(FrozenEstimator(dbm), n_iter=3, random_state=0)
     features = rbm.transform(X[:15_000])
 
@@ -204,7 +199,7 @@ def svm(repeats: int) -> Table:
 
 def fine_tuning(repeats: int) -> Table:
     (X, y), n_epochs = mnist(), 3
-    stack = FrozenEstimator(DBM((500, 200), n_iter=1, random_state=0).fit(X))
+    stack = FrozenEstimator(DBM((500, 200), n_iter=1, random_state=0, **PLAIN).fit(X))
     classifier = DeepClassifier(stack, n_iter=1, batch_size=BATCH).fit(X[:2000], y[:2000])
     epochs = classifier.set_params(n_iter=n_epochs).fit_epochs(X, y)
     first, *later = (seconds(partial(next, epochs)) for _ in range(n_epochs))
@@ -231,5 +226,5 @@ def scaling(repeats: int) -> Table:
 
 
 if __name__ == "__main__":
-    of_the_rbm = rbm, data, options, cores, batches, first_fit, scaling
+    of_the_rbm = rbm, data, options, cores, batches, scaling
     main(__doc__, *of_the_rbm, threads, fine_tuning, svm)
