@@ -9,8 +9,7 @@ import pandas as pd
 import pytest
 
 from csrbm import cli
-from csrbm.cli import modelled_table
-from csrbm.tables import disclosure
+from csrbm.tables import disclosure, modelled_table
 from csrbm.tables.density import RBMDensity
 
 N = 100

@@ -172,7 +172,7 @@ def test_training_and_saving_an_rbm_imports_nothing_of_the_svm(tmp_path):
         "print(*[name for name in sys.modules if name.startswith('csrbm')])"
     )
     modules = subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, text=True)
-    assert "estimators.rbm" in modules and not re.search("sv[cm]|smo", modules)
+    assert "estimators.rbm" in modules and not re.search("sv[cm]|smo|tables", modules)
 
 
 @pytest.mark.parametrize(

@@ -29,7 +29,7 @@ def ranking_of(counts, **hits):
         for fold in range(5)
     ]
     same = {"repeat": 0, "hoyer": 0.5, "features": 3, "settings": '{"C": 1}', "choices": "[1]"}
-    return standings.ranking(pd.DataFrame(rows).assign(**same), {}).set_index("method", drop=False)
+    return standings.ranking(pd.DataFrame(rows).assign(**same)).set_index("method", drop=False)
 
 
 def ranking(**accuracies):

@@ -63,21 +63,21 @@ class Comparison:
         with matplotlib.rc_context(style.RC):
             figures = {
                 "ranking": style.png(present.accuracy_and_sparseness(self.ranking)),
-                "ranking_filters": style.png(present.best_filters(self.ranking, self._facts)),
+                "filters": style.png(present.best_filters(self.ranking, self._facts)),
             }
         recalls = present.recall_for_readers(present.recall(*known))
         tables = {
             "ranking": cells(present.for_readers(self.ranking)),
-            "ranking_recall": typeset.cells(recalls, {}, present.RECALL_COLUMNS),
-            "ranking_remarks": cells(present.remarks(*known)),
-            "ranking_data": cells(present.data_facts(self._facts, self.folds)),
-            "ranking_columns": cells(present.treatments(self._facts)),
+            "recall": typeset.cells(recalls, {}, present.RECALL_COLUMNS),
+            "data": cells(present.data_facts(self._facts, self.folds)),
+            "columns": cells(present.treatments(self._facts)),
         }
         html = page.render(
             "tables/comparison/page.html.jinja",
             figures,
             name=self._facts["name"],
-            ranking_answer=present.answer(self.ranking),
+            answer=present.answer(self.ranking),
+            remarks=present.remarks(*known),
             ranked_by=self.ranking["ranked_by"].iloc[0],
             tables=tables,
         )
@@ -89,10 +89,10 @@ class Comparison:
 def _all_methods(
     methods: Mapping[str, Any], sizes: candidates.Sizes
 ) -> dict[str, candidates.Candidate]:
-    """The built-in ones, and then the user's."""
+    """Lists the built-in methods, and then the user's."""
     for name, method in methods.items():
         if name in candidates.YARDSTICKS:
-            raise ValueError(f'"{name}" is a yardstick of every ranking. Choose another name.')
+            raise ValueError(f'"{name}" is a reference in every ranking. Choose another name.')
         if method is None and name not in candidates.BUILT_IN:
             raise ValueError(f"None leaves out one of {candidates.BUILT_IN[1:]}, not {name!r}")
     ours = [name for name in (*candidates.YARDSTICKS, *candidates.BUILT_IN) if name not in methods]
@@ -129,7 +129,7 @@ def rank(
     order = list(compared)
     runs = pd.DataFrame(sorted((row for row, _ in results), key=lambda r: order.index(r["method"])))
     facts["filters"] = {row["method"]: found for row, found in results[: len(order)] if found}
-    table = standings.ranking(runs, {})
+    table = standings.ranking(runs)
 
     winner = table["method"].iloc[0]
     if verbose:
@@ -137,7 +137,7 @@ def rank(
     choices = standings.commonest_choices(runs[runs["method"] == winner])
     stages = scoring.refit(compared[winner], choices, rows, random_state)
     best = Predictor(winner, np.unique(data.labels), data.values.shape[1:], data.recipe, *stages)
-    summary = [present.answer(table), *present.remarks(facts, runs, table)["remark"]]
+    summary = [present.answer(table), *present.remarks(facts, runs, table)]
     recall = present.recall(facts, runs, table).iloc[:, 2:].set_axis(best.classes_)
     return Comparison(table, "\n".join(summary), runs, recall, best, facts)
 

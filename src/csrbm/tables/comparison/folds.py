@@ -42,7 +42,10 @@ def n_repeats(n_rows: int) -> int:
 
 
 def deal(y: Array, groups: Array, rng: np.random.Generator) -> Array:
-    """Each row's fold. In random order, each group joins the fold that has least of its classes."""
+    """Gives each row a fold. In random order, each group joins the one with least of its classes.
+
+    `StratifiedGroupKFold` is far slower, and refuses a table whose classes all have under 5 rows.
+    """
     members = np.split(np.argsort(groups, kind="stable"), np.cumsum(np.bincount(groups))[:-1])
     counts, folds = np.bincount(y), np.empty(len(y), int)
     held, sizes = np.zeros((len(counts), N_FOLDS)), np.zeros(N_FOLDS)
@@ -55,7 +58,7 @@ def deal(y: Array, groups: Array, rng: np.random.Generator) -> Array:
 
 
 def split(rows: Rows, repeat: int, fold: int, seed: int) -> tuple[Array, Array, Array]:
-    """Which rows to fit, to validate and to test on."""
+    """Returns the rows to fit, to validate and to test on."""
     is_test = deal(rows.y, rows.groups, np.random.default_rng([seed, repeat])) == fold
     rng = np.random.default_rng([seed, repeat, fold + 1])
     training = rng.permutation(np.flatnonzero(~is_test))

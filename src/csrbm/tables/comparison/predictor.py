@@ -83,7 +83,7 @@ class Predictor:
                 )
 
     def _predict(self, rows: pd.DataFrame | Array, options: Options) -> Array:
-        """For cells or pictures that a reader has returned."""
+        """Predicts for cells or pictures that a reader has returned."""
         if not len(rows):
             return self.classes_[:0]
         is_table = "columns" in self.recipe

@@ -77,7 +77,7 @@ def _spans(places: list[str]) -> list[str]:
 
 
 def recall(facts: Facts, runs: DataFrame, table: DataFrame) -> DataFrame:
-    """A row for each class, and a column for each method, best first."""
+    """The table has a row for each class, and a column for each method, best first."""
     shares = {name: standings.recall(runs[runs["method"] == name]) for name in table["method"]}
     counts = facts["rows_per_class"]
     classes = DataFrame({"label": list(counts), "rows": list(counts.values())})
@@ -92,8 +92,8 @@ def recall_for_readers(recalls: DataFrame) -> DataFrame:
     )
 
 
-def remarks(facts: Facts, runs: DataFrame, table: DataFrame) -> DataFrame:
-    """What a reader must know besides the answer, a line each."""
+def remarks(facts: Facts, runs: DataFrame, table: DataFrame) -> list[str]:
+    """Says what a reader must know besides the answer."""
     shares = recall(facts, runs, table).iloc[:, 2].set_axis(list(facts["rows_per_class"]))
     which = "Recall of each class"
     if len(shares) > _MAX_CLASSES:
@@ -112,7 +112,7 @@ def remarks(facts: Facts, runs: DataFrame, table: DataFrame) -> DataFrame:
         lines.append(
             f"{reason}, left out ({len(places):,}): {', '.join(spans[:_MAX_PLACES])}{more}."
         )
-    return DataFrame({"remark": [*lines, facts["grouping"], *facts["doubts"]]})
+    return [*lines, facts["grouping"], *facts["doubts"]]
 
 
 def for_readers(table: DataFrame) -> DataFrame:

@@ -35,7 +35,7 @@ SVM_CS = 10, 1
 
 
 def prepare(data: RawData, name: str, names: OptionNames) -> tuple[Rows, Row]:
-    """The rows to compare the methods on, and what the report says of them."""
+    """Returns the rows to compare the methods on, and what the report says of them."""
     folds.check(data)
     classes, y, counts = np.unique(data.labels, return_inverse=True, return_counts=True)
     codes, grouping = groups.find(data, names)
@@ -89,7 +89,7 @@ def search(grid: Grid, attempt: Callable[[Row], tuple[float, Any]]) -> tuple[Row
 
 
 def _filters(rbm: RBM, hidden: Array, is_used: Array) -> list[list[float]]:
-    """The weights of the units whose activation varies most."""
+    """Returns the weights of the units whose activation varies most."""
     chosen = np.argsort(-hidden.std(axis=0), kind="stable")[:_N_FILTERS]
     filters = np.zeros((len(chosen), len(is_used)))
     filters[:, is_used] = rbm.components_[chosen]
@@ -104,7 +104,7 @@ def _choose_settings(
     is_uneven: bool,
     seed: int,
 ) -> tuple[Any, Row]:
-    """The fitted method, and the settings under which it scored best, with the SVM's C."""
+    """Returns the fitted method, and the settings and SVM's C under which it scored best."""
     X, y = learn[0][:_SEARCH_SVM_ROWS], learn[1][:_SEARCH_SVM_ROWS]
     measure = balanced_accuracy_score if is_uneven else accuracy_score
 
@@ -140,7 +140,7 @@ def _scores(y: Array, guesses: Array, n_classes: int) -> Row:
 def run(
     name: str, candidate: Candidate, rows: Rows, repeat: int, fold: int, seed: int
 ) -> tuple[Row, list[list[float]] | None]:
-    """The scores, and an RBM's filters."""
+    """Scores one method on one fold. An RBM also gives its filters."""
     fitting, validating, testing = folds.split(rows, repeat, fold, seed)
     counts = np.bincount(rows.y)
     is_rbm, is_uneven = isinstance(candidate.transformer, RBM), folds.is_uneven(counts)
@@ -177,7 +177,7 @@ def run(
 def refit(
     candidate: Candidate, choices: list[int], rows: Rows, seed: int
 ) -> tuple[Scaling, Any, Classifier]:
-    """On all rows. `choices` are places in the grid, and last among the values of C."""
+    """Fits the method to all rows. `choices` are places in the grid, and last among the values of C."""
     scaling, counts = Scaling.fit(rows.values), np.bincount(rows.y)
     order = np.random.default_rng(seed).permutation(len(rows.y))
     X, y = scaling.transform(rows.values)[order], rows.y[order]

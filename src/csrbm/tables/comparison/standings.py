@@ -27,17 +27,17 @@ _ROUNDING = 1e-9
 
 
 def _lists(runs: DataFrame, column: str) -> Array:
-    """A row for each fold."""
+    """Parses a column of JSON lists into an array with a row for each fold."""
     return np.array([json.loads(text) for text in runs.sort_values(["repeat", "fold"])[column]])
 
 
 def recall(runs: DataFrame) -> Array:
-    """Of each class, over one method's runs."""
+    """Computes each class's recall over one method's runs."""
     return _lists(runs, "hits_per_class").sum(axis=0) / _lists(runs, "rows_per_class").sum(axis=0)
 
 
 def _by_fold(runs: DataFrame, is_balanced: bool) -> Array:
-    """Scores whose mean is that of all rows together, even if a fold is small or lacks a class.
+    """Scores the folds so that their mean is that of all rows, even if a fold lacks a class.
 
     Each is that mean, plus what the fold's hits add to it beyond their expected share. Where the
     folds are alike, that is the fold's own score.
@@ -50,7 +50,7 @@ def _by_fold(runs: DataFrame, is_balanced: bool) -> Array:
 
 
 def commonest_choices(runs: DataFrame) -> list[int]:
-    """For each parameter, the place in its grid that most folds chose. The first, among equals."""
+    """Finds the place in each parameter's grid that most folds chose. Ties go to the first."""
     return [int(np.bincount(places).argmax()) for places in _lists(runs, "choices").T]
 
 
@@ -82,8 +82,8 @@ def _estimate(name: str, by_fold: Array) -> dict[str, float]:
     }
 
 
-def ranking(runs: DataFrame, labels: dict[str, str]) -> DataFrame:
-    """Best first. Among equals, the method that was entered first."""
+def ranking(runs: DataFrame) -> DataFrame:
+    """Sorts the methods, best first. Ties keep the order in which they were entered."""
     methods = dict(list(runs.groupby("method", sort=False)))
     is_uneven = folds.is_uneven(_lists(methods["raw"], "rows_per_class").sum(axis=0))
     scores = {name: _by_fold(own, is_balanced=is_uneven) for name, own in methods.items()}
@@ -95,7 +95,7 @@ def ranking(runs: DataFrame, labels: dict[str, str]) -> DataFrame:
         over_guessing = scores[name] - scores["majority"]
         return {
             "method": name,
-            "label": LABELS.get(name) or labels.get(name, name),
+            "label": LABELS.get(name, name),
             **_estimate("accuracy", _by_fold(own, is_balanced=False)),
             **_estimate("balanced_accuracy", _by_fold(own, is_balanced=True)),
             **_estimate("behind_best", behind),
