@@ -1,4 +1,5 @@
 import os
+import sys
 
 import numpy as np
 import pytest
@@ -19,6 +20,12 @@ def isolated_data(monkeypatch, tmp_path):
     monkeypatch.delenv("CSRBM_DATA_DIR", raising=False)
     monkeypatch.setenv("CSRBM_CACHE_DIR", str(tmp_path / "cache"))
     monkeypatch.setenv("PIP_NO_INDEX", "1")
+
+
+@pytest.fixture
+def terminal(capsys, monkeypatch):
+    """Standard error passes for a terminal, so that progress bars are drawn."""
+    monkeypatch.setattr(type(sys.stderr), "isatty", lambda _: True)
 
 
 @pytest.fixture

@@ -136,7 +136,8 @@ def test_a_mark_that_could_be_either_is_asked_about(tmp_path, cell, separator):
 @pytest.mark.parametrize("form", ["€{}", "{}%", "{} g", "<{}", "{}-", "unknown"])
 def test_measurements_with_other_forms_among_them_are_refused_and_not_dropped(tmp_path, form):
     cells = [form.format(i + 0.5) if i % 3 == 2 else f"${i + 0.5}" for i in range(N)]
-    with pytest.raises(DataError, match=r"row 4, column 'x'.*--categorical or --ignore"):
+    advice = "half the limit" if form == "<{}" else "--categorical or --ignore"
+    with pytest.raises(DataError, match=rf"row 4, column 'x'.*{advice}"):
         column(tmp_path, cells)
 
 

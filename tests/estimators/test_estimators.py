@@ -194,7 +194,7 @@ def test_letters_come_back_from_a_fifth_of_their_pixels_flipped(rng):
     assert (memorise(letters()).recall(damaged) == truth).all(axis=1).mean() >= 0.95
 
 
-def test_training_stops_under_tol_and_shows_progress(digits, capsys):
+def test_training_stops_under_tol_and_shows_progress(digits, capsys, terminal):
     rbm = RBM(16, n_iter=500, tol=0.06, verbose=1, random_state=0).fit(digits[0])
     errors = [record["reconstruction_error"] for record in rbm.history_]
     assert errors[-1] < 0.06 <= min(errors[:-1])

@@ -200,7 +200,7 @@ def test_the_seed_decides_fine_tuning_and_an_unseeded_stack():
     assert first.estimator.random_state is None
 
 
-def test_verbose_counts_pretraining_and_fine_tuning(capsys):
+def test_verbose_counts_pretraining_and_fine_tuning(capsys, terminal):
     DeepClassifier(DBM((3, 2), n_iter=2, joint_iter=1), n_iter=2, verbose=1).fit(X, Y)
     assert "7/7" in capsys.readouterr().err
 

@@ -157,7 +157,7 @@ def test_the_seed_decides_the_model(kind):
 
 
 @pytest.mark.parametrize(("kind", "epochs"), [("rbm", 3), ("dbn", 6), ("dbm", 6)])
-def test_verbose_counts_the_epochs(capsys, kind, epochs):
+def test_verbose_counts_the_epochs(capsys, terminal, kind, epochs):
     clone(MODELS[kind]).fit(DATA[:5])
     assert not capsys.readouterr().err
     clone(MODELS[kind]).set_params(verbose=1).fit(DATA[:5])

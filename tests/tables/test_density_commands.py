@@ -44,7 +44,7 @@ def euros(cell):
     return float(cell.removesuffix("€").replace(",", "."))
 
 
-def test_impute_changes_nothing_but_the_gaps(run, rows, capsys):
+def test_impute_changes_nothing_but_the_gaps(run, rows, capsys, terminal):
     header, *filled = run("impute")
     assert 50 < euros(filled[1][2]) < 62 and filled[2][1] == "a"
     filled[1][2], filled[2][1] = "NA", ""

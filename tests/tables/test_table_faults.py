@@ -105,7 +105,7 @@ def test_impute_says_how_well_it_restores_cells_that_no_fit_has_seen(
     assert figures("noise")[2] > 0.8 * figures("noise")[3]
 
 
-def test_a_long_table_goes_in_chunks_that_all_differ(table, monkeypatch, capsys):
+def test_a_long_table_goes_in_chunks_that_all_differ(table, monkeypatch, capsys, terminal):
     table.loc[77, "y"] = 20
     whole = run("outliers", table)
     monkeypatch.setattr(modelled_table, "_CHUNK_ROWS", 30)

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from csrbm.cli.shared import MODEL_FILE, check_outputs, plain_warnings, table_options
-from csrbm.data import own, table
+from csrbm.data import own, spelling, table
 from csrbm.tables.comparison.predictor import Predictor
 
 
@@ -16,5 +16,6 @@ def run(model: Path, data: Path, output: Path, overwrite: bool, **given: Any) ->
     rows, sheet, files = own.read_unlabelled(data, table_options(given), is_colour)
     check_outputs([output], [model, *files], overwrite)
     labels = predictor._predict(rows, sheet.options)
-    sheet.write(output, table.with_columns(sheet.cells, prediction=list(map(str, labels))))
+    texts = {label: spelling.escaped(str(label)) for label in predictor.classes_}
+    sheet.write(output, table.with_columns(sheet.cells, prediction=[texts[x] for x in labels]))
     print(f"Predictions for {len(labels):,} rows: {output}")

@@ -94,7 +94,12 @@ def _numbers(cells: pd.Series, decimal: str, unit: str | None) -> tuple[Array, A
 def _not_a_number(cells: pd.Series, is_bad: Array, column: "Column", advice: str) -> DataError:
     cell = spelling.tidy(cells.iloc[is_bad.argmax()])
     problem = f"{cell!r} is not a finite number" if cell else "the cell is empty"
-    if spelling.is_like_a_number(cell):
+    if side := spelling.bound(cell):
+        # Emptied, it would be filled like any other missing value, on the wrong side of its bound.
+        problem = f"{cell!r} is a bound, and not a number"
+        usual = "half the limit" if side == "<" else "the limit itself"
+        advice = f"Replace each such cell with a number, such as {usual}. Do not empty them."
+    elif spelling.is_like_a_number(cell):
         form = f" and the form {column.unit.format(5)!r}" * (column.unit != NO_UNIT)
         problem = (
             f"{cell!r} is unlike the other numbers, which have a decimal {column.decimal}{form}"
@@ -157,7 +162,7 @@ class Column:
     def spell(self, value: float | str) -> str:
         """A value as this column would have it."""
         if isinstance(value, str):
-            return value
+            return spelling.escaped(value)
         if np.isnan(value):
             return ""
         digits = f"{value:z}" if self.places is None else f"{value:z.{self.places}f}"
@@ -256,10 +261,9 @@ def _as_numbers(cells: pd.Series, decimal: str, options: Options) -> Column | No
         are_stray = len(words) < n_numbers and len(words) <= _MAX_STRAY_WORDS
         if not _is_numeric(cells) and (is_scale or not (are_stray or n_alike > 0.9 * n_rows)):
             return None
-        advice = (
-            f"Correct or empty it, or name the column in {options.names.of('categorical')} or "
-            f"{options.names.of('ignore')}."
-        )
+        # As categories, many different numbers would lose their order.
+        option = f"{options.names.of('categorical')} or " if n_numbers <= _MAX_STEPS else ""
+        advice = f"Correct or empty it, or name the column in {option}{options.names.of('ignore')}."
         raise _not_a_number(cells, is_word, column, advice)
     if n_numbers + has_gaps < 2:
         return Column(name, "constant" if n_numbers else "empty")

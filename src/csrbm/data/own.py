@@ -7,8 +7,8 @@ from pathlib import Path
 import pandas as pd
 
 from csrbm.core.arrays import Array
-from csrbm.data import archive, features, idx, in_memory, picture_folder, pictures, table
-from csrbm.data.raw import DataError, Options, RawData
+from csrbm.data import archive, features, idx, in_memory, picture_folder, pictures, spelling, table
+from csrbm.data.raw import DataError, Options, RawData, refuse_workbook
 from csrbm.data.table import Table
 
 FORMS = "a .csv or .tsv (also as .gz), an .npz, a folder of IDX files, or a folder of pictures"
@@ -37,6 +37,7 @@ def read(path: Path, options: Options) -> RawData:
     """Labelled rows."""
     if not path.exists():
         raise DataError(f"{path} does not exist")
+    refuse_workbook(path)
     if not has_a_known_form(path):
         raise DataError(f"{path} must be {FORMS}")
     if is_table(path):
@@ -61,12 +62,13 @@ def read_unlabelled(
     """The cells or pictures, a table with a line for each, and the files that were read."""
     if not path.exists():
         raise DataError(f"{path} does not exist")
+    refuse_workbook(path)
     if is_table(path):
         sheet = table.read(path, options)
         return sheet.cells, sheet, [path]
 
     def listing(column: str, entries: Iterable[object]) -> Table:
-        cells = pd.DataFrame({column: list(map(str, entries))})
+        cells = pd.DataFrame({column: [spelling.escaped(str(entry)) for entry in entries]})
         return Table(cells, {column: column}, replace(options, encoding="utf-8"))
 
     if path.suffix.lower() == ".npz" or holds_idx(path):

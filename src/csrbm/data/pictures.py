@@ -11,7 +11,7 @@ from PIL.TiffImagePlugin import BITSPERSAMPLE, PHOTOMETRIC_INTERPRETATION, SAMPL
 
 from csrbm.atomic import atomic_write
 from csrbm.core.arrays import Array
-from csrbm.data.raw import DataError, check_size
+from csrbm.data.raw import DataError, check_size, refuse_workbook
 
 MAX_PIXELS = 256 * 256
 UNREADABLE = "Files in no picture format that can be read"
@@ -101,6 +101,7 @@ def _colours(path: Path, needs_scale: bool = True) -> Array:
     except DataError:
         raise
     except UnidentifiedImageError:
+        refuse_workbook(path)
         raise DataError(
             f"Cannot read {path} as a picture: it is damaged, or in an unknown format"
         ) from None

@@ -1,8 +1,11 @@
 """What every reader returns, and the limits that all of them keep."""
 
 import math
+import zipfile
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any, Literal, NamedTuple, Self
 
 from csrbm.core.arrays import Array
@@ -10,6 +13,7 @@ from csrbm.core.arrays import Array
 # Rows times columns: 19 times MNIST, and 4 GiB as float32.
 MAX_VALUES = 2**30
 UNLABELLED = "Rows with no label"
+_WORKBOOK_ENDINGS, _OLD_OFFICE_FILE = (".xlsx", ".xlsm", ".xlsb", ".xls"), b"\xd0\xcf\x11\xe0"
 
 
 class DataError(ValueError):
@@ -110,6 +114,23 @@ class RawData:
 
 def shortened(names: Sequence[str]) -> list[str]:
     return [*names] if len(names) <= 8 else [*names[:4], "...", *names[-3:]]
+
+
+def refuse_workbook(path: Path) -> None:
+    """Raise if the file is an Excel workbook, even one that was renamed to .csv."""
+    if not path.is_file():
+        return
+    with path.open("rb") as file:
+        start = file.read(4)
+    is_workbook = start == _OLD_OFFICE_FILE
+    if start.startswith(b"PK"):
+        with suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
+            is_workbook = any(name.startswith("xl/") for name in archive.namelist())
+    if is_workbook or path.suffix.lower() in _WORKBOOK_ENDINGS:
+        raise DataError(
+            f"{path} is an Excel workbook, which csrbm does not read. Open it, and save the sheet "
+            "as CSV UTF-8."
+        )
 
 
 def check_size(shape: tuple[int, ...], source: object) -> None:

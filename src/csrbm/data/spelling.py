@@ -30,6 +30,8 @@ _NUMBER = {
 }
 _PLAIN = {"point": str.maketrans("", "", ",' "), "comma": str.maketrans(",", ".", ".' ")}
 _TYPOGRAPHY = str.maketrans("\u2212\u2013\u2019", "--'")
+_FORMULA = re.compile(r"\s*([=@]|[-+]+[^-+])")  # a lone sign is text to a spreadsheet
+_ESCAPE = re.compile(rf"^'(?={_FORMULA.pattern})")
 
 
 def tidy(cell: object) -> str:
@@ -39,6 +41,7 @@ def tidy(cell: object) -> str:
 
 def category_key(text: str) -> str:
     """Equal for two spellings of one category: 1 and 1.0, or Yes and yes."""
+    text = _ESCAPE.sub("", text)
     if text.lower() in _TRUTHS:
         return text.lower()
     return re.sub(r"^(-?\d+)\.0+$", r"\1", text)
@@ -46,7 +49,7 @@ def category_key(text: str) -> str:
 
 def word_key(text: str) -> str:
     """Like `category_key`, but oak, Oak and OAK. are equal. Short codes like Aa keep case."""
-    word = unicodedata.normalize("NFKC", text).casefold().rstrip(".")
+    word = unicodedata.normalize("NFKC", _ESCAPE.sub("", text)).casefold().rstrip(".")
     return word if len(set(filter(str.isalpha, word))) > 2 else category_key(text)
 
 
@@ -75,6 +78,21 @@ def _match(text: str, decimal: str) -> re.Match[str] | None:
 def is_like_a_number(text: str) -> bool:
     """Under either decimal mark, or as a bound such as "<5" or "3+"."""
     return any(_match(text.lstrip("<>=≤≥~ ").rstrip("+-"), decimal) for decimal in _NUMBER)
+
+
+def bound(text: str) -> str | None:
+    """Returns "<" for a text such as "<5", ">" for ">100" or "100+", and else None."""
+    if not is_like_a_number(text):
+        return None
+    if text.startswith(("<", "≤")):
+        return "<"
+    return ">" if text.startswith((">", "≥")) or text.endswith("+") else None
+
+
+def escaped(text: str) -> str:
+    """Puts an apostrophe before text that a spreadsheet would run. Numbers stay as they are."""
+    is_number = any((found := _match(text, decimal)) and not found["word"] for decimal in _NUMBER)
+    return f"'{text}" if _FORMULA.match(text) and not is_number else text
 
 
 def is_money(unit: str) -> bool:

@@ -19,7 +19,7 @@ from tqdm.auto import tqdm
 
 from csrbm.atomic import atomic_write
 from csrbm.data import spelling
-from csrbm.data.raw import COMMAND_LINE, DataError, Options, check_size
+from csrbm.data.raw import COMMAND_LINE, DataError, Options, check_size, refuse_workbook
 
 ENDINGS = tuple(
     kind + packing for kind in (".csv", ".tsv", ".txt", ".data") for packing in ("", ".gz")
@@ -216,6 +216,7 @@ def _check_header(header: list[str], cells: pd.DataFrame, place: str, options: O
 
 
 def read(path: Path, options: Options) -> Table:
+    refuse_workbook(path)
     with _opened(path, options) as file:
         first = file.readline()
     hint = _EXCELS_HINT.fullmatch(first.removeprefix(_BOM))
@@ -227,8 +228,8 @@ def read(path: Path, options: Options) -> Table:
     has_row_names = _check_lengths(_rows(path, options), path)
 
     found, rows = _all_rows(path, options), {}
-    is_quiet = options.names != COMMAND_LINE
-    for line, row, text in tqdm(found, "Reading", unit=" rows", delay=2, disable=is_quiet):
+    disable = None if options.names == COMMAND_LINE else True  # None: only on a terminal
+    for line, row, text in tqdm(found, "Reading", unit=" rows", delay=2, disable=disable):
         is_whole = len(row) == len(typed) + has_row_names  # a blank line is not, but ",," can be
         if line == top or (is_whole and (line > top or not options.header)):
             rows[line] = list(map(sys.intern, _as_typed(row, text, separator)))  # to share memory

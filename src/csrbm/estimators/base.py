@@ -156,7 +156,7 @@ class EpochEstimator(Saveable):
                 initial=self.n_iter_,
                 desc=type(self).__name__,
                 unit="epoch",
-                disable=not self.verbose,
+                disable=None if self.verbose else True,  # None draws it only on a terminal
             )
             with bar:
                 for record in self._in_threads(self._epochs(data)):

@@ -11,7 +11,7 @@ import pandas as pd
 from sklearn.utils import gen_batches
 from tqdm.auto import tqdm
 
-from csrbm.data import columns, missing_codes, table
+from csrbm.data import columns, missing_codes, spelling, table
 from csrbm.data.raw import DataError, Options
 from csrbm.data.table import with_columns
 from csrbm.tables import disclosure
@@ -28,7 +28,7 @@ def _note(text: str) -> None:
 
 def _in_chunks(work: Callable[[slice], pd.DataFrame], n_rows: int, title: str) -> pd.DataFrame:
     chunks = list(gen_batches(n_rows, _CHUNK_ROWS))
-    return pd.concat([work(chunk) for chunk in tqdm(chunks, title, unit="chunk")])
+    return pd.concat([work(chunk) for chunk in tqdm(chunks, title, unit="chunk", disable=None)])
 
 
 def _imputed(model: RBMDensity, values: pd.DataFrame) -> pd.DataFrame:
@@ -78,7 +78,8 @@ class ModelledTable:
 
     def _spelt(self, name: str, values: pd.Series) -> list[str]:
         if self.used[name].is_tick_box:
-            return [self.used[name].categories[0] if is_ticked else "" for is_ticked in values]
+            tick = spelling.escaped(self.used[name].categories[0])
+            return [tick if is_ticked else "" for is_ticked in values]
         return list(map(self.used[name].spell, values))
 
     def mask(self) -> pd.DataFrame:
@@ -183,7 +184,7 @@ class ModelledTable:
             if column.name in self.used:
                 cells[column.name] = self._spelt(column.name, drawn[column.name])
             elif column.kind == "constant" and len(real) >= disclosure.MIN_ROWS:
-                cells[column.name] = self.cells.loc[real.index[0], column.name]
+                cells[column.name] = spelling.escaped(self.cells.loc[real.index[0], column.name])
         return cells, disclosure.report(drawn, real)
 
     def outliers(self) -> tuple[pd.DataFrame, str]:
@@ -207,7 +208,7 @@ class ModelledTable:
             self.sheet.cells.loc[ranking.index],
             line=ranking.index.astype(str),
             surprise=list(map(surprise.spell, ranking["surprise"])),
-            odd_column=ranking["column"].fillna(""),
+            odd_column=ranking["column"].fillna("").map(spelling.escaped),
             expected=ranking["expected"],
         )
         lines = [

@@ -152,7 +152,7 @@ def test_a_users_rbm_is_searched_like_ours_but_keeps_what_they_set():
         ({"methods": {"m": RBM}}, "'m' must be an instance"),
         ({"methods": {"m": (RBM(), {"rate": [1]})}}, "rate"),
         ({"methods": {"plane": None}}, "not 'plane'"),
-        ({"methods": {"majority": None}}, "yardstick"),
+        ({"methods": {"majority": None}}, "is a reference"),
         ({"groups": "cellar"}, "'cellar' must stay in one fold.*3 values.*groups=False"),
         ({"groups": [1, 2]}, "must name a column"),
         ({"na": "missing"}, "na must be one of"),
@@ -173,9 +173,8 @@ def test_the_command_ranks_a_users_rule_and_writes_a_report(tmp_path, wine):
         capture_output=True,
         text=True,
     )
-    assert "100%" in done.stderr and done.stdout.endswith("Report: comparison/report.html\n"), (
-        done.stderr
-    )
+    assert done.stdout.endswith("Report: comparison/report.html\n"), done.stderr
+    assert "%|" not in done.stderr  # a progress bar, which has no place in a log
     ranking = pd.read_csv(tmp_path / "comparison/ranking.csv", index_col="method")
     assert (
         set(ranking.index) == {*candidates.BUILT_IN, "majority", "KWinners"}

@@ -302,7 +302,7 @@ def test_a_wide_bracket_stuck_chains_and_wrong_shares_are_warned_of(monkeypatch)
     assert caught[0].filename == __file__
 
 
-def test_it_resumes_exactly_from_any_epoch_and_on_any_threads(brief, tmp_path, capsys):
+def test_it_resumes_exactly_from_any_epoch_and_on_any_threads(brief, tmp_path, capsys, terminal):
     rng = np.random.default_rng(0)
     X = pd.DataFrame(with_gaps(rng.integers(3, size=(40, 3)), 0.1)).astype("Int64")
     whole = RBMDensity(3, max_updates=300, penalty=CrossEntropy(), verbose=1, **SMALL)

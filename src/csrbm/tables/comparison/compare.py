@@ -123,9 +123,8 @@ def rank(
         for key in reversed(compared)  # the user's first, so that a mistake in one shows at once
     ]
     running = Parallel(n_jobs, return_as="generator", batch_size=1)(jobs)
-    results = list(
-        tqdm(running, "Comparing", len(jobs), unit="fit", smoothing=0, disable=not verbose)
-    )
+    disable = None if verbose else True  # None draws the bar only on a terminal
+    results = list(tqdm(running, "Comparing", len(jobs), unit="fit", smoothing=0, disable=disable))
     order = list(compared)
     runs = pd.DataFrame(sorted((row for row, _ in results), key=lambda r: order.index(r["method"])))
     facts["filters"] = {row["method"]: found for row, found in results[: len(order)] if found}

@@ -96,8 +96,9 @@ class Predictor:
             form = "a table" if is_table else f"rows of the shape {self.row_shape}"
             raise DataError(f"The model needs {form}, and these rows' shape is {rows.shape[1:]}")
         chunks, codes = list(gen_batches(len(values), _CHUNK_ROWS)), []
+        disable = True if options.names == PYTHON else None  # None: only on a terminal
         with one_blas_thread:
-            for chunk in tqdm(chunks, "Predicting", delay=2, disable=options.names == PYTHON):
+            for chunk in tqdm(chunks, "Predicting", delay=2, disable=disable):
                 found = features_of(self.transformer, self.scaling.transform(values[chunk]))
                 codes.append(self.classifier.predict(found))
         return self.classes_[np.concatenate(codes)]

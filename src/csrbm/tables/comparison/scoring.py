@@ -177,7 +177,7 @@ def run(
 def refit(
     candidate: Candidate, choices: list[int], rows: Rows, seed: int
 ) -> tuple[Scaling, Any, Classifier]:
-    """Fits the method to all rows. `choices` are places in the grid, and last among the values of C."""
+    """Fits the method to all rows. `choices` are places in the grid, with that of C last."""
     scaling, counts = Scaling.fit(rows.values), np.bincount(rows.y)
     order = np.random.default_rng(seed).permutation(len(rows.y))
     X, y = scaling.transform(rows.values)[order], rows.y[order]
