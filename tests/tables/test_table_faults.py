@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 from csrbm import cli
+from csrbm.core.likelihood.assessment import Assessment
 from csrbm.tables import disclosure, modelled_table
 from csrbm.tables.density import RBMDensity
 
@@ -83,7 +84,7 @@ def test_impute_says_how_well_it_restores_cells_that_no_fit_has_seen(
     table, rng, capsys, monkeypatch
 ):
     seen, fit = [], RBMDensity.fit
-    monkeypatch.setattr(RBMDensity, "fit", lambda model, X: fit(model, seen.append(X) or X))
+    monkeypatch.setattr(RBMDensity, "fit", lambda self, X, groups: fit(self, seen.append(X) or X))
     table["size"] = pd.Series(np.where(table["x"] > 10, "big", "small"))[5:]
     table["noise"] = pd.Series(rng.random(N).round(3))[20:]
     table["day"] = pd.Series(20210101 + rng.integers(28, size=N), dtype="Int64")[1:]
@@ -162,8 +163,17 @@ def test_the_check_notices_people_who_come_back_with_another_weight(rng):
     real = visits(rng, 40, 3)
     drawn = real.assign(kg=real["kg"] + 0.01)
     drawn.loc[90:, "email"] = "nobody"
-    report = disclosure.report(drawn, real)
+    report = disclosure.report(drawn, real, real["name"])
     assert report.startswith("0.0% of the 120 synthetic rows copy a real row")
-    assert "75.0% share two rare values" in report and "give real rows away" in report
+    assert "75.0% share two rare values" in report and "give real people away" in report
     drawn["email"] = rng.permutation(drawn["email"])
-    assert "give real rows away" not in disclosure.report(drawn, real)
+    assert "give real people away" not in disclosure.report(drawn, real, real["name"])
+
+
+def test_a_command_does_not_wait_for_a_normalisation_that_it_never_uses(table, monkeypatch):
+    calls = []
+    monkeypatch.setattr(
+        Assessment, "log_partitions", lambda _, is_rough=False: calls.append(is_rough) or (0, 0)
+    )
+    run("impute", table, updates=20)
+    assert calls and all(calls)

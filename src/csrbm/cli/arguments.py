@@ -58,6 +58,16 @@ def _add_output(parser: argparse.ArgumentParser, what: str, default: str | None 
     parser.add_argument("--overwrite", action="store_true", help="replace earlier results")
 
 
+def _add_groups(parser: argparse.ArgumentParser, effect: str, opposite: str) -> None:
+    grouping = parser.add_mutually_exclusive_group()
+    grouping.add_argument(
+        "--groups", metavar="COLUMN", help=f"{effect} (default: an identifier that repeats)"
+    )
+    grouping.add_argument(
+        "--no-groups", dest="groups", action="store_const", const=False, help=opposite
+    )
+
+
 def _condition(text: str) -> tuple[str, str]:
     column, sign, value = text.partition("=")
     if not sign:
@@ -77,15 +87,7 @@ def add_compare(commands: argparse._SubParsersAction) -> None:
     compare.add_argument("data", type=Path, help=forms)
     compare.add_argument("--label", metavar="COLUMN", help="the column of a table's labels")
     _add_output(compare, "a folder", "comparison")
-    grouping = compare.add_mutually_exclusive_group()
-    grouping.add_argument(
-        "--groups",
-        metavar="COLUMN",
-        help="keep the rows that share it in one fold (default: an identifier that repeats)",
-    )
-    grouping.add_argument(
-        "--no-groups", dest="groups", action="store_const", const=False, help="deal rows singly"
-    )
+    _add_groups(compare, "keep the rows that share it in one fold", "deal rows singly")
     compare.add_argument(
         "--penalty", action="append", default=[], metavar="module:Class", help="a rule of your own"
     )
@@ -123,6 +125,7 @@ def add_density_commands(commands: argparse._SubParsersAction) -> None:
         parser.add_argument("data", type=Path, help="a .csv or .tsv (also as .gz)")
         _add_output(parser, "a file, which is written in the style of the input")
         _add_table_options(parser)
+        _add_groups(parser, "the rows that share it are one person's", "each row is a person")
         group = parser.add_argument_group("how to fit")
         group.add_argument(
             "--updates", help="of the final fit (default: by the table's size)", **count

@@ -22,7 +22,7 @@ class Groups(NamedTuple):
     account: str  # in sentences
 
 
-def _joined(first: Array, second: Array) -> Array:
+def linked(first: Array, second: Array) -> Array:
     """Rows are in one group if a chain of shared codes, of either kind, links them."""
     second = pd.factorize(second)[0] + first.max() + 1
     size = second.max() + 1
@@ -72,7 +72,7 @@ def find(data: RawData, names: OptionNames) -> Groups:
     for found in sorted(data.identifiers, key=lambda i: (not i.is_certain, -len(set(i.codes)))):
         if (n_values := len(set(found.codes))) == len(codes):
             continue
-        joined = _joined(codes, found.codes)
+        joined = linked(codes, found.codes)
         is_lopsided = not found.is_certain and 2 * np.bincount(joined).max() > len(codes)
         if _can_be_split(joined, y) and not is_lopsided:
             codes = joined
@@ -94,7 +94,7 @@ def find(data: RawData, names: OptionNames) -> Groups:
     rows = data.values.reshape(len(codes), -1)
     equal = _equal_rows(rows)
     if n_copies := len(codes) - equal.max() - 1:
-        if _must_repeat(rows) or not _can_be_split(joined := _joined(codes, equal), y):
+        if _must_repeat(rows) or not _can_be_split(joined := linked(codes, equal), y):
             sentences.append(
                 "Equal rows were not grouped: so few can differ that they must repeat."
             )

@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 
-MIN_ROWS = 10  # a value that fewer rows have is rare, and could point to a person
+MIN_PEOPLE = 10  # a value that fewer people have is rare, and could point to one of them
 MAX_CATEGORIES = 20
+_KEY = ["column", "value"]
 
 
 def _cells(rows: pd.DataFrame) -> pd.DataFrame:
@@ -12,15 +13,24 @@ def _cells(rows: pd.DataFrame) -> pd.DataFrame:
     return values.rename_axis(["row", "column"]).reset_index(name="value")
 
 
-def _traceable(drawn: pd.DataFrame, real: pd.DataFrame) -> float:
-    """The proportion of drawn rows that share two rare values with one real row."""
-    cells, key = _cells(real), ["column", "value"]
-    rare = cells[cells.groupby(key, sort=False).transform("size") < MIN_ROWS]
-    n_shared = _cells(drawn).merge(rare, on=key).groupby(["row_x", "row_y"]).size()
-    return len(n_shared[n_shared >= 2].index.unique("row_x")) / len(drawn)
+def _rare_traits(real: pd.DataFrame, people: pd.Series) -> pd.DataFrame:
+    """Lists the rare values that fill at least half of a person's rows, as a diagnosis does."""
+    cells = _cells(real)
+    cells["person"] = people[cells.pop("row")].to_numpy()
+    n_rows = cells.groupby(["person", "column"])["value"].transform("size")
+    n_equal = cells.groupby(["person", *_KEY], sort=False)["value"].transform("size")
+    cells["n_people"] = cells.groupby(_KEY, sort=False)["person"].transform("nunique")
+    return cells[(cells["n_people"] < MIN_PEOPLE) & (2 * n_equal >= n_rows)].drop_duplicates()
 
 
-def report(drawn: pd.DataFrame, real: pd.DataFrame) -> str:
+def _traceable(drawn: pd.DataFrame, traits: pd.DataFrame) -> float:
+    """Computes the proportion of drawn rows that share two rare values with one real person."""
+    n_shared = _cells(drawn).merge(traits, on=_KEY).groupby(["row", "person"]).size()
+    return len(n_shared[n_shared >= 2].index.unique("row")) / len(drawn)
+
+
+def report(drawn: pd.DataFrame, real: pd.DataFrame, people: pd.Series) -> str:
+    """`people` gives the person of each real row."""
     lines = []
     if len(complete := real.dropna()):
         known = set(complete.itertuples(index=False, name=None))
@@ -31,9 +41,19 @@ def report(drawn: pd.DataFrame, real: pd.DataFrame) -> str:
             "copy another."
         )
     shuffled = np.random.default_rng(0).permuted(drawn.to_numpy(object), axis=0)
-    found = _traceable(drawn, real)
-    chance = _traceable(pd.DataFrame(shuffled, columns=drawn.columns), real)
-    lines.append(f"{found:.1%} share two rare values with one real row. Chance gives {chance:.1%}.")
-    if found > 2 * chance + 0.05:
-        lines.append("They give real rows away. Name the columns that identify people in --ignore.")
+    traits = _rare_traits(real, people)
+    found = _traceable(drawn, traits)
+    chance = _traceable(pd.DataFrame(shuffled, columns=drawn.columns), traits)
+    lines.append(
+        f"{found:.1%} share two rare values with one real person. Chance gives {chance:.1%}."
+    )
+    if found > min(2 * chance, (1 + chance) / 2) + 0.05:
+        lines.append("They give real people away. Name the columns that identify them in --ignore.")
+    is_text = traits["column"].isin(real.select_dtypes(exclude="number").columns)
+    own = _cells(drawn).merge(traits[is_text & (traits["n_people"] == 1)], on=_KEY)
+    if len(own):
+        lines.append(
+            f"{own['row'].nunique() / len(drawn):.1%} hold a text that only one real person has, "
+            f"in {', '.join(map(repr, own['column'].unique()))}. That points to the person."
+        )
     return "\n".join([*lines, "Synthetic rows can reveal real ones: this promises no privacy."])

@@ -1,6 +1,7 @@
 """A table from a file, with an `RBMDensity` that fills it, imitates it or finds its odd rows."""
 
 import sys
+import warnings
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -12,11 +13,14 @@ from sklearn.utils import gen_batches
 from tqdm.auto import tqdm
 
 from csrbm.data import columns, missing_codes, spelling, table
+from csrbm.data.columns import Column
 from csrbm.data.raw import DataError, Options
 from csrbm.data.table import with_columns
-from csrbm.tables import disclosure
+from csrbm.tables import disclosure, people
 from csrbm.tables.density import RBMDensity
-from csrbm.tables.density.variables import Variables
+from csrbm.tables.density.filling import Filling
+from csrbm.tables.density.structure import CATCH_ALL
+from csrbm.tables.density.variables import MAX_CODES, Variables, are_codes
 
 _N_SHOWN_ROWS, _CHUNK_ROWS = 5, 2000
 _HIDDEN = 0.2  # of a column's known cells, to test the fillings on
@@ -31,15 +35,32 @@ def _in_chunks(work: Callable[[slice], pd.DataFrame], n_rows: int, title: str) -
     return pd.concat([work(chunk) for chunk in tqdm(chunks, title, unit="chunk", disable=None)])
 
 
-def _imputed(model: RBMDensity, values: pd.DataFrame) -> pd.DataFrame:
-    return _in_chunks(lambda rows: model.impute(values.iloc[rows]), len(values), "Filling")
+def _listed(title: str, sentences: list[str]) -> list[str]:
+    return [title, *(f"  {sentence}" for sentence in sentences)] if sentences else []
 
 
-def _values(column: columns.Column, cells: pd.Series) -> pd.Series:
+def _times(cells: pd.Series) -> pd.Series:
+    """Reads dates day first or month first, whichever fits more. Others become NaT."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", UserWarning)  # that the format had to be guessed
+        readings = [
+            pd.to_datetime(cells.str.strip(), errors="coerce", dayfirst=is_first, utc=True)
+            for is_first in (False, True)
+        ]
+    return max(readings, key=pd.Series.count)
+
+
+def _values(column: Column, cells: pd.Series) -> pd.Series:
     """A blank tick box is an answer, and not a missing value."""
     if column.is_tick_box:
         return pd.Series(~column.is_gap(cells), cells.index)
     return column.read(cells)
+
+
+def _are_kept_exactly(counts: pd.Series) -> bool:
+    """Tells whether numbers are a few amounts, such as pay grades, that are not drawn afresh."""
+    distinct = counts.index.to_numpy(float)
+    return are_codes(distinct, counts.sum()) and np.ptp(distinct) > MAX_CODES
 
 
 def _accuracy(truth: pd.Series, guesses: pd.Series, known: pd.Series) -> str:
@@ -59,12 +80,26 @@ class ModelledTable:
         self.sheet, self.settings = table.read(path, options), settings
         options = self.sheet.options
         self.cells = missing_codes.blanked(self.sheet.cells, options)
-        self.columns = columns.describe(self.cells.drop(self.sheet.empty_rows), options)
+        real, named = self.cells.drop(self.sheet.empty_rows), None
+        self.declared = [columns.find(x, real, "--categorical") for x in options.categorical]
+        if options.groups:
+            named = columns.find(options.groups, real, "--groups")
+        set_aside = [Column(named, "identifier")] if named and named not in self.declared else []
+        self.columns = columns.describe(real, options, set_aside=set_aside)
         used = columns.used(self.columns, f"{path} has no column of numbers or categories.")
         self.used = {column.name: column for column in used}
         self.values = pd.DataFrame({c.name: _values(c, self.cells[c.name]) for c in used})
         numbers = self.values.select_dtypes("number")
         missing_codes.ask(numbers.columns, numbers.to_numpy(), options)
+        # The privacy checks count these people even with --no-groups.
+        found, self.identifying = people.find(real, self.columns, self._real(self.values), named)
+        self.people = pd.Series(found, real.index)
+        self.has_groups = options.groups is not False and self.people.duplicated().any()
+        if self.has_groups:
+            _note(
+                f"By {self.identifying[0]!r}, the {len(real):,} rows belong to "
+                f"{self.people.nunique():,} people. If not, use --groups or --no-groups."
+            )
         for column in self.columns:
             if column.is_tick_box:
                 _note(f"{column.name!r} has one value, so blank means no. If not, type each no.")
@@ -73,8 +108,30 @@ class ModelledTable:
             elif not column.is_used:
                 _note(f"{column.name!r} is {column.treatment}.")
 
+    def _real(self, values: pd.DataFrame) -> pd.DataFrame:
+        return values.drop(self.sheet.empty_rows)
+
     def _fit(self, values: pd.DataFrame) -> RBMDensity:
-        return RBMDensity(verbose=1, **self.settings).fit(values.drop(self.sheet.empty_rows))
+        model = RBMDensity(verbose=1, **self.settings)
+        model._needs_log_z = False
+        return model.fit(self._real(values), groups=self.people if self.has_groups else None)
+
+    def _context(self) -> pd.DataFrame:
+        """Reads the columns that are not modelled, but say whose row it is or when."""
+        context = pd.DataFrame(index=self.cells.index)
+        for column in self.columns:
+            cells = self.cells[column.name]
+            is_key = column.kind in ("identifier", "text") or column.name in self.identifying
+            if column.kind == "date":
+                context[column.name] = _times(cells)
+            elif column.kind == "row number":
+                context[column.name] = pd.to_numeric(cells, errors="coerce")
+            elif is_key and not column.is_used and self.sheet.options.groups is not False:
+                context[column.name] = pd.Categorical(people.codes(cells))
+        return context
+
+    def _filling(self, model: RBMDensity, values: pd.DataFrame) -> Filling:
+        return model._filling(values, self._context())
 
     def _spelt(self, name: str, values: pd.Series) -> list[str]:
         if self.used[name].is_tick_box:
@@ -83,7 +140,7 @@ class ModelledTable:
         return list(map(self.used[name].spell, values))
 
     def mask(self) -> pd.DataFrame:
-        """1 for each cell that `impute` fills, and 0 for the others."""
+        """Gives 1 for each cell that `impute` fills, and 0 for the others."""
         return self.values.isna().reindex(columns=self.cells.columns, fill_value=False).astype(int)
 
     def _test_fillings(self, counts: pd.Series) -> list[str]:
@@ -93,7 +150,7 @@ class ModelledTable:
         hidden = {x: rest[x].dropna().sample(frac=_HIDDEN, random_state=rng) for x in counts.index}
         for name, truth in hidden.items():
             rest.loc[truth.index, name] = np.nan
-        guesses = _imputed(self._fit(rest), rest)
+        guesses = self._filling(self._fit(rest), rest).best()
         return [
             f"  {name!r}: {counts[name]:,} filled. "
             + _accuracy(truth, guesses.loc[truth.index, name], rest[name])
@@ -104,14 +161,13 @@ class ModelledTable:
         is_gap = self.values.isna()
         counts = is_gap.sum()[is_gap.any()]
         lines = [f"Gaps filled: {counts.sum():,}. Rows with one: {is_gap.any(axis=1).sum():,}."]
-        if counts.empty:
-            versions = [self.values] * (draws or 1)
-        elif draws:
+        versions, rules = [self.values] * (draws or 1), []
+        if not counts.empty:
             model = self._fit(self.values)
-            _note(f"Drawing {draws:,} copies")
-            versions = model.draw_imputations(self.values, draws)
-        else:
-            versions = [_imputed(self._fit(self.values), self.values)]
+            _note(f"Drawing {draws:,} copies" if draws else "Filling")
+            filling = self._filling(model, self.values)
+            versions = model._drawn_copies(filling, draws) if draws else [filling.best()]
+            rules = filling.sentences()
         copies = []
         for number, filled in enumerate(versions, start=1):
             cells = self.sheet.cells.copy()
@@ -120,26 +176,37 @@ class ModelledTable:
             copies.append(with_columns(cells, draw=str(number)) if draws else cells)
         if not counts.empty:
             lines += self._test_fillings(counts)
+        lines += _listed("The fillings follow the known rows, in which:", rules)
         others = [column for column in self.columns if column.name not in counts]
         if left := [c.name for c in others if c.is_gap(self.cells[c.name]).any()]:
             lines.append(f"Blanks stay in {', '.join(map(repr, left))}, for the reasons above.")
         return pd.concat(copies), "\n".join(lines)
 
-    def _withhold_rare_text(self) -> None:
-        """Leave out or replace what could point to a person, unless it is --categorical."""
-        declared = [columns.find(name, self.cells, "") for name in self.sheet.options.categorical]
-        for name in self.values.select_dtypes(exclude="number").columns.difference(declared):
-            counts = self.used[name].read(self.cells[name]).value_counts()
-            common = counts.index[counts >= disclosure.MIN_ROWS].tolist()
-            if not common or len(counts) > disclosure.MAX_CATEGORIES:
+    def _counted(self) -> pd.Series:
+        """Gives each real row's person, or with --no-groups a person for each row."""
+        return self.people if self.has_groups else self.people.index.to_series()
+
+    def _withhold_rare_values(self) -> None:
+        """Leaves out or replaces what could point to a person, unless it is --categorical."""
+        for name, column in list(self.used.items()):
+            if name in self.declared:
+                continue
+            values = column.read(self.cells[name]).astype(object)
+            counts = self._counted().groupby(self._real(values)).nunique()
+            is_rare = values.isin(counts.index[counts < disclosure.MIN_PEOPLE])
+            is_text = column.kind == "category"
+            is_telling = is_rare.sum() == values.count() or len(counts) > disclosure.MAX_CATEGORIES
+            is_identifying = name in self.identifying and self.sheet.options.groups is not False
+            if is_identifying or (is_text and is_telling):
                 del self.values[name], self.used[name]
                 _note(f"{name!r} is left out: it could point to a person. --categorical keeps it.")
-            elif len(common) < len(counts):
-                values = self.values[name].astype(object)
-                values[values.notna() & ~values.isin(common)] = "other"
-                self.values[name] = values.astype("category")
-                self.used[name] = replace(self.used[name], categories=sorted(set(values.dropna())))
+            elif is_text and is_rare.any():
+                self.values[name] = values.mask(is_rare, CATCH_ALL).astype("category")
+                self.used[name] = replace(column, categories=[*self.values[name].cat.categories])
                 _note(f"In {name!r}, rare values become 'other'. --categorical keeps them.")
+            elif is_rare.any() and _are_kept_exactly(counts):
+                self.values[name] = self.values[name].mask(is_rare)
+                _note(f"In {name!r}, rare values become blanks. --categorical keeps them.")
         if not self.used:
             raise DataError("No column is left to sample. Name those to keep in --categorical.")
 
@@ -166,13 +233,15 @@ class ModelledTable:
                     )
             conditions[name] = value
         # What the model would refuse, before the wait for it.
-        Variables.of(self.values, np.ones(len(self.values)), None, False).fixed_entries(conditions)
+        real, counts = self._real(self.values), np.ones(len(self.people))
+        variables = Variables.of(real, counts, self._counted().to_numpy(), None, False)
+        variables.fixed_entries(conditions)
         return conditions
 
     def sample(self, rows: int, given: list[tuple[str, str]]) -> tuple[pd.DataFrame, str]:
-        self._withhold_rare_text()
+        self._withhold_rare_values()
         conditions = self._conditions(given)
-        model, real = self._fit(self.values), self.values.drop(self.sheet.empty_rows)
+        model, real = self._fit(self.values), self._real(self.values)
 
         def draw(chunk: slice) -> pd.DataFrame:
             n_rows, seed = chunk.stop - chunk.start, self.settings["random_state"] + chunk.start
@@ -180,12 +249,15 @@ class ModelledTable:
 
         drawn = _in_chunks(draw, rows, "Sampling").reset_index(drop=True)
         cells = pd.DataFrame(index=drawn.index)
+        is_crowd = self._counted().nunique() >= disclosure.MIN_PEOPLE
         for column in self.columns:
             if column.name in self.used:
                 cells[column.name] = self._spelt(column.name, drawn[column.name])
-            elif column.kind == "constant" and len(real) >= disclosure.MIN_ROWS:
+            elif column.kind == "constant" and is_crowd:
                 cells[column.name] = spelling.escaped(self.cells.loc[real.index[0], column.name])
-        return cells, disclosure.report(drawn, real)
+        report = disclosure.report(drawn, real, self.people)
+        rules = _listed("The rows follow the real ones, in which:", model.relations_)
+        return cells, "\n".join([report, *rules])
 
     def outliers(self) -> tuple[pd.DataFrame, str]:
         model = self._fit(self.values)
@@ -203,7 +275,7 @@ class ModelledTable:
         ranking = _in_chunks(judge, len(self.values), "Judging")
         ranking = ranking.sort_values("surprise", ascending=False, kind="stable")
         decimal = next((c.decimal for c in self.used.values() if c.kind == "number"), "point")
-        surprise = columns.Column("surprise", "number", decimal=decimal, places=2)
+        surprise = Column("surprise", "number", decimal=decimal, places=2)
         cells = with_columns(
             self.sheet.cells.loc[ranking.index],
             line=ranking.index.astype(str),

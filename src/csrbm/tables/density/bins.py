@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from csrbm.core.arrays import Array
+from csrbm.tables.density import fences
 
 _MAX_POINTS, _MAX_BINS, MAX_DECIMALS = 4096, 24, 12
 _BINS_PER_CUBE_ROOT = 3  # of the number of rows
@@ -21,7 +22,7 @@ _LINE, _CURVE, _ALONE = 16, 3, 0.03
 
 
 def _decimals(values: Array) -> int | None:
-    """The fewest decimal places that hold all the values, allowing for float32's rounding."""
+    """Finds the fewest decimal places that hold all the values, allowing for float32's rounding."""
     for decimals in range(MAX_DECIMALS + 1):
         rounded = values.round(decimals)
         if ((rounded == values) | (rounded.astype(np.float32) == values)).all():
@@ -32,7 +33,7 @@ def _decimals(values: Array) -> int | None:
 
 
 def _quantiles(values: Array, counts: Array) -> Array:
-    """Evenly spaced quantiles. With few rows, they are the sorted values themselves."""
+    """Takes evenly spaced quantiles. With few rows, they are the sorted values themselves."""
     distinct, places = np.unique(values, return_inverse=True)
     ends = np.cumsum(np.bincount(places, counts))
     n_points = min(max(round(ends[-1]), len(distinct)), _MAX_POINTS)
@@ -40,7 +41,7 @@ def _quantiles(values: Array, counts: Array) -> Array:
 
 
 def _spread(points: Array) -> float:
-    """The median absolute deviation, leaving out the points that equal the median."""
+    """Computes the median absolute deviation, leaving out the points that equal the median."""
     distances = np.abs(points - np.median(points))
     return float(np.median(distances[distances > 0])) if distances.any() else 1.0
 
@@ -50,7 +51,7 @@ def smallest_step(points: Array, decimals: int | None) -> float:
 
 
 def _step(points: Array, decimals: int | None) -> float:
-    """The greatest common divisor of the values' differences, such as 500 for prices in 500s."""
+    """Finds the greatest common divisor of the differences, such as 500 for prices in 500s."""
     step, differences = smallest_step(points, decimals), np.diff(np.unique(points))
     if decimals is None or len(differences) < 2:
         return step
@@ -58,7 +59,7 @@ def _step(points: Array, decimals: int | None) -> float:
 
 
 def _roundness(points: Array, step: float) -> Array:
-    """The proportion of values that were rounded to each of `ROUND_MULTIPLES`."""
+    """Estimates the proportion of values that were rounded to each of `ROUND_MULTIPLES`."""
     steps = np.round(points / step)
     found = (steps[:, None] % ROUND_MULTIPLES == 0).mean(axis=0)
     # A value that was rounded to 10 is a multiple of 50 one time in five.
@@ -67,8 +68,18 @@ def _roundness(points: Array, step: float) -> Array:
     return proportions / proportions.sum()
 
 
+def _edges_of_voids(points: Array, step: float) -> Array:
+    """Far values get bins of their own, if they are too many to be dropped as strays."""
+    sides = fences.sides(points, fences.find(points) or [-np.inf, np.inf])
+    ends = points[sides == 0][[0, -1]]
+    margin = step * (np.floor(np.ptp(ends) / 10 / step) + 0.5)
+    has_group = [np.sum(sides == side) > _TAIL_POINTS / 2 for side in (-1, 1)]
+    nearest = [points[sides < 0].max(initial=-np.inf), points[sides > 0].min(initial=np.inf)]
+    return (ends + np.array([-margin, margin]))[has_group & (np.abs(nearest - ends) > margin)]
+
+
 def _edges(points: Array, decimals: int | None, step: float, n_rows: float) -> Array:
-    """A narrow bin around each spike. The rest are cut at quantiles, most finely in the tails.
+    """Each spike gets a narrow bin. The rest are cut at quantiles, most finely in the tails.
 
     Edges lie half-way between two values that the column could hold.
     """
@@ -87,7 +98,7 @@ def _edges(points: Array, decimals: int | None, step: float, n_rows: float) -> A
         below, above = distinct[last], distinct[last + 1]
         middles = below + step * (np.floor((above - below) / step / 2 - 0.25) + 0.5)
         edges.append(middles[~np.isin(below, spikes) & ~np.isin(above, spikes)])
-    ordered = np.unique(np.concatenate(edges))
+    ordered = np.unique(np.concatenate([*edges, _edges_of_voids(points, step)]))
     ordered = ordered if decimals is None else ordered.round(decimals + 1)
     return ordered[np.diff(ordered, prepend=-np.inf) > step / 4]
 
@@ -151,13 +162,32 @@ class Bins:
         return ends[:-1], ends[1:]
 
     def _is_narrow(self) -> Array:
-        """Whether each bin has room for only one value."""
+        """Tells whether each bin has room for only one value."""
         low, high = self._ends()
         return high - low < 1.25 * self.step
 
     @property
     def is_spike(self) -> Array:
         return (self.counts >= SPIKE_ROWS) & (self.deviations == 0)
+
+    @property
+    def is_skewed(self) -> bool:
+        """Tells whether the column is like amounts of money: never negative, with a long tail."""
+        return self.limits[0] >= 0 and fences.is_skewed(self.means.repeat(self.counts.astype(int)))
+
+    def straightened(self, values: Array) -> Array:
+        """Takes a skewed column to a log scale, and leaves any other as it is."""
+        return np.log(np.maximum(values, 0) + self._offset) if self.is_skewed else values
+
+    def unstraightened(self, values: Array) -> Array:
+        return np.exp(values) - self._offset if self.is_skewed else values
+
+    @property
+    def _offset(self) -> float:
+        return float(self.means[self.means > 0].min()) / 2
+
+    def without_strays(self, values: Array) -> Array:
+        return np.clip(values, *(self.limits + self.tail_scales * [-1, 1] / _TAIL_POWER))
 
     def codes(self, values: Array) -> Array:
         return np.where(np.isnan(values), -1, np.searchsorted(self.edges, values))
@@ -167,28 +197,30 @@ class Bins:
             return values
         return values.round(self.decimals) + 0.0  # which turns -0.0 into 0.0
 
-    def on_step(self, values: Array) -> Array:
-        """The nearest values that the column could hold, within its range."""
-        values, origin = np.clip(values, *self.limits), self.edges[0] + self.step / 2
+    def on_step(self, values: Array, shifts: Array | float = 0.0) -> Array:
+        """Finds the nearest values that the column could hold, within its range plus `shifts`."""
+        low, high = (limit + shifts for limit in self.limits)
+        values = np.clip(values, low, high).clip(min=0 if self.limits[0] >= 0 else -np.inf)
+        origin = self.edges[0] + self.step / 2
         if self.decimals is None:
             return values
         return self.rounded(origin + self.step * np.round((values - origin) / self.step))
 
     def log_tail_probabilities(self, values: Array) -> Array:
-        """The log of the part of an outer bin that lies beyond each value. 0 in an inner bin."""
+        """Gives the log of the part of an outer bin beyond each value, or 0 in an inner bin."""
         low, high = self.tail_scales
         distances = np.maximum((self.edges[0] - values) / low, (values - self.edges[-1]) / high)
         return -_TAIL_POWER * np.log1p(np.maximum(distances, 0))
 
     def log_densities(self, values: Array) -> Array:
-        """Given each value's bin: uniform in an inner bin, and a Pareto tail in the outer two."""
+        """Given its bin, a value is uniform, or in the outer two bins has a Pareto tail."""
         low, high = self.tail_scales / _TAIL_POWER
         widths = np.concatenate([[low], np.diff(self.edges), [high]])
         falls = (1 + 1 / _TAIL_POWER) * self.log_tail_probabilities(values)
         return falls - np.log(widths)[self.codes(values)]
 
     def draw(self, codes: Array, rng: np.random.Generator) -> Array:
-        """From a beta distribution over each bin, with the bin's mean and deviation."""
+        """Draws from a beta distribution over each bin, with the bin's mean and deviation."""
         low, high = self._ends()
         widths = np.maximum(high - low, self.step)
         means = np.clip((self.means - low) / widths, 0.01, 0.99)
@@ -204,10 +236,12 @@ class Bins:
         return self.on_step(np.where(self._is_narrow()[codes], self.means[codes], drawn))
 
     def covariance(self) -> Array:
-        """The prior covariance of a hidden unit's weights. Nearby bins get similar weights."""
+        """Builds the prior covariance of a unit's weights, which is high for nearby bins."""
         centred = self.means - np.average(self.means, weights=self.counts)
         variance = np.average(centred**2 + self.deviations**2, weights=self.counts)
         values = np.clip(centred / np.sqrt(variance or 1), -4, 4)
         ranks = ndtri((np.cumsum(self.counts) - self.counts / 2 + 0.5) / (self.counts.sum() + 1))
+        if self.is_skewed:  # a line through the values would hardly tell the lower bins apart
+            values = ranks
         curve = np.exp(-np.square(ranks[:, None] - ranks) / 2)
         return _LINE * np.outer(values, values) + _CURVE * curve + np.diag(_ALONE + self.is_spike)

@@ -36,10 +36,10 @@ from csrbm.estimators.base import (
     generator,
 )
 from csrbm.estimators.weights import check_counts
-from csrbm.tables.density import bootstrap, cells, frames, missing
+from csrbm.tables.density import bootstrap, cells, frames, missing, sharpness, structure
+from csrbm.tables.density.filling import Filling
 from csrbm.tables.density.layout import DensityLayout
 from csrbm.tables.density.plan import EPOCH_UPDATES, DoublingPlan, Plan
-from csrbm.tables.density.variables import Variables
 
 _MAX_BRACKET, _MAX_R_HAT, _MAX_MEAN_GAP = 1.0, 1.2, 0.05
 
@@ -87,6 +87,9 @@ class RBMDensity(TransformerMixin, DensityMixin, EpochEstimator):
         Over 0/1 columns if all variables have two values, and else over one-hot ones.
     categories_ : list of lists
         Each column's values, in the order of those columns. For numbers they are the bins.
+        The differences of closely ordered columns, which are modelled too, come last.
+    relations_ : list of str
+        The sums, orders and lookups that every training row obeys, and so every made row.
     weight_decay_ : float
         The final fit's. Under Cauchy's prior, that of a weight near zero.
     log_partition_ : float
@@ -125,6 +128,7 @@ class RBMDensity(TransformerMixin, DensityMixin, EpochEstimator):
     verbose: int = 0
     random_state: Any = None
 
+    _needs_log_z = True  # which only scores do, and which can be most of a wide table's fit
     _layout: ClassVar[DensityLayout] = DensityLayout()
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         **EpochEstimator._parameter_constraints,
@@ -139,23 +143,32 @@ class RBMDensity(TransformerMixin, DensityMixin, EpochEstimator):
         "n_jobs": threads.N_JOBS,
     }
 
-    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
-        """Train from scratch. A row whose `sample_weight` is k counts as k rows."""
-        for _ in self.fit_epochs(X, y, sample_weight=sample_weight):
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None, groups: Any = None) -> Self:
+        """Train from scratch. A row whose `sample_weight` is k counts as k rows.
+
+        `groups` says which person each row belongs to, so that a person's numbers count once
+        however many rows repeat them. By default a column such as `patient_id` says so.
+        """
+        for _ in self.fit_epochs(X, y, sample_weight=sample_weight, groups=groups):
             pass
         return self
 
     def fit_epochs(
-        self, X: Any, y: Any = None, resume: bool = False, sample_weight: Any = None
+        self,
+        X: Any,
+        y: Any = None,
+        resume: bool = False,
+        sample_weight: Any = None,
+        groups: Any = None,
     ) -> Iterator[dict[str, Any]]:
         """`fit` as an iterator, which yields each epoch's record.
 
         With `resume`, an interrupted model carries on where it stopped.
         """
-        return self._fit_epochs(TrainingSet(X, weights=sample_weight), resume)
+        return self._fit_epochs(TrainingSet(X, labels=groups, weights=sample_weight), resume)
 
     def _table(self, X: Any, reset: bool = False) -> tuple[pd.DataFrame, np.dtype | None]:
-        """X as a pandas frame, and its dtype if it is an array."""
+        """Returns X as a pandas frame, and its dtype if it is an array."""
         if frames.is_polars(X):
             X = frames.from_polars(X)
         if isinstance(X, pd.DataFrame):
@@ -186,7 +199,9 @@ class RBMDensity(TransformerMixin, DensityMixin, EpochEstimator):
                 f"and these add up to {counts.sum():g}."
             )
         if reset:
-            self._variables = Variables.of(table, counts, dtype, frames.is_polars(given.X))
+            self._variables, self._relations = structure.find(
+                table, counts, given.labels, dtype, frames.is_polars(given.X)
+            )
         else:
             self._check_resumable()
         variables = self._variables
@@ -199,7 +214,7 @@ class RBMDensity(TransformerMixin, DensityMixin, EpochEstimator):
         self.rbm_._prepare_to_change()
 
     def _recipe(self) -> dict[str, Any]:
-        """The parameters on which the result depends, and that can be compared."""
+        """Returns the parameters on which the result depends, and that can be compared."""
         ignored = ("verbose", "n_jobs", "random_state", "penalty")
         return {k: v for k, v in self.get_params(deep=False).items() if k not in ignored}
 
@@ -259,8 +274,12 @@ class RBMDensity(TransformerMixin, DensityMixin, EpochEstimator):
                     record["validation_score"] = assessment.held_out_score(held_out)
                     self.rbm_ = self._plan([*self.history_, record]).new_rbm(rows.X)
                 else:
-                    bracket, self._r_hat = assessment.log_partitions(), assessment.r_hat()
+                    bracket = assessment.log_partitions() if self._needs_log_z else (0.0, 0.0)
+                    self._r_hat = assessment.r_hat()
                     record["mean_gap"] = assessment.mean_gap()
+                    ladder, rng = ladder_of(trainer), self._fresh_rng()
+                    completer = Completer(trainer.layer, ladder, bracket[0], rng)
+                    self._variables.powers = sharpness.fit(data, self._variables, completer)
             if measures:
                 rbm._trainer = trainer
                 rbm._record(**measures)
@@ -277,6 +296,12 @@ class RBMDensity(TransformerMixin, DensityMixin, EpochEstimator):
     @property
     def categories_(self) -> list[list[Any]]:
         return self._variables.categories
+
+    @property
+    def relations_(self) -> list[str]:
+        labels = self._variables.labels or range(self.n_features_in_)
+        names = (repr(x) if isinstance(x, str) else f"column {x}" for x in labels)
+        return self._relations.sentences(dict(enumerate(names)))
 
     @property
     def weight_decay_(self) -> float:
@@ -319,8 +344,8 @@ class RBMDensity(TransformerMixin, DensityMixin, EpochEstimator):
         """
         with self._completer(effort=PRECISE) as completer:
             table = self._table(X)[0]
-            scores = completer.log_probabilities(self._variables.encode(table))
-        for _, bins, values in self._variables.numbers(table):
+            scores = completer.log_probabilities(self._variables.encode(table, False))
+        for _, bins, values in self._variables.binned(table):
             scores += np.nan_to_num(bins.log_densities(values))
         return scores
 
@@ -369,6 +394,9 @@ class RBMDensity(TransformerMixin, DensityMixin, EpochEstimator):
         are missing in its pattern, and otherwise none is. Copies of training's tempered chains each
         give a row every `n_steps` steps, so rows are not quite independent. `random_state`
         defaults to the model's.
+
+        Each row is a new person. A column that identifies people, such as `patient_id` or `email`,
+        gets new serial numbers or is left missing, unless it is categorical or `given`.
         """
         self._check_finished()
         check_scalar(n_samples, "n_samples", (int, np.integer), min_val=1)
@@ -376,7 +404,7 @@ class RBMDensity(TransformerMixin, DensityMixin, EpochEstimator):
         rng, variables = self._generator_for(random_state), self._variables
         fixed, ladder = variables.fixed_entries(given or {}), ladder_of(self.rbm_._trainer)
         n_chains = ladder.visible.shape[1]
-        codes = np.full((n_chains, self.n_features_in_), -1)
+        codes = np.full((n_chains, len(variables.sizes)), -1)
         for i, entry in fixed.items():
             codes[:, i] = variables.codes(i, entry)
         clamp = Clamp.of_present(variables.units.from_codes(codes, "float32")) if fixed else None
@@ -384,23 +412,31 @@ class RBMDensity(TransformerMixin, DensityMixin, EpochEstimator):
             source = jumps.draws(self.rbm_.layer_, ladder, n_steps, rng, clamp)
             draws = [variables.units.codes(next(source)) for _ in range(0, n_samples, n_chains)]
         drawn = rng.permutation(np.concatenate(draws))[:n_samples]
-        entries, is_missing = variables.drawn_entries(drawn, rng), np.zeros(drawn.shape, bool)
+        entries = variables.drawn_entries(drawn, rng)
+        is_missing, is_made = np.zeros((n_samples, variables.n_columns), bool), drawn >= 0
         if missing_like is not None:
-            real = variables.encode(self._table(missing_like)[0])
+            real, own = variables.encode(self._table(missing_like)[0]), slice(variables.n_columns)
             [completed] = self._completed(real, 1, rng)
-            is_missing = missing.draw_pattern(completed, real < 0, drawn, rng)
+            is_missing = missing.draw_pattern(
+                completed[:, own], real[:, own] < 0, drawn[:, own], rng
+            )
         for i, entry in fixed.items():
-            entries[i], is_missing[:, i] = entry.repeat(n_samples), False
-        return variables.decode(entries, is_missing)
+            entries[i], is_missing[:, i], is_made[:, i] = entry.repeat(n_samples), False, False
+        relations = structure.for_new_rows(self._relations, variables, fixed)
+        numbers = relations.settled(variables.numbers_of(entries), is_made)
+        structure.withhold_people(numbers, is_missing, variables, fixed)
+        return variables.decode(numbers, is_missing)
 
     def _completed(self, codes: Array, n_draws: int, rng: np.random.Generator) -> Array:
-        """Copies with the missing entries drawn, as (copies, rows, columns)."""
+        """Draws the missing entries of copies, which have the shape (copies, rows, columns)."""
         with self._completer(rng) as completer:
             chunks = completer.in_chunks(codes, n_draws)
             return np.concatenate([found.draws for _, found in chunks]).swapaxes(0, 1)
 
     def impute(self, X: Any, *, probabilities: bool = False) -> Any:
         """A copy of X with each missing entry's mean or likeliest category, given its row.
+
+        The fillings obey `relations_`. A column that is a series in X is interpolated.
 
         With `probabilities`, 0/1 and ±1 data give each entry's probability of being 1. Other data
         gives a frame with a column for each pair of a column and a category or bin.
@@ -409,7 +445,7 @@ class RBMDensity(TransformerMixin, DensityMixin, EpochEstimator):
             return self._impute(X)
         with self._completer() as completer:
             table = self._table(X)[0]
-            chunks = completer.in_chunks(self._variables.encode(table))
+            chunks = completer.in_chunks(self._filling(table).codes)
             joined = np.vstack([found.probabilities for _, found in chunks])
         result = self._variables.probabilities(joined, table)
         if result.columns.equals(table.columns):
@@ -418,16 +454,29 @@ class RBMDensity(TransformerMixin, DensityMixin, EpochEstimator):
             return frames.to_polars(result.set_axis([f"{c} = {v}" for c, v in result], axis=1))
         return result
 
-    def _impute(self, X: Any, skips_unseen: bool = False) -> Any:
+    def _guesses(self, codes: Array) -> Array:
+        variables, guesses = self._variables, []
         with self._completer() as completer:
-            table, dtype = self._table(X)
-            guesses = np.empty(table.shape)
-            for rows, found in completer.in_chunks(self._variables.encode(table, skips_unseen)):
-                guesses[rows] = self._variables.best_guesses(found.probabilities)
-        return frames.filled_like(X, self._variables.fill(table, list(guesses.T)), dtype)
+            for _, found in completer.in_chunks(codes):
+                sharpened = sharpness.applied(found.probabilities, self.rbm_.data_mean_, variables)
+                guesses.append(variables.best_guesses(sharpened))
+        return np.vstack(guesses)
+
+    def _filling(
+        self, table: pd.DataFrame, context: pd.DataFrame | None = None, skips_unseen: bool = False
+    ) -> Filling:
+        if not skips_unseen:
+            self._variables.check_seen(table)
+        context = pd.DataFrame() if context is None else context
+        return Filling(table, context, self._variables, self._relations, self._guesses)
+
+    def _impute(self, X: Any, skips_unseen: bool = False) -> Any:
+        self._check_finished()
+        table, dtype = self._table(X)
+        return frames.filled_like(X, self._filling(table, None, skips_unseen).best(), dtype)
 
     def draw_imputations(self, X: Any, n_draws: int = 20, *, random_state: Any = None) -> list[Any]:
-        """Copies of X, in each of which a row's missing entries are one joint draw.
+        """Draw copies of X, in each of which a row's missing entries are one joint draw.
 
         If X has as many rows as the training data, or more, the model is briefly refitted on
         resampled rows of X, so that the copies also reflect the uncertainty of its weights.
@@ -435,16 +484,22 @@ class RBMDensity(TransformerMixin, DensityMixin, EpochEstimator):
         """
         self._check_finished()
         check_scalar(n_draws, "n_draws", (int, np.integer), min_val=1)
-        rng, variables = self._generator_for(random_state), self._variables
         table, dtype = self._table(X)
-        draws = self._completed(variables.encode(table), n_draws, rng)
-        if len(table) < self._n_rows:
-            copies = [variables.drawn_entries(codes, rng) for codes in draws]
+        copies = self._drawn_copies(self._filling(table), n_draws, random_state)
+        return [frames.filled_like(X, filled, dtype) for filled in copies]
+
+    def _drawn_copies(
+        self, filling: Filling, n_draws: int, random_state: Any = None
+    ) -> list[pd.DataFrame]:
+        rng, variables = self._generator_for(random_state), self._variables
+        draws = self._completed(filling.codes, n_draws, rng)
+        if len(filling.codes) < self._n_rows:
+            copies = [variables.numbers_of(variables.drawn_entries(codes, rng)) for codes in draws]
         else:
-            rule = self._rule_for(self._plan(self.history_))
+            rule, trainer = self._rule_for(self._plan(self.history_)), self.rbm_._trainer
             with threads.in_kernels(self.n_jobs):
-                copies = bootstrap.redraw(table, draws, variables, self.rbm_._trainer, rule, rng)
-        return [frames.filled_like(X, variables.fill(table, entries), dtype) for entries in copies]
+                copies = bootstrap.redraw(filling.known, draws, variables, trainer, rule, rng)
+        return [filling.filled(numbers, rng) for numbers in copies]
 
     def transform(self, X: Any) -> Any:
         """Each hidden unit's probability of being on. A missing entry counts as its mean."""

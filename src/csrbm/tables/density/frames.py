@@ -13,12 +13,12 @@ _DAY, _NUMBERS = pd.Timedelta(days=1), ("integer", "floating", "mixed-integer-fl
 
 
 def is_polars(X: Any) -> bool:
-    """Without importing polars, which is optional."""
+    """It does not import polars, which is optional."""
     return "polars" in sys.modules and isinstance(X, sys.modules["polars"].DataFrame)
 
 
 def from_polars(frame: Any) -> pd.DataFrame:
-    """Column by column, since polars's own `to_pandas` needs pyarrow."""
+    """Converts column by column, since polars's own `to_pandas` needs pyarrow."""
     import polars as pl
 
     def converted(column: Any) -> Any:
@@ -49,14 +49,14 @@ def to_polars(table: pd.DataFrame) -> Any:
 
 
 def like(X: Any, table: pd.DataFrame) -> Any:
-    """A table of answers as the kind of thing that X is."""
+    """Returns a table of answers as the kind of thing that X is."""
     if is_polars(X):
         return to_polars(table)
     return table if isinstance(X, pd.DataFrame) else table.to_numpy()
 
 
 def filled_like(X: Any, table: pd.DataFrame, array_dtype: np.dtype | None) -> Any:
-    """The filled table as the kind of thing that X is, with X's own dtypes."""
+    """Returns the filled table as the kind of thing that X is, with X's own dtypes."""
     if is_polars(X):
         filled = to_polars(table)
         kept = {name: kind for name, kind in X.schema.items() if _may_keep(X[name], filled[name])}
@@ -65,7 +65,7 @@ def filled_like(X: Any, table: pd.DataFrame, array_dtype: np.dtype | None) -> An
 
 
 def filled_column(column: pd.Series, values: pd.Series) -> pd.Series:
-    """A copy with `values` where it was missing. It keeps its dtype if that can hold them."""
+    """Fills a copy from `values`. It keeps its dtype if that can hold them."""
     is_missing, values = column.isna().to_numpy(), values.set_axis(column.index)
     if isinstance(column.dtype, pd.SparseDtype):  # which cannot be assigned to
         return filled_column(column.astype(object), values).astype(column.dtype)
@@ -83,7 +83,7 @@ def filled_column(column: pd.Series, values: pd.Series) -> pd.Series:
 
 
 def _may_keep(column: Any, filled: Any) -> bool:
-    """Whether it keeps its dtype: not if it was empty, or gained fractions or categories."""
+    """A column keeps its dtype unless it was empty, or gained fractions or categories."""
     has_gained = filled.dtype == sys.modules["polars"].Enum or (
         column.dtype.is_integer() and filled.dtype.is_float()
     )
@@ -111,7 +111,7 @@ def holds_numbers(column: pd.Series) -> bool:
 
 
 def as_numbers(column: pd.Series) -> np.ndarray:
-    """With NaN where one is missing. Times count days, from the start of 1970 in UTC."""
+    """A missing value becomes NaN. Times count days, from the start of 1970 in UTC."""
     if holds_times(column):
         if not infer_dtype(column).startswith("timedelta"):
             column = pd.to_datetime(column, utc=True) - pd.Timestamp(0, tz="UTC")
@@ -128,7 +128,7 @@ def as_numbers(column: pd.Series) -> np.ndarray:
 
 
 def from_numbers(values: np.ndarray, dtype: str, are_whole: bool) -> pd.Series:
-    """The reverse of `as_numbers`, if none is missing."""
+    """Reverses `as_numbers`, if none is missing."""
     if dtype != DATE and not dtype.startswith(("datetime64", "timedelta64")):
         is_integer = are_whole and dtype == "object"
         return pd.Series(values.astype(np.int64) if is_integer else values).astype(dtype)

@@ -1,5 +1,6 @@
 """What an `RBMDensity` has learnt, as the `fitted` part of its file."""
 
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from csrbm.estimators.files.parts import Tree
 from csrbm.tables.density import frames
 from csrbm.tables.density.bins import MAX_DECIMALS, ROUND_MULTIPLES, Bins, smallest_step
 from csrbm.tables.density.variables import Variables
+from csrbm.tables.relations.rules import Linear, Lookup, Relations
 
 
 def _variables_tree(variables: Variables) -> Tree:
@@ -29,7 +31,19 @@ def _variables_tree(variables: Variables) -> Tree:
             for i, bins in variables.bins.items()
         ],
         "polars": variables.is_polars,
+        "differences": variables.differences,
+        "personal": variables.personal,
+        "fences": [{"column": i, "ends": ends} for i, ends in variables.fences.items()],
+        "powers": [{"column": i, "power": power} for i, power in variables.powers.items()],
     }
+
+
+def _read_places(node: Node, n_columns: int, count: int | None = None) -> list[int]:
+    return [item.integer(0, n_columns - 1) for item in node.items(count)]
+
+
+def _read_floats(node: Node, reader: Reader, count: int | None = None) -> list[float]:
+    return [float(reader.value(item)) for item in node.items(count)]
 
 
 def _read_bins(node: Node, intervals: list[Any]) -> Bins:
@@ -51,11 +65,14 @@ def _read_bins(node: Node, intervals: list[Any]) -> Bins:
 
 
 def _read_variables(node: Node, n_columns: int, reader: Reader) -> Variables:
+    pairs = node["differences"].items() if "differences" in node else []
+    differences = [_read_places(pair, n_columns, 2) for pair in pairs]
+    n_variables = n_columns + len(differences)
     categories = [
         [pd.Interval(**value) if isinstance(value, dict) else value for value in reader.value(item)]
-        for item in node["categories"].items(n_columns)
+        for item in node["categories"].items(n_variables)
     ]
-    dtypes = [item.text() for item in node["dtypes"].items(n_columns)]
+    dtypes = [item.text() for item in node["dtypes"].items(n_variables)]
     for name in set(dtypes) - {frames.ORDERED, frames.DATE}:
         pd.api.types.pandas_dtype(name)  # raises if there is none such
     labels = (
@@ -63,16 +80,47 @@ def _read_variables(node: Node, n_columns: int, reader: Reader) -> Variables:
     )
     numbers = {}
     for item in node["numbers"].items() if "numbers" in node else []:
-        i = item["column"].integer(0, n_columns - 1)
+        i = item["column"].integer(0, n_variables - 1)
         numbers[i] = _read_bins(item, categories[i])
     is_polars = "polars" in node and node["polars"].one_of([False, True])
-    return Variables(categories, dtypes, labels, numbers, is_polars)
+    node.require(numbers.keys() >= set(range(n_columns, n_variables)), "have bins for differences")
+    variables = Variables(categories, dtypes, labels, numbers, is_polars, differences)
+    if "personal" in node:  # files of 0.4.0 and before lack it
+        variables.personal = _read_places(node["personal"], n_columns)
+        for item in node["fences"].items():
+            column = item["column"].one_of(variables.quantities)
+            variables.fences[column] = _read_floats(item["ends"], reader, 2)
+        for item in node["powers"].items():
+            variables.powers[item["column"].one_of(numbers)] = item["power"].positive()
+    return variables
+
+
+def _read_relations(node: Node, n_variables: int, reader: Reader) -> Relations:
+    columns = _read_places(node["columns"], n_variables)
+    allowed = [None, *range(MAX_DECIMALS + 1)]
+    relations = Relations(
+        columns=columns,
+        decimals=[item.one_of(allowed) for item in node["decimals"].items(len(columns))],
+        limits=[_read_floats(item, reader, 2) for item in node["limits"].items(len(columns))],
+    )
+    for item in node["linear"].items():
+        terms = _read_places(item["columns"], n_variables)
+        signs = [sign.one_of([-1, 1]) for sign in item["signs"].items(len(terms))]
+        low, high = (float(reader.value(item[end])) for end in ("low", "high"))
+        relations.linear.append(Linear(terms, signs, low, high))
+    for item in node["lookups"].items():
+        key, column = (item[name].integer(0, n_variables - 1) for name in ("key", "column"))
+        keys = _read_floats(item["keys"], reader)
+        values = _read_floats(item["values"], reader, len(keys))
+        catch_all = float(reader.value(item["catch_all"]))
+        relations.lookups.append(Lookup(key, column, keys, values, catch_all))
+    return relations
 
 
 class DensityLayout(Layout):
     attributes = Layout.attributes | {
         *("history_", "rbm_", "_variables", "_seed", "_n_rows", "_fitted_recipe"),
-        *("_bracket", "_r_hat"),
+        *("_bracket", "_r_hat", "_relations"),
     }
     fitted_if = "history_"
 
@@ -81,6 +129,7 @@ class DensityLayout(Layout):
             **super().write(model, writer),
             "history": writer.value(model.history_),
             "variables": writer.value(_variables_tree(model._variables)),
+            "relations": writer.value(asdict(model._relations)),
             "seed": model._seed,
             "n_rows": model._n_rows,
             "recipe": writer.value(model._fitted_recipe),
@@ -93,6 +142,10 @@ class DensityLayout(Layout):
         super().read(model, node, reader)
         model.history_ = read_history(node["history"], reader)
         model._variables = _read_variables(node["variables"], model.n_features_in_, reader)
+        model._relations = Relations()
+        if "relations" in node:
+            n_variables = len(model._variables.sizes)
+            model._relations = _read_relations(node["relations"], n_variables, reader)
         model._seed, model._n_rows = node["seed"].integer(), node["n_rows"].integer(1)
         model._fitted_recipe = {
             name: reader.value(node["recipe"][name]) for name in model._recipe()

@@ -9,7 +9,7 @@ _MIN_LEAF_ROWS = 5
 
 
 def draw_pattern(real: Array, is_missing: Array, drawn: Array, rng: np.random.Generator) -> Array:
-    """A mask for `drawn`. Both it and `real` are complete rows of codes.
+    """Draws a mask for `drawn`. Both it and `real` are complete rows of codes.
 
     For each column in turn, a tree learns when it is missing, from the other columns' values and
     from which of the earlier columns are missing.

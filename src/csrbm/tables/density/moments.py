@@ -15,7 +15,7 @@ _MAX_CORRELATED_UNITS = 200
 
 
 def _moments(data: pd.DataFrame, samples: pd.DataFrame, variable: Array) -> dict[str, Array]:
-    """Each has a row for the data and one for the samples. Gaps are left out, pair by pair."""
+    """Each has a row for the data and one for the samples. Missing values are skipped."""
     widest = np.argsort(-data.var().to_numpy(), kind="stable")[:_MAX_CORRELATED_UNITS]
     # Two categories of one column exclude each other in any model, so they prove nothing.
     pairs = np.triu(variable[widest, None] != variable[widest], 1)

@@ -46,7 +46,7 @@ class Plan:
 
     @property
     def priors(self) -> tuple[Prior, ...]:
-        """One for each trial."""
+        """Each trial has one."""
         if self.parameters["weight_decay"] != "auto":
             return ()
         if self.history and "prior" not in self.history[0]:  # release 0.2.0 began this fit
@@ -57,7 +57,6 @@ class Plan:
 
     @property
     def scores(self) -> list[float]:
-        """Of the finished trials."""
         return [epoch["validation_score"] for epoch in self.history if "validation_score" in epoch]
 
     @property
@@ -70,7 +69,7 @@ class Plan:
 
     @property
     def prior(self) -> Prior | None:
-        """None if the user has set the weight decay."""
+        """There is none if the user has set the weight decay."""
         if not self.priors:
             return None
         return self.priors[len(self.scores) if self.is_trial else self.best_trial]
@@ -84,13 +83,12 @@ class Plan:
 
     @property
     def lengths(self) -> list[int]:
-        """The number of updates of each trial, and then of the final fit."""
+        """Lists the number of updates of each trial, and then of the final fit."""
         trial = math.ceil(_TRIAL_FRACTION * self.max_updates)
         return [trial] * len(self.priors) + [self.max_updates]
 
     @property
     def n_updates(self) -> int:
-        """Of the present stage."""
         return self.lengths[len(self.scores)]
 
     @property
@@ -98,7 +96,7 @@ class Plan:
         return sum(math.ceil(length / EPOCH_UPDATES) for length in self.lengths)
 
     def split(self, data: CodedRows) -> tuple[CodedRows, CodedRows | None]:
-        """The rows to train on, and those that score a trial."""
+        """Returns the rows to train on, and those that score a trial."""
         if not self.is_trial:
             return data, None
         fraction = min(self.parameters["validation_fraction"], _MAX_SCORED_ROWS / data.total)
@@ -153,7 +151,7 @@ class DoublingPlan(Plan):
 
     @property
     def best_trial(self) -> int:
-        """Among the longest. A rival must win clearly, since a few rows give a noisy score."""
+        """Only the longest compete. A rival must win clearly, since the scores are noisy."""
         scores = np.array(self.scores[self._n_doublings :], float)
         scores[0] += _CLEAR_WIN / (self.parameters["validation_fraction"] * self.n_rows)
         return self._n_doublings + int(scores.argmax())
