@@ -28,7 +28,8 @@ def test_a_gross_error_comes_first_however_often_it_was_learnt(rng, factor, n_wr
 def test_a_gross_error_among_ratings_comes_first(rng):
     table = pd.DataFrame(rng.integers(1, 6, (150, 3)))
     table.loc[:4, 1] = 55
-    assert set(fitted(table, 300).outliers(table)["row"][:5]) == set(range(5))
+    first = fitted(table, 300).outliers(table)[:5]
+    assert set(first["row"]) == set(range(5)) and first["surprise"].min() > 6.9
 
 
 def test_a_far_number_that_its_row_explains_is_no_error(rng):

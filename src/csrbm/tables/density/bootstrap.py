@@ -90,7 +90,7 @@ def _recentred(
     that shrinks slopes. The regression is quadratic in the other columns, or linear if rows are
     few. It adds further curved terms, and the model's mean, while one clearly explains more.
     """
-    bins, n_known = variables.bins[i], np.count_nonzero(weights)
+    bins, n_known = variables.bins[i], int(np.count_nonzero(weights))
     terms, curved = _terms(i, rows, codes, n_known, variables)
     if n_known < _ROWS_PER_COEFFICIENT * (terms.shape[1] + 1):
         return rows[:, i]

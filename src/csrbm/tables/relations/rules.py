@@ -88,7 +88,7 @@ class Lookup:
         """Gives each key its value in training, or else the interval that all its rows allow."""
         rows = pd.DataFrame({"low": cells.low[:, self.column], "high": cells.high[:, self.column]})
         found = rows.groupby(self.keys_of(cells)).agg({"low": "max", "high": "min"})
-        trained = pd.DataFrame({"low": self.values, "high": self.values}, self.keys, dtype=float)
+        trained = pd.DataFrame(dict.fromkeys(found, self.values), np.array(self.keys), dtype=float)
         found = pd.concat([trained, found])
         return found[~found.index.duplicated() & (found["low"] <= found["high"])]
 
