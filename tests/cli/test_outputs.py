@@ -9,7 +9,7 @@ import pytest
 from csrbm import cli
 from csrbm.cli.shared import check_outputs
 
-STORED = Path(__file__).parents[1] / "compare/stored-0.3.0"
+STORED = Path(__file__).parents[1] / "tables/comparison/stored-0.3.0"
 COMMANDS = [["impute"], ["sample", "--rows", "3"], ["outliers"], ["predict", "model.npz"]]
 # Other names for the working folder. `new` does not exist, and `link` leads to `deep/er`.
 DETOURS = ["new/..", "new/newer/../..", "link/../..", "new/../link/../..", "here", "here/new/.."]
