@@ -1,19 +1,18 @@
 """Data sets with labels, in [0, 1], for scoring features."""
 
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import rdata
-from harness import mnist
+from harness import N_TRAIN, mnist
 from sklearn.datasets import load_breast_cancer, load_digits, load_wine
 from sklearn.model_selection import train_test_split
 from sklearn.preprocessing import MinMaxScaler
 
 from csrbm.core.arrays import Array
-from csrbm.data import idx, sources
+from csrbm.data import idx
 
 _MAX_TEST_ROWS = 5000
 
@@ -34,13 +33,16 @@ class LabelledSet:
     n_train: int | None = None  # None is 70% of the rows
     is_scaled: bool = False
 
+    @property
+    def n_rows(self) -> int:
+        return self.n_train or round(0.7 * len(self.labels))
+
     def split(self, seed: int) -> Split:
-        n_train = self.n_train or round(0.7 * len(self.labels))
         X, X_test, y, y_test = train_test_split(
             self.values.astype(np.float32, copy=False),
             self.labels,
-            train_size=n_train,
-            test_size=min(len(self.labels) - n_train, _MAX_TEST_ROWS),
+            train_size=self.n_rows,
+            test_size=min(len(self.labels) - self.n_rows, _MAX_TEST_ROWS),
             stratify=self.labels,
             random_state=seed,
         )
@@ -59,10 +61,9 @@ def _from_mlbench(folder: Path, name: str, file: str, label: str) -> LabelledSet
     return LabelledSet(name, table.to_numpy(float), labels)
 
 
-@cache
-def _fashion() -> tuple[Array, Array]:
-    raw = idx.read_folder(sources.fetch(sources.SOURCES["fashion-mnist"], None))
-    return raw.values[:60_000].reshape(60_000, -1) / np.float32(255), raw.labels[:60_000]
+def _fashion(folder: Path) -> tuple[Array, Array]:
+    raw = idx.read_folder(folder)
+    return raw.values[:N_TRAIN].reshape(N_TRAIN, -1) / np.float32(255), raw.labels[:N_TRAIN]
 
 
 def _words() -> LabelledSet:
@@ -75,7 +76,7 @@ def _words() -> LabelledSet:
     return LabelledSet("Words (generated)", rng.multinomial(40, frequencies[labels]) > 0, labels)
 
 
-def choosing(folder: Path) -> list[LabelledSet]:
+def choosing(folder: Path, fashion_folder: Path) -> list[LabelledSet]:
     """The sets on which the defaults were chosen."""
     digits, digit_labels = load_digits(return_X_y=True)
     return [
@@ -90,12 +91,12 @@ def choosing(folder: Path) -> list[LabelledSet]:
         _from_mlbench(folder, "Letters", "LetterRecognition", "lettr"),
         LabelledSet("MNIST", *mnist(), n_train=1000, is_scaled=True),
         LabelledSet("MNIST", *mnist(), n_train=20_000, is_scaled=True),
-        LabelledSet("Fashion-MNIST", *_fashion(), n_train=20_000, is_scaled=True),
+        LabelledSet("Fashion-MNIST", *_fashion(fashion_folder), n_train=20_000, is_scaled=True),
     ]
 
 
 def confirming(folder: Path) -> list[LabelledSet]:
-    """These were named before the search, and first run after it. Choose nothing on them."""
+    """The sets that were first run once the defaults were fixed. Choose nothing on them."""
     return [
         _from_mlbench(folder, "Ionosphere", "Ionosphere", "Class"),
         _from_mlbench(folder, "Soybean", "Soybean", "Class"),

@@ -22,6 +22,12 @@ def dense_rows(data: Matrix, index: Array | slice) -> Array:
     return np.ascontiguousarray(rows if isinstance(rows, np.ndarray) else rows.toarray())
 
 
+def jumped(rng: np.random.Generator) -> np.random.Generator:
+    """An independent generator, made without a draw from `rng`."""
+    bits: Any = rng.bit_generator
+    return np.random.Generator(bits.jumped())
+
+
 def shuffled_rows(n_rows: int, row_weights: Array | None, rng: np.random.Generator) -> Array:
     """Row numbers, as many as there are positive weights. Equal weights give each of them once."""
     if row_weights is None:

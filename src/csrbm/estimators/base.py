@@ -13,7 +13,7 @@ from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags, check_random_state
-from sklearn.utils._param_validation import Interval
+from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.validation import check_is_fitted, validate_data
 from tqdm.auto import tqdm
 
@@ -29,6 +29,7 @@ POSITIVE_COUNT = Interval(Integral, 1, None, closed="left")
 POSITIVE = Interval(Real, 0, None, closed="neither")
 NON_NEGATIVE = Interval(Real, 0, None, closed="left")
 FRACTION = Interval(Real, 0, 1, closed="left")
+AUTO = StrOptions({"auto"})
 
 
 def generator(random_state: Any) -> np.random.Generator:
@@ -95,7 +96,7 @@ class EpochEstimator(Saveable):
         "random_state": ["random_state"],
     }
     history_: list[dict[str, Any]]
-    n_iter: int
+    n_iter: Any
     verbose: int
     random_state: Any
     n_jobs: int | None = None  # for an estimator that has no such parameter

@@ -11,7 +11,6 @@ from scipy.special import entr
 from sklearn.base import ClassifierMixin, clone
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.frozen import FrozenEstimator
-from sklearn.utils._param_validation import StrOptions
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import (
     check_consistent_length,
@@ -28,8 +27,9 @@ from csrbm.core.training.distortion import Distortion
 from csrbm.core.training.divergence import DivergenceError
 from csrbm.core.training.network import Network, Noise
 from csrbm.core.training.optimisers import Adam
-from csrbm.estimators import threads
+from csrbm.estimators import auto, threads
 from csrbm.estimators.base import (
+    AUTO,
     COUNT,
     FRACTION,
     NON_NEGATIVE,
@@ -46,6 +46,14 @@ _ROWS_CHECKED = 1000
 _WINDOW_UPDATES, _MAX_WINDOW_EPOCHS, _MAX_WINDOWS = 1000, 100, 20
 _TOLERANCE = 0.01  # as a proportion of the loss of a guess from the class frequencies
 _COSINE_EPOCHS = 30
+# Fine-tuning does most of the learning, and its defaults were chosen after this brief pretraining.
+_BRIEF_PRETRAINING: dict[str, Any] = {
+    "learning_rate": 0.01,
+    "batch_size": 100,
+    "n_iter": 10,
+    "sample_visible": True,
+    "centered": False,
+}
 
 
 def _glorot(n_in: int, n_out: int, dtype: str, rng: np.random.Generator) -> Array:
@@ -69,8 +77,8 @@ class DeepClassifier(ClassifierMixin, EpochEstimator):
     Parameters
     ----------
     estimator : DBM, DBN or FrozenEstimator, default=None
-        None is `DBM()`. It is cloned and trained. Wrap one that is already trained in scikit-
-        learn's `FrozenEstimator` to use it as it is.
+        None is a `DBM` with a brief pretraining of 10 epochs. It is cloned and trained. Wrap one
+        that is already trained in scikit-learn's `FrozenEstimator` to use it as it is.
     pretrain : bool, default=True
         If False, the same network starts from Glorot's random weights.
     n_iter : int or "auto", default="auto"
@@ -141,11 +149,11 @@ class DeepClassifier(ClassifierMixin, EpochEstimator):
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         **EpochEstimator._parameter_constraints,
         "estimator": [GreedyStack, FrozenEstimator, None],
-        "n_iter": [COUNT, StrOptions({"auto"})],
-        "batch_size": [POSITIVE_COUNT, StrOptions({"auto"})],
+        "n_iter": [COUNT, AUTO],
+        "batch_size": [POSITIVE_COUNT, AUTO],
         "pretrain": ["boolean"],
         "dropout": [FRACTION],
-        "input_dropout": [FRACTION, StrOptions({"auto"})],
+        "input_dropout": [FRACTION, AUTO],
         "label_smoothing": [FRACTION],
         "adversarial": [NON_NEGATIVE],
         "distortion": [Distortion, None],
@@ -159,7 +167,7 @@ class DeepClassifier(ClassifierMixin, EpochEstimator):
     @property
     def _template(self) -> Any:
         """The stack that `estimator` stands for."""
-        stack: Any = DBM() if self.estimator is None else self.estimator
+        stack: Any = DBM(**_BRIEF_PRETRAINING) if self.estimator is None else self.estimator
         return stack.estimator if self._is_frozen else stack
 
     @property
@@ -189,7 +197,7 @@ class DeepClassifier(ClassifierMixin, EpochEstimator):
                 self._require_unchanged(f"{cause}estimator__{name}", str(value), str(old))
 
     def _planned_epochs(self) -> int:
-        if self.n_iter == "auto":
+        if self.n_iter == "auto" or (self.estimator_.n_iter == "auto" and not self._is_frozen):
             return 0  # unknown, so the progress bar only counts
         return self.n_iter + (0 if self._is_frozen else self.estimator_._planned_epochs())
 
@@ -259,7 +267,7 @@ class DeepClassifier(ClassifierMixin, EpochEstimator):
         return [record["loss"] for record in self.history_ if "loss" in record]
 
     def _batch_size(self, n_rows: int) -> int:
-        return int(np.clip(n_rows // 40, 8, 100) if self.batch_size == "auto" else self.batch_size)
+        return auto.batch_size(n_rows) if self.batch_size == "auto" else int(self.batch_size)
 
     def _window(self, n_rows: int) -> int:
         """The number of epochs over which the loss is averaged."""

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from csrbm.core import kernels
-from csrbm.core.arrays import Array, column_means, map_rows
+from csrbm.core.arrays import Array, column_means, jumped, map_rows
 from csrbm.core.kernels import Batch
 from csrbm.core.model.layer import Layer
 from csrbm.core.model.stack import Stack
@@ -45,6 +45,8 @@ class GreedyStack(GenerativeModel):
         raise NotImplementedError
 
     def _planned_epochs(self) -> int:
+        if isinstance(self.n_iter, str):
+            return 0  # unknown until the layers start, so the progress bar only counts
         return self.n_iter * len(self.hidden_layer_sizes)
 
     def check_parameters(self) -> None:
@@ -56,6 +58,7 @@ class GreedyStack(GenerativeModel):
     def _start(self, data: TrainingSet) -> None:
         self.data_mean_ = column_means(data.X)
         self._rng = generator(self.random_state)
+        self._gibbs_rng, self._choices = jumped(self._rng), []
         self.layers_: list[Layer] = []
         self._trainer: Trainer | None = None
         self._stopped: StoppedLayer | None = None
@@ -63,7 +66,7 @@ class GreedyStack(GenerativeModel):
 
     def _epochs(self, data: TrainingSet) -> Iterator[dict[str, Any]]:
         X, stopped = data.X, self._stopped
-        if stopped and self._trains_on(stopped.trainer, self._records_of(stopped.level)):
+        if stopped and self._trains_on(stopped.trainer, stopped.level):
             self._return_to(stopped)
         while len(self.layers_) < len(self.hidden_layer_sizes):
             level = len(self.layers_)
@@ -73,9 +76,14 @@ class GreedyStack(GenerativeModel):
                 layer = self._new_layer(mean, size, BERNOULLI if level else self._units, self._rng)
                 layer.up_gain, layer.down_gain = self._gains(level)
                 self._trainer = Trainer.start(layer, mean, split(self._rng))
-            while self._trains_on(self._trainer, self._records_of(level)):
-                yield self._run_epoch(self._trainer, below, layer=level + 1)
-            if not self._stopped and self._has_epochs_left(self._trainer, self._records_of(level)):
+                self._choices.append(self._choose(below, None, layer))
+            while self._trains_on(self._trainer, level):
+                self._reopen_cut_epoch(self._trainer, below.shape[0])
+                record = self._trainer.epoch(
+                    below, self._training_settings(level), self.max_updates
+                )
+                yield self._record(layer=level + 1, **record)
+            if not self._stopped and self._has_epochs_left(self._trainer, level):
                 self._stopped = StoppedLayer(level, self._trainer, copy.deepcopy(self._rng))
             self.layers_.append(self._trainer.layer)
             self._trainer = None
@@ -112,6 +120,7 @@ class GreedyStack(GenerativeModel):
         kept_levels = range(stopped.level + 1)
         self.history_ = [record for level in kept_levels for record in self._records_of(level)]
         self.layers_ = self.layers_[: stopped.level]
+        self._choices = self._choices[: stopped.level + 1]
         self._trainer, self._rng, self._stopped = stopped.trainer, stopped.rng, None
 
     @property
@@ -147,6 +156,8 @@ class DBN(GreedyStack):
     ----------
     layers_ : list
         Each RBM's `weights`, `visible_bias` and `hidden_bias`.
+    learning_rate_, batch_size_, sample_visible_, centered_ : list
+        Each layer's value, since "auto" is chosen from the rows that the layer receives.
 
     Examples
     --------
@@ -217,7 +228,7 @@ class DBM(GreedyStack):
         return (1.0 if is_top else 2.0), (1.0 if is_bottom else 2.0)
 
     def _planned_epochs(self) -> int:
-        return super()._planned_epochs() + self.joint_iter
+        return 0 if self.n_iter == "auto" else super()._planned_epochs() + self.joint_iter
 
     def _start(self, data: TrainingSet) -> None:
         super()._start(data)

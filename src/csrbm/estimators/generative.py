@@ -1,7 +1,8 @@
 """What the RBM, the DBN and the DBM share: their learning parameters, features and samples."""
 
-from dataclasses import dataclass, fields
-from typing import Any, ClassVar
+from dataclasses import dataclass, field, fields, replace
+from numbers import Integral
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
@@ -15,11 +16,13 @@ from csrbm.core.model.units import UNITS, Units
 from csrbm.core.training.penalties import Penalty, overrides
 from csrbm.core.training.settings import TrainingSettings
 from csrbm.core.training.trainer import Trainer
-from csrbm.estimators import threads
+from csrbm.estimators import auto, threads
 from csrbm.estimators.base import (
+    AUTO,
     COUNT,
     FRACTION,
     NON_NEGATIVE,
+    POSITIVE,
     POSITIVE_COUNT,
     EpochEstimator,
 )
@@ -30,17 +33,17 @@ class GenerativeModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, EpochEs
     """Its fields are parameters of all three constructors. `RBM` documents them."""
 
     penalty: Penalty | None = None
-    learning_rate: float = 0.01
+    learning_rate: float | str = "auto"
     momentum: float = 0.9
     weight_decay: float = 0.0
-    batch_size: int = 100
-    n_iter: int = 10
+    batch_size: int | str = "auto"
+    n_iter: int | str = "auto"
     max_updates: int | None = None
     tol: float = 0.0
     gibbs_steps: int = 1
-    sample_visible: bool = True
+    sample_visible: bool | str = "auto"
     persistent: bool = False
-    centered: bool = False
+    centered: bool | str = "auto"
     visible: str = "bernoulli"
     visible_init: str = "data"
     initial_spread: float = 0.01
@@ -49,14 +52,21 @@ class GenerativeModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, EpochEs
     verbose: int = 0
     random_state: Any = None
 
+    if TYPE_CHECKING:  # fitted state, which must not become fields
+        _choices: list[auto.Choices] = field(init=False)
+        _gibbs_rng: np.random.Generator = field(init=False)
+
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         **EpochEstimator._parameter_constraints,
         "penalty": [Penalty, None],
+        "learning_rate": [POSITIVE, AUTO],
+        "batch_size": [POSITIVE_COUNT, AUTO],
+        "n_iter": [COUNT, AUTO],
         "momentum": [FRACTION],
         "gibbs_steps": [POSITIVE_COUNT],
-        "sample_visible": ["boolean"],
+        "sample_visible": ["boolean", AUTO],
         "persistent": ["boolean"],
-        "centered": ["boolean"],
+        "centered": ["boolean", AUTO],
         "dropout": [FRACTION],
         "visible": [StrOptions(set(UNITS))],
         "visible_init": [StrOptions({"data", "zeros"})],
@@ -81,9 +91,40 @@ class GenerativeModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, EpochEs
             name = type(self.penalty).__name__
             raise ValueError(f"The penalty {name} must define `signal`, `gradient` or both")
 
-    def _training_settings(self) -> TrainingSettings:
+    @property
+    def learning_rate_(self) -> Any:
+        return self._by_layer("learning_rate")
+
+    @property
+    def batch_size_(self) -> Any:
+        return self._by_layer("batch_size")
+
+    @property
+    def sample_visible_(self) -> Any:
+        return self._by_layer("sample_visible")
+
+    @property
+    def centered_(self) -> Any:
+        return self._by_layer("centered")
+
+    def _by_layer(self, name: str) -> Any:
+        return [getattr(self._in_force(level), name) for level in range(len(self._choices))]
+
+    def _choose(self, X: Matrix, row_weights: Array | None, layer: Layer) -> auto.Choices:
+        summary = auto.Summary.of(X, row_weights)
+        return auto.choose(summary, len(layer.hidden_bias), layer.units, vars(self))
+
+    def _in_force(self, level: int) -> auto.Choices:
+        """The explicit parameters, and for the rest what was chosen when this layer started."""
+        chosen = self._choices[level]
+        if auto.keeps_chains(vars(self)):
+            chosen = replace(chosen, sample_visible=True)
+        given = {name: getattr(self, name) for name in vars(chosen)}
+        return replace(chosen, **{name: value for name, value in given.items() if value != "auto"})
+
+    def _training_settings(self, level: int = 0) -> TrainingSettings:
         """Each parameter that the trainer has a field for, the penalty among them."""
-        params = self.get_params(deep=False)
+        params = self.get_params(deep=False) | vars(self._in_force(level))
         # NumPy's scalars would promote float32 arrays to float64.
         plain = {k: v.item() if isinstance(v, np.generic) else v for k, v in params.items()}
         return TrainingSettings(
@@ -98,21 +139,19 @@ class GenerativeModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, EpochEs
             layer.visible_bias[:] = 0
         return layer
 
-    def _has_epochs_left(self, trainer: Trainer, records: list[dict[str, Any]]) -> bool:
-        """Whether `n_iter` and `tol` let a layer with these records train on."""
+    def _records_of(self, level: int) -> list[dict[str, Any]]:
+        return self.history_
+
+    def _has_epochs_left(self, trainer: Trainer, level: int) -> bool:
+        """Whether `n_iter` and `tol` let the layer at this level train on."""
+        records, n_iter = self._records_of(level), self._in_force(level).n_iter
         if trainer.cut_epoch is not None:
-            return len(records) <= self.n_iter
+            return len(records) <= n_iter
         is_under_tol = bool(records) and records[-1]["reconstruction_error"] < self.tol
-        return len(records) < self.n_iter and not is_under_tol
+        return len(records) < n_iter and not is_under_tol
 
-    def _trains_on(self, trainer: Trainer, records: list[dict[str, Any]]) -> bool:
-        return trainer.may_update(self.max_updates) and self._has_epochs_left(trainer, records)
-
-    def _run_epoch(self, trainer: Trainer, data: Matrix, **labels: Any) -> dict[str, Any]:
-        self._reopen_cut_epoch(trainer, data.shape[0])
-        return self._record(
-            **labels, **trainer.epoch(data, self._training_settings(), self.max_updates)
-        )
+    def _trains_on(self, trainer: Trainer, level: int = 0) -> bool:
+        return trainer.may_update(self.max_updates) and self._has_epochs_left(trainer, level)
 
     def _reopen_cut_epoch(self, trainer: Trainer, n_rows: int) -> None:
         """An epoch that was cut short carries on, and replaces its record."""
@@ -174,7 +213,8 @@ class GenerativeModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, EpochEs
 
         Chains begin at the rows of `start` (reused in turn), or else at independent units with the
         data's means. `means=True` returns the last step's probabilities, which make smoother
-        pictures. `random_state` defaults to the model's. Sampling never disturbs training.
+        pictures. `random_state` defaults to the model's, and then each call with a `start` draws
+        fresh noise, so that it can continue a chain. Sampling never disturbs training.
         """
         visible, rng = self._start_chains(n_samples, n_steps, start, random_state)
         with threads.in_kernels(self.n_jobs):
@@ -187,11 +227,17 @@ class GenerativeModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, EpochEs
         check_is_fitted(self)
         check_scalar(n_samples, "n_samples", (int, np.integer), min_val=1)
         check_scalar(n_steps, "n_steps", (int, np.integer), min_val=1)
-        rng = self._generator_for(random_state)
         if start is None:
+            rng = self._generator_for(random_state)
             return self._fitted_units.sample(np.tile(self.data_mean_, (n_samples, 1)), rng), rng
         rows = map_rows(np.asarray, self._check_input(start))
-        return np.resize(rows, (n_samples, rows.shape[1])), rng
+        return np.resize(rows, (n_samples, rows.shape[1])), self._fresh_noise(random_state)
+
+    def _fresh_noise(self, random_state: Any) -> np.random.Generator:
+        """A generator for chains that may be under way, which the same noise again would freeze."""
+        if random_state is None and isinstance(self.random_state, Integral):
+            return self._gibbs_rng
+        return self._generator_for(random_state)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

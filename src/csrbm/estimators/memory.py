@@ -24,9 +24,17 @@ def memorise(
     also remove the false memories that lie further out.
     """
     rows = np.tile(pictures.astype(np.float32), (math.ceil(_ROWS_PER_EPOCH / len(pictures)), 1))
-    rbm = RBM(hidden_units, n_iter=epochs, centered=True, corruption=corruption, random_state=seed)
-    # Each unit's input grows with the picture, so a larger one needs smaller steps.
-    return rbm.set_params(learning_rate=min(0.01, 4 / rows.shape[1])).fit(rows)
+    return RBM(
+        hidden_units,
+        # Each unit's input grows with the picture, so a larger one needs smaller steps.
+        learning_rate=min(0.01, 4 / rows.shape[1]),
+        batch_size=100,
+        n_iter=epochs,
+        sample_visible=True,
+        centered=True,
+        corruption=corruption,
+        random_state=seed,
+    ).fit(rows)
 
 
 def is_nearer_than_chance(cue: Array, picture: Array, known: Array, n_stored: int) -> bool:

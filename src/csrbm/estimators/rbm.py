@@ -23,6 +23,7 @@ from csrbm.core.training.optimisers import OPTIMISERS
 from csrbm.core.training.settings import SCHEDULES, TrainingSettings
 from csrbm.core.training.trainer import Trainer
 from csrbm.estimators import threads
+from csrbm.estimators.auto import Choices
 from csrbm.estimators.base import FRACTION, POSITIVE_COUNT, TrainingSet, generator, split
 from csrbm.estimators.early_stopping import EarlyStopping
 from csrbm.estimators.generative import GenerativeModel
@@ -33,6 +34,8 @@ from csrbm.estimators.weights import hold_out
 class RBM(GenerativeModel):
     """A restricted Boltzmann machine, with the names of scikit-learn's `BernoulliRBM`.
 
+    Each "auto" is chosen from the rows that start the training, and is then kept.
+
     Parameters
     ----------
     n_components : int, default=256
@@ -40,29 +43,32 @@ class RBM(GenerativeModel):
     penalty : Penalty, default=None
         `SquaredError`, `CrossEntropy`, `SparseGroup`, `Competitive`, `UniformInhibition` or your
         own.
-    learning_rate : float, default=0.01
-        As in step = momentum * step + learning_rate * (gradient - weight_decay * weights).
+    learning_rate : float or "auto", default="auto"
+        As in step = momentum * step + learning_rate * (gradient - weight_decay * weights). "auto"
+        is 1 - momentum, and less for data of large total variance, for many hidden units, for
+        persistent chains and for Gaussian units. Under Adam it is 0.01.
     momentum : float, default=0.9
         Under Adam, its beta1.
     weight_decay : float, default=0.0
         It spares the biases.
-    batch_size : int, default=100
-        Rows per update.
-    n_iter : int, default=10
-        The most epochs that `fit` runs.
+    batch_size : int or "auto", default="auto"
+        Rows per update. "auto" is a fortieth of the rows, from 8 to 100.
+    n_iter : int or "auto", default="auto"
+        The most epochs that `fit` runs. "auto" is enough for 3,000 updates, from 10 to 300.
     max_updates : int, default=None
         `fit` stops after this many updates, in mid-epoch if need be. None sets no limit.
     tol : float, default=0.0
         `fit` stops once an epoch's mean squared reconstruction error is under this.
     gibbs_steps : int, default=1
         The k of CD-k.
-    sample_visible : bool, default=True
-        If False, chains use the visible means and not samples. Use it for graded measurements,
-        whose variance can be too small beside the sampling noise to be learnt.
+    sample_visible : bool or "auto", default="auto"
+        If False, chains use the visible means and not samples. "auto" does so for graded values
+        whose variance is small compared with the sampling noise, unless the chains are persistent.
     persistent : bool, default=False
         Keep the chains running between updates (PCD).
-    centered : bool, default=False
-        Take the gradient on units minus their running means.
+    centered : bool or "auto", default="auto"
+        Take the gradient on units minus their running means. "auto" does so if the mean row's
+        squared length is over the total variance, or over half of `n_components`.
     visible : str, default="bernoulli"
         "bernoulli" for data in [0, 1], "gaussian" (unit variance) for standardised data, or
         "categorical" for one-hot rows.
@@ -103,7 +109,7 @@ class RBM(GenerativeModel):
     Attributes
     ----------
     components_ : array of shape (n_components, n_features)
-        The weights.
+        The weights. Further training leaves an array that you have kept as it is.
     intercept_hidden_, intercept_visible_ : array
         The biases. Assigning to these or to the weights stores a copy, which must have the same
         shape.
@@ -114,6 +120,10 @@ class RBM(GenerativeModel):
         `validation_score` under early stopping.
     n_updates_ : int
         The updates made so far.
+    n_iter_ : int
+        The epochs run so far.
+    learning_rate_, batch_size_, sample_visible_, centered_
+        The values in use, whether explicit or "auto".
 
     Examples
     --------
@@ -240,8 +250,14 @@ class RBM(GenerativeModel):
                 units.check_states(dense_rows(X, chunk))
         return X
 
-    def _training_settings(self) -> TrainingSettings:
-        return replace(super()._training_settings(), n_persistent=self.n_chains)
+    def _by_layer(self, name: str) -> Any:
+        return getattr(self._in_force(0), name)
+
+    def _planned_epochs(self) -> int:
+        return self._in_force(0).n_iter
+
+    def _training_settings(self, level: int = 0) -> TrainingSettings:
+        return replace(super()._training_settings(level), n_persistent=self.n_chains)
 
     def _split(self, data: TrainingSet) -> tuple[Array | None, Array | None]:
         """The rows' weights in training, and in validation."""
@@ -255,27 +271,29 @@ class RBM(GenerativeModel):
         self._early_stopping = (
             EarlyStopping(int(rng.integers(2**32))) if self.early_stopping else None
         )
-        data_mean = column_means(data.X, self._split(data)[0])
+        row_weights = self._split(data)[0]
+        data_mean = column_means(data.X, row_weights)
         layer = self._new_layer(data_mean, self.n_components, self._units, rng)
         self._take_on(Trainer.start(layer, data_mean, rng), data_mean)
+        self._choices = [self._choose(data.X, row_weights, layer)]
 
     def _take_on(self, trainer: Trainer, data_mean: Array) -> None:
         """Become the model of a trainer that has yet to make an update."""
         self._trainer, self.data_mean_, self.history_ = trainer, data_mean, []
         self.n_features_in_, self._dtype = len(data_mean), data_mean.dtype.name
-        self._gibbs_rng = split(trainer.rng)
+        self._gibbs_rng, self._choices = split(trainer.rng), [Choices()]
 
     def _epochs(self, data: TrainingSet) -> Iterator[dict[str, Any]]:
         X, stopping = data.X, self._early_stopping
         row_weights, held_out = self._split(data)
         n_rows = X.shape[0] if row_weights is None else int(np.count_nonzero(row_weights))
-        while self._trains_on(self._trainer, self.history_):
+        while self._trains_on(self._trainer):
             if stopping and stopping.has_stalled(self.history_, self.n_iter_no_change):
                 break
             settings = self._training_settings()
             self._reopen_cut_epoch(self._trainer, n_rows)
             if self.schedule != "constant":
-                planned = self.n_iter * math.ceil(n_rows / self.batch_size)
+                planned = self._planned_epochs() * math.ceil(n_rows / settings.batch_size)
                 settings = replace(
                     settings, last_update=int(min(planned, self.max_updates or planned))
                 )
@@ -358,7 +376,9 @@ class RBM(GenerativeModel):
         data's means. Units that the boolean mask `known` marks stay as they are in `start`.
         `n_temperatures` above 1 tempers the chains, at that many times the cost.
         `means=True` returns the last step's probabilities, which make smoother pictures.
-        `n_temperatures` and `random_state` default to the model's. Training is never disturbed.
+        `n_temperatures` and `random_state` default to the model's. Without a seed of its own, each
+        call with a `start` draws fresh noise, so that it can continue a chain. Training is never
+        disturbed.
         """
         visible, rng = self._start_chains(n_samples, n_steps, start, random_state)
         n_temperatures = self.n_temperatures if n_temperatures is None else n_temperatures
@@ -432,6 +452,6 @@ class RBM(GenerativeModel):
         mask = np.zeros(damaged.shape, bool) if known is None else self._mask(known, damaged.shape)
         if stochastic and not isinstance(self._fitted_units, Discrete):
             raise ValueError("Sampled Gaussian units never repeat, so recall cannot be stochastic")
-        rng = self._generator_for(random_state) if stochastic else None
+        rng = self._fresh_noise(random_state) if stochastic else None
         rows, settled = self.layer_.recall(damaged, mask, max_steps, rng)
         return (rows, settled) if return_settled else rows

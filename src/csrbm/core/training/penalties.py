@@ -25,14 +25,14 @@ class Phase:
     weights : W, as (visible, hidden).
     drive : vW, as (samples, hidden).
     hidden : the hidden probabilities q, as (samples, hidden).
-    visible : the batch's rows v, as (samples, visible). Training always supplies them.
+    visible : the batch's rows v, as (samples, visible).
     rng : the model's own generator. A rule that draws from it repeats and resumes exactly.
     """
 
     weights: Array
     drive: Array
     hidden: Array
-    visible: Array | None = None
+    visible: Array
     rng: np.random.Generator | None = None
 
     @cached_property
@@ -159,7 +159,7 @@ class SparseGroup(Penalty):
 class UniformInhibition(Penalty):
     """s_j = -strength * q_j: inhibition with no winner and no similarity, as a control."""
 
-    strength: float = 0.1
+    strength: float = 0.02
 
     def validate(self) -> None:
         self._require_range("strength", 0)
@@ -219,10 +219,7 @@ class Competitive(Penalty):
         a, q_w = self.sample_cosine(phase, winners), phase.hidden[rows, winners]
         is_spared = spared[:, None] == np.arange(phase.hidden.shape[1])
         similarity = np.where(is_spared, 0, self.similarity(phase, spared))
-        inhibition = np.where(is_spared, 0, self.formula(a[:, None], q_w[:, None], similarity))
-        if phase.visible is None and np.isnan(inhibition).any():
-            raise ValueError(f"The reading {self.reading!r} needs the rows in Phase.visible")
-        return inhibition
+        return np.where(is_spared, 0, self.formula(a[:, None], q_w[:, None], similarity))
 
     def find_winners(self, phase: Phase) -> Array:
         """For each sample, the unit whose weights have the largest cosine with it."""
@@ -237,9 +234,7 @@ class Competitive(Penalty):
         return phase.rng.integers(phase.hidden.shape[1], size=len(winners))
 
     def sample_cosine(self, phase: Phase, winners: Array) -> Array:
-        """a: each sample's cosine with its winner's weights, cut at 0. NaN without the samples."""
-        if phase.visible is None:
-            return np.full(len(winners), np.nan)
+        """a: each sample's cosine with its winner's weights, cut at 0."""
         dots = phase.drive[np.arange(len(winners)), winners]
         lengths = np.maximum(np.sqrt(np.vecdot(phase.visible, phase.visible)), _TINY)
         return np.maximum(dots, 0) / phase.norms[winners] / lengths
@@ -271,7 +266,3 @@ class Competitive(Penalty):
     def slope(self, q: Array) -> Array:
         """Of the cost in a unit's input, for d_j = 1."""
         return q * (1 - q) if READINGS[self.reading] == "linear" else q
-
-    def winners(self, phase: Phase) -> tuple[Array, Array]:
-        """`find_winners`, and the inverse norms of all weight columns."""
-        return self.find_winners(phase), 1 / phase.norms

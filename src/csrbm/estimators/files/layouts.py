@@ -1,15 +1,17 @@
 """What each kind of estimator has learnt, as the `fitted` part of its file."""
 
+from dataclasses import asdict
 from typing import Any, ClassVar
 
 import numpy as np
 from sklearn.frozen import FrozenEstimator
 
-from csrbm.core.arrays import Array
+from csrbm.core.arrays import Array, jumped
 from csrbm.core.model.layer import Layer
 from csrbm.core.settings import is_built_in
 from csrbm.core.training.penalties import CrossEntropy, SparseGroup
 from csrbm.core.training.trainer import StoppedLayer, Trainer
+from csrbm.estimators.auto import Choices
 from csrbm.estimators.early_stopping import EarlyStopping
 from csrbm.estimators.files import parts
 from csrbm.estimators.files.classes import built_in
@@ -70,21 +72,41 @@ def _read_data_mean(node: Node, model: Any, layer: Layer) -> Array:
     return parts.read_data_means(node["data_mean"], model._dtype, model.n_features_in_, layer.units)
 
 
-class _RBMLayout(_EpochLayout):
-    attributes = _EpochLayout.attributes | {
-        "data_mean_",
-        "_trainer",
-        "_gibbs_rng",
-        "_early_stopping",
-    }
+def _read_choices(node: Node, n_layers: int) -> list[Choices]:
+    if "choices" not in node:  # before release 0.5.0
+        return [Choices()] * n_layers
+    return [
+        Choices(
+            learning_rate=item["learning_rate"].positive(),
+            batch_size=item["batch_size"].integer(1),
+            n_iter=item["n_iter"].integer(1),
+            sample_visible=item["sample_visible"].one_of([False, True]),
+            centered=item["centered"].one_of([False, True]),
+        )
+        for item in node["choices"].items(n_layers)
+    ]
+
+
+class _GenerativeLayout(_EpochLayout):
+    attributes = _EpochLayout.attributes | {"data_mean_", "_trainer", "_gibbs_rng", "_choices"}
+
+    def write(self, model: Any, writer: Writer) -> Tree:
+        return {
+            **super().write(model, writer),
+            "data_mean": model.data_mean_,
+            "choices": [asdict(choices) for choices in model._choices],
+            "gibbs_generator": parts.generator_tree(model._gibbs_rng),
+        }
+
+
+class _RBMLayout(_GenerativeLayout):
+    attributes = _GenerativeLayout.attributes | {"_early_stopping"}
 
     def write(self, model: Any, writer: Writer) -> Tree:
         tree = {
             **super().write(model, writer),
-            "data_mean": model.data_mean_,
             "layer": parts.layer_tree(model.layer_),
             "training": _trainer_tree(model._trainer, writer),
-            "gibbs_generator": parts.generator_tree(model._gibbs_rng),
         }
         if stopping := model._early_stopping:
             best = stopping.best_layer and parts.layer_tree(stopping.best_layer)
@@ -97,6 +119,7 @@ class _RBMLayout(_EpochLayout):
         model.data_mean_ = _read_data_mean(node, model, layer)
         model._trainer = _read_trainer(node["training"], layer, model, reader)
         model._gibbs_rng = parts.read_generator(node["gibbs_generator"])
+        model._choices = _read_choices(node, 1)
         if "validation" in node:
             model._early_stopping = EarlyStopping(node["validation"]["seed"].integer())
             for record in node["history"].items():
@@ -108,14 +131,13 @@ class _RBMLayout(_EpochLayout):
                 stored.require(is_alike and model.history_, "be an earlier state of the layer")
 
 
-class _DBNLayout(_EpochLayout):
-    attributes = _EpochLayout.attributes | {"data_mean_", "layers_", "_rng", "_trainer", "_stopped"}
+class _DBNLayout(_GenerativeLayout):
+    attributes = _GenerativeLayout.attributes | {"layers_", "_rng", "_stopped"}
     later_stages: ClassVar[list[str]] = []  # as the history labels them
 
     def write(self, model: Any, writer: Writer) -> Tree:
         tree = {
             **super().write(model, writer),
-            "data_mean": model.data_mean_,
             "generator": parts.generator_tree(model._rng),
             "layers": [parts.layer_tree(layer) for layer in model._started_layers],
             "training": None if model._trainer is None else _trainer_tree(model._trainer, writer),
@@ -142,6 +164,10 @@ class _DBNLayout(_EpochLayout):
             record["layer"].one_of([*range(1, len(layers) + 1), *self.later_stages])
         model.data_mean_ = _read_data_mean(node, model, layers[0])
         model._rng = parts.read_generator(node["generator"])
+        model._gibbs_rng = jumped(model._rng)
+        if "gibbs_generator" in node:  # since release 0.5.0
+            model._gibbs_rng = parts.read_generator(node["gibbs_generator"])
+        model._choices = _read_choices(node, len(layers))
         model.layers_, model._trainer, model._stopped = layers, None, None
         if not node["training"].is_null:
             model._trainer = _read_trainer(node["training"], layers.pop(), model, reader)

@@ -64,6 +64,8 @@ def restore(model: Any, state: dict[str, Any]) -> None:
     # A parameter that is newer than the pickle takes its default.
     ours = next(cls for cls in reversed(type(model).__mro__) if cls.__name__ == kind)
     defaults = {name: p.default for name, p in inspect.signature(ours).parameters.items()}
+    if "sample_visible" in defaults:  # release 0.1.0 always sampled
+        defaults["sample_visible"] = True
     vars(model).update(defaults | state)
     if fitted is not None:
         if fitted["format_version"] > FORMAT_VERSION:

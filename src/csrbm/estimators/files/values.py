@@ -157,6 +157,8 @@ class Reader:
             if kind_of(cls) == "RBM":
                 missing -= _NEWER_RBM_PARAMETERS
             stored.require(missing <= _NEWER_PARAMETERS, f"have {sorted(missing)}")
+            if "sample_visible" in missing:  # release 0.1.0 always sampled
+                return cls(**self.value(stored), sample_visible=True)
         return cls(**self.value(stored))
 
     def model(self, node: Node) -> Any:

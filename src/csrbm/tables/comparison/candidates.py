@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from numbers import Real
 from typing import Any
 
-import numpy as np
 from sklearn.base import clone
 from sklearn.decomposition import PCA
 from sklearn.preprocessing import FunctionTransformer
@@ -31,7 +30,7 @@ _PENALTIES = {
 YARDSTICKS = ("majority", "raw")
 BUILT_IN = ("raw", "pca", "nmf", *_PENALTIES)
 _READINGS = ["product", "cosine", "linear", "log", "absolute"]
-_MAX_UNITS, _WIDE, _STRENGTH_FACTOR = 100, 100, 5
+_MAX_UNITS, _STRENGTH_FACTOR, _ROWS_PER_UPDATE = 100, 5, 100
 
 # For each parameter, the values to try. The first is where the search starts.
 Grid = dict[str, list[Any]]
@@ -45,33 +44,29 @@ class Candidate:
 
 @dataclass(frozen=True)
 class Sizes:
-    """What the data's size and kind decide for every method."""
+    """What the data's size decides for every method."""
 
     n_rows: int
     n_features: int
-    is_sampled: bool  # graded measurements vary less than the noise of sampling them
     hidden_units: int
-    updates: int
+    updates: int  # fewer than an RBM would choose, since a comparison fits hundreds
 
     @classmethod
     def of(cls, values: Array, hidden_units: int | None, updates: int | None) -> "Sizes":
         n_rows, n_features = len(values), values[0].size
-        known = values[:100][~np.isnan(values[:100])]
-        is_sampled = values.ndim == 3 or bool(np.isin(known, (0, 1)).all())
         units = hidden_units or min(_MAX_UNITS, max(16, 2 * n_features))
         updates = updates or min(10_000, max(500, n_rows // 10))
-        return cls(n_rows, n_features, is_sampled, units, updates)
+        return cls(n_rows, n_features, units, updates)
 
 
 def _for_rbm(rbm: RBM, sizes: Sizes) -> Candidate:
     """A parameter that the user has moved from its default stays as it is."""
     defaults = RBM().get_params()
     free = {name for name in defaults if getattr(rbm, name) == defaults[name]}
-    fixed = {"n_components": sizes.hidden_units, "sample_visible": sizes.is_sampled}
+    fixed = {"n_components": sizes.hidden_units, "batch_size": _ROWS_PER_UPDATE}
     if {"n_iter", "max_updates"} <= free:
         fixed |= {"n_iter": sizes.updates, "max_updates": sizes.updates}
-    rates = [0.01, 0.003, 0.03] if sizes.n_features >= _WIDE else [0.1, 0.02, 0.5]
-    searched: Grid = {"centered": [True, False], "learning_rate": rates}
+    searched: Grid = {"centered": [True, False], "learning_rate": ["auto", 0.02, 0.5]}
     grid = {name: values for name, values in searched.items() if name in free}
     if isinstance(strength := getattr(rbm.penalty, "strength", None), Real) and strength:
         steps = 1, 1 / _STRENGTH_FACTOR, _STRENGTH_FACTOR

@@ -122,6 +122,7 @@ class Plan:
             optimizer="adam",
             momentum=0.5,
             schedule="quadratic",  # its long tail lets the modes' weights converge
+            sample_visible=True,
             centered=True,
             n_iter=math.ceil(self.n_updates / EPOCH_UPDATES),
             max_updates=self.n_updates,
