@@ -11,7 +11,7 @@ from typing import Any
 
 import labelled_sets
 import numpy as np
-from harness import FIXED_SETTINGS, WRITE_HELP, Table, mnist, show
+from harness import WRITE_HELP, Table, mnist, show
 from labelled_sets import LabelledSet, Split
 from scipy.spatial.distance import cdist
 from sklearn.linear_model import LogisticRegression
@@ -23,6 +23,14 @@ import csrbm
 from csrbm import DBM, DBN, RBM, hoyer_sparseness
 
 UNITS = (16, 100)
+# The defaults of release 0.4.0, which do not depend on the data.
+FIXED_SETTINGS: dict[str, Any] = {
+    "learning_rate": 0.01,
+    "batch_size": 100,
+    "n_iter": 10,
+    "sample_visible": True,
+    "centered": False,
+}
 PENALTIES = ("SquaredError", "CrossEntropy", "SparseGroup", "Competitive", "UniformInhibition")
 
 

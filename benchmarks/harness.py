@@ -24,14 +24,6 @@ from csrbm.reporting.typeset import markdown
 
 Table = list[list[str]]
 N_TRAIN = 60_000
-# The defaults of release 0.4.0, which do not depend on the data.
-FIXED_SETTINGS: dict[str, Any] = {
-    "learning_rate": 0.01,
-    "batch_size": 100,
-    "n_iter": 10,
-    "sample_visible": True,
-    "centered": False,
-}
 WRITE_HELP = "also update the tables that the docs show, but not figures quoted in their text"
 # A plain fit: CD-1 with momentum, whatever the defaults would choose for the data.
 PLAIN: dict[str, Any] = {

@@ -89,7 +89,7 @@ def test_centring_is_the_enhanced_gradient(layer):
 def test_a_penalty_adds_its_signal_to_the_weights_and_hidden_bias_only(layer):
     penalty = SquaredError(2.0)
     q = expit(V @ layer.weights + layer.hidden_bias)
-    s = penalty.signal(Phase(layer.weights, V @ layer.weights, q), {})
+    s = penalty.signal(Phase(layer.weights, V @ layer.weights, q, V), {})
     extras = V.T @ s / 16, 0, s.mean(axis=0)
     for plain, penalised, extra in zip(
         one_step(layer, V), one_step(layer, V, penalty=penalty), extras, strict=True

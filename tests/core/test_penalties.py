@@ -137,14 +137,6 @@ def test_a_blank_or_opposed_sample_inhibits_nothing(reading):
     assert inhibition.dtype == np.float32
 
 
-def test_only_the_cosine_readings_need_the_rows(case):
-    v, w, c = case
-    phase = Phase(w, v @ w, expit(v @ w + c))
-    assert Competitive("log").inhibition(phase).any()
-    with pytest.raises(ValueError, match=r"Phase\.visible"):
-        Competitive("cosine").inhibition(phase)
-
-
 def test_a_penalty_sees_the_undamaged_rows_of_its_batch(digits):
     seen = []
 
@@ -161,10 +153,12 @@ def test_a_penalty_sees_the_undamaged_rows_of_its_batch(digits):
 
 def test_cross_entropy_worked_example():
     penalty, memory = CrossEntropy(strength=2, target=0.1), {}
-    first = penalty.signal(Phase(None, None, np.array([[0.2, 0.0], [0.4, 0.2]])), memory)
+    first = penalty.signal(Phase(None, None, np.array([[0.2, 0.0], [0.4, 0.2]]), None), memory)
     assert_allclose(first, [-0.4, 0], atol=1e-12)
     # The running means become 0.9 * 0.3 + 0.1 * 0.8 and 0.9 * 0.1.
-    assert_allclose(penalty.signal(Phase(None, None, np.array([[0.8, 0.0]])), memory), [-0.5, 0.02])
+    assert_allclose(
+        penalty.signal(Phase(None, None, np.array([[0.8, 0.0]]), None), memory), [-0.5, 0.02]
+    )
 
 
 @pytest.mark.parametrize(
@@ -234,7 +228,7 @@ def test_groups_by_similarity_are_found_anew_every_few_batches(case):
     v, w, _ = case
     penalty, memory = SparseGroup(group_size=2, grouping="similarity", regroup_every=3), {}
     before, after = (
-        Phase(w[:, k], None, expit(v @ w[:, :4])) for k in ([0, 0, 1, 1], [0, 1, 0, 1])
+        Phase(w[:, k], None, expit(v @ w[:, :4]), v) for k in ([0, 0, 1, 1], [0, 1, 0, 1])
     )
     old, new = penalty.signal(before, memory), penalty.signal(after, {})
     assert not np.allclose(old, new)

@@ -22,7 +22,7 @@ _ADAMS_RATE = 0.01
 class Choices:
     """One layer's value for each parameter that can be "auto".
 
-    The defaults are for a model that never chose, such as one from before release 0.5.0.
+    The defaults are for a model that never chose, such as one from release 0.4.0.
     """
 
     learning_rate: float = 0.01

@@ -1,5 +1,6 @@
 """A classifier made by fine-tuning a pretrained DBM or DBN."""
 
+import copy
 import math
 import warnings
 from collections.abc import Iterator
@@ -326,6 +327,7 @@ class DeepClassifier(ClassifierMixin, EpochEstimator):
             adversarial=float(self.adversarial),
         )
         size = self._batch_size(len(y))
+        self.network_ = copy.deepcopy(self.network_)  # a user may have kept the last epoch's
         parameters = self.network_.packed(size, self._fitted_units.is_binary)
         total = 0.0
         for index in shuffled_batches(len(y), size, self._rng):

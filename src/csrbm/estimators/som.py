@@ -76,6 +76,7 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, EpochEstimator):
         while self.n_iter_ < self.n_iter:
             progress = (self.n_iter_ + 1) / self.n_iter
             pull = som.neighbourhood(self.n_components, progress).astype(self._dtype)
+            self.components_ = self.components_.copy()  # a user may have kept the last epoch's
             error = sum(
                 som.update(self.components_, dense_rows(X, index), pull, self.learning_rate)
                 for index in shuffled_batches(X.shape[0], self.batch_size, self._rng)

@@ -82,7 +82,7 @@ def test_test_rows_change_no_model_and_no_choice(rng):
     X = np.where(rng.random(X.shape) < 0.1, np.nan, X)
     is_test = folds.deal(y, np.arange(len(y)), np.random.default_rng([0, 0])) == 2
     other = np.column_stack([np.where(is_test[:, None], 100 * rng.random(X.shape), X), is_test])
-    sizes = candidates.Sizes(len(y), 13, False, 8, 20)
+    sizes = candidates.Sizes(len(y), 13, 8, 20)
     (first, filters), (second, same) = (
         scoring.run(
             "m",
@@ -135,7 +135,7 @@ def test_nothing_leaks_a_label_that_the_rows_do_not_hold(rng):
 
 
 def test_a_users_rbm_is_searched_like_ours_but_keeps_what_they_set():
-    sizes = candidates.Sizes(300, 10, False, 20, 500)
+    sizes = candidates.Sizes(300, 10, 20, 500)
     candidate = candidates.from_method(
         "m", RBM(7, penalty=SquaredError(0.5), learning_rate=0.2), sizes
     )

@@ -21,7 +21,7 @@ from csrbm.tables.comparison.folds import Rows
 
 QUICK = {"methods": dict.fromkeys(candidates.BUILT_IN[1:]), "n_jobs": 1, "verbose": False}
 WINE, CULTIVAR = load_wine(return_X_y=True)
-SIZES = candidates.Sizes(len(WINE), 13, False, 8, 50)
+SIZES = candidates.Sizes(len(WINE), 13, 8, 50)
 
 
 def refitted(candidate, rows=slice(None), choices=None):

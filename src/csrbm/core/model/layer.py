@@ -61,6 +61,11 @@ class Layer:
     def parameters(self) -> list[Array]:
         return [self.weights, self.visible_bias, self.hidden_bias]
 
+    def renew(self) -> None:
+        """Move to copies of the parameters, so that training spares any that a user has kept."""
+        for name in ("weights", "visible_bias", "hidden_bias"):
+            vars(self)[name] = getattr(self, name).copy()
+
     @property
     def is_small(self) -> bool:
         """The quickest kernels would gain it little, and take far longer to compile than to run."""

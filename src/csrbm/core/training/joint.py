@@ -1,5 +1,6 @@
 """Joint training of a DBM: mean-field for the data term, persistent chains for the model term."""
 
+import copy
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -33,6 +34,8 @@ class JointTrainer:
         self, stack: Stack, data: Matrix, settings: TrainingSettings, mean_field_steps: int
     ) -> dict[str, float]:
         """One shuffled pass, without penalty, centring or dropout."""
+        # Copies, so that training spares any parameters that a user has kept.
+        stack.weights, stack.biases = copy.deepcopy((stack.weights, stack.biases))
         error = 0.0
         rate, momentum = settings.learning_rate, settings.momentum
         packed = [

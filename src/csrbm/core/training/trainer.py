@@ -79,6 +79,7 @@ class Trainer:
         if epoch.order.max() >= data.shape[0]:  # the kernels check no bounds
             raise ValueError("The data lacks rows of the epoch that is to be finished")
         self.cut_epoch = None
+        self.layer.renew()
         if self.optimiser.name != settings.optimizer:
             self.optimiser = OPTIMISERS[settings.optimizer].start(self.layer.parameters)
         stop = len(epoch.order)

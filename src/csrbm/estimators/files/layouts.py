@@ -73,7 +73,7 @@ def _read_data_mean(node: Node, model: Any, layer: Layer) -> Array:
 
 
 def _read_choices(node: Node, n_layers: int) -> list[Choices]:
-    if "choices" not in node:  # before release 0.5.0
+    if "choices" not in node:  # up to release 0.4.0
         return [Choices()] * n_layers
     return [
         Choices(
@@ -165,7 +165,7 @@ class _DBNLayout(_GenerativeLayout):
         model.data_mean_ = _read_data_mean(node, model, layers[0])
         model._rng = parts.read_generator(node["generator"])
         model._gibbs_rng = jumped(model._rng)
-        if "gibbs_generator" in node:  # since release 0.5.0
+        if "gibbs_generator" in node:  # after release 0.4.0
             model._gibbs_rng = parts.read_generator(node["gibbs_generator"])
         model._choices = _read_choices(node, len(layers))
         model.layers_, model._trainer, model._stopped = layers, None, None
