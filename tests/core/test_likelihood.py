@@ -32,7 +32,8 @@ def test_a_gaussian_density_integrates_to_one(rng):
 def test_ais_agrees_with_enumeration_at_784_by_20(digits):
     images = np.pad(np.kron(digits[0].reshape(-1, 8, 8), np.ones((3, 3))), ((0, 0), (2, 2), (2, 2)))
     X = images.reshape(-1, 784) > 0.5
-    rbm = RBM(20, persistent=True, centered=True, momentum=0.5, n_iter=30, random_state=0).fit(X)
+    options = {"learning_rate": 0.01, "momentum": 0.5, "batch_size": 100, "n_iter": 30}
+    rbm = RBM(20, persistent=True, centered=True, random_state=0, **options).fit(X)
     assert np.abs(rbm.components_).max() > 0.5
     estimate, error = log_partition(rbm, "ais")
     assert abs(estimate - log_partition(rbm)[0]) < min(0.1, 4 * error)

@@ -42,9 +42,9 @@ def parameters(model):
 
 
 MODELS = [
-    RBM(6),
+    RBM(6, centered=False),
     RBM(6, centered=True, persistent=True, schedule="linear"),
-    RBM(6, optimizer="adam"),
+    RBM(6, optimizer="adam", centered=False),
     RBM(6, optimizer="adam", centered=True, n_temperatures=3),
     DBN((6, 4), centered=True),
     DBM((6, 4)),
@@ -64,6 +64,7 @@ def test_a_signal_written_as_a_gradient_trains_alike(X, model, batch_size):
 
 @pytest.mark.parametrize("options", [{}, {"dropout": 0.3}, {"optimizer": "adam"}], ids=str)
 def test_a_gradient_beside_a_signal_can_be_weight_decay(X, options):
+    options = {"centered": False, **options}
     own = RBM(6, penalty=CrossEntropyAndDecay(), **options, **SHORT).fit(X)
     built_in = RBM(6, penalty=CrossEntropy(), weight_decay=0.3, **options, **SHORT).fit(X)
     assert_allclose(parameters(own), parameters(built_in), atol=1e-7)

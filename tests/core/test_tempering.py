@@ -199,7 +199,7 @@ def test_tempered_training_gives_two_modes_their_shares():
             4, n_temperatures=8, n_chains=20, learning_rate=0.03, random_state=seed, **options
         )
         rows = states(16)
-        chances = np.exp(log_likelihood(rbm.fit(X), rows))
+        chances = np.exp(log_likelihood(rbm.set_params(batch_size=100).fit(X), rows))
         assert_allclose(chances[rows.sum(axis=1) > 8].sum(), 0.3, atol=0.08)
         assert chances[[0, -1]].sum() > 0.7
     assert_array_equal(rbm.sample(3, n_steps=9), rbm.sample(3, n_steps=9, n_temperatures=8))

@@ -103,14 +103,18 @@ def test_adam_matches_its_definition(rng):
 
 def test_the_unrolled_network_starts_at_the_mean_field(digits):
     X, y = digits
-    dbm = DBM((16, 8), mean_field_steps=60, random_state=0).fit(X)
+    dbm = DBM((16, 8), mean_field_steps=60, n_iter=10, random_state=0).fit(X)
     untuned = DeepClassifier(FrozenEstimator(dbm), n_iter=0).fit(X, y)
     assert_allclose(untuned.hidden_activations(X), np.hstack(dbm.transform_layers(X)), atol=0.01)
 
 
 @pytest.mark.parametrize(
     ("stack", "pretrain"),
-    [(DBM((32, 16)), True), (DBN((32, 16, 16)), True), (DBM((32, 16)), False)],
+    [
+        (DBM((32, 16), n_iter=10), True),
+        (DBN((32, 16, 16), n_iter=10), True),
+        (DBM((32, 16)), False),
+    ],
 )
 def test_fine_tuning_classifies_held_out_digits(digits, stack, pretrain):
     X, y = digits[0], np.array(list("abcdefghij"))[digits[1]]

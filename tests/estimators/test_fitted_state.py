@@ -1,5 +1,7 @@
 """A fitted model whose arrays or parameters are changed from outside."""
 
+import copy
+
 import joblib
 import numpy as np
 import pytest
@@ -82,12 +84,13 @@ def test_strided_arrays_assigned_to_the_layer_give_the_right_features(rbm, X, rn
 
 def test_a_strided_bias_in_a_stack_or_a_network_gives_the_right_answers(X, y):
     classifier = DeepClassifier(DBM((40, 40), **SHORT), **SHORT).fit(X, y)
-    before = classifier.predict_proba(X)
+    before, untouched = classifier.predict_proba(X), copy.deepcopy(classifier)
     for biases in (classifier.estimator_.stack_.biases, classifier.network_.biases):
         biases[1] = np.repeat(biases[1], 2)[::2]
     assert_array_equal(classifier.predict_proba(X), before)
-    with pytest.raises(ValueError, match="C-ordered"):
-        list(classifier.set_params(n_iter=3).fit_epochs(X, y, resume=True))
+    for model in (classifier, untouched):
+        list(model.set_params(n_iter=3).fit_epochs(X, y, resume=True))
+    assert_array_equal(classifier.predict_proba(X), untouched.predict_proba(X))
 
 
 STRUCTURAL_CHANGES = [
@@ -100,10 +103,10 @@ STRUCTURAL_CHANGES = [
     (DBN((4, 3)), {"visible": "gaussian"}),
     (DBM((4, 3)), {"hidden_layer_sizes": (4, 3, 2)}),
     (DBM((4, 3), joint_iter=1), {"n_chains": 7}),
-    (DeepClassifier(DBM((4, 3))), {"estimator__visible": "gaussian"}),
-    (DeepClassifier(DBM((4, 3))), {"estimator__hidden_layer_sizes": (5, 3)}),
-    (DeepClassifier(DBM((4, 3))), {"estimator": DBN((4, 3))}),
-    (DeepClassifier(DBM((4, 3))), {"pretrain": False}),
+    (DeepClassifier(DBM((4, 3), n_iter=2)), {"estimator__visible": "gaussian"}),
+    (DeepClassifier(DBM((4, 3), n_iter=2)), {"estimator__hidden_layer_sizes": (5, 3)}),
+    (DeepClassifier(DBM((4, 3), n_iter=2)), {"estimator": DBN((4, 3), n_iter=2)}),
+    (DeepClassifier(DBM((4, 3), n_iter=2)), {"pretrain": False}),
     (DeepClassifier(DBN((4,), penalty=SquaredError())), {"estimator__penalty__target": 0.5}),
     (DeepClassifier(DBN((4,), penalty=SquaredError())), {"estimator__penalty": CrossEntropy()}),
 ]
@@ -171,7 +174,7 @@ def test_an_unfitted_model_has_nothing_to_resume(X):
     [
         RBM(40, penalty=CrossEntropy(), persistent=True, centered=True),
         DBM((4, 3), joint_iter=1),
-        DeepClassifier(DBM((4, 3))),
+        DeepClassifier(DBM((4, 3), n_iter=2)),
         SOM(4),
     ],
     ids=lambda model: type(model).__name__,

@@ -30,6 +30,7 @@ Y = X[:, :4].argmax(axis=1)
 SHORT = {"n_iter": 2, "random_state": 0}
 MODELS = [
     RBM(135, **SHORT),
+    RBM(135, batch_size=100, sample_visible=True, centered=False, **SHORT),
     RBM(13, persistent=True, penalty=Competitive(), **SHORT),
     RBM(135, centered=True, **SHORT),
     RBM(135, centered=True, dropout=0.2, **SHORT),

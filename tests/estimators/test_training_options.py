@@ -18,6 +18,8 @@ BASE = {
     "momentum": 0,
     "n_iter": 3,
     "batch_size": len(DATA),
+    "sample_visible": True,
+    "centered": False,
     **STRONG,
 }
 # Two trainings with other random numbers end closer together than this.

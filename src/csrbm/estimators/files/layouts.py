@@ -73,7 +73,7 @@ def _read_data_mean(node: Node, model: Any, layer: Layer) -> Array:
 
 
 def _read_choices(node: Node, n_layers: int) -> list[Choices]:
-    if "choices" not in node:  # up to release 0.4.0
+    if "choices" not in node:
         return [Choices()] * n_layers
     return [
         Choices(
@@ -91,12 +91,10 @@ class _GenerativeLayout(_EpochLayout):
     attributes = _EpochLayout.attributes | {"data_mean_", "_trainer", "_gibbs_rng", "_choices"}
 
     def write(self, model: Any, writer: Writer) -> Tree:
-        return {
-            **super().write(model, writer),
-            "data_mean": model.data_mean_,
-            "choices": [asdict(choices) for choices in model._choices],
-            "gibbs_generator": parts.generator_tree(model._gibbs_rng),
-        }
+        tree = {**super().write(model, writer), "data_mean": model.data_mean_}
+        if set(model._choices) != {Choices()}:
+            tree["choices"] = [asdict(choices) for choices in model._choices]
+        return tree
 
 
 class _RBMLayout(_GenerativeLayout):
@@ -107,6 +105,7 @@ class _RBMLayout(_GenerativeLayout):
             **super().write(model, writer),
             "layer": parts.layer_tree(model.layer_),
             "training": _trainer_tree(model._trainer, writer),
+            "gibbs_generator": parts.generator_tree(model._gibbs_rng),
         }
         if stopping := model._early_stopping:
             best = stopping.best_layer and parts.layer_tree(stopping.best_layer)
@@ -143,6 +142,8 @@ class _DBNLayout(_GenerativeLayout):
             "training": None if model._trainer is None else _trainer_tree(model._trainer, writer),
             "stopped": None,
         }
+        if model._gibbs_rng.bit_generator.state != jumped(model._rng).bit_generator.state:
+            tree["gibbs_generator"] = parts.generator_tree(model._gibbs_rng)
         if stopped := model._stopped:
             tree["stopped"] = {
                 "level": stopped.level,
@@ -165,7 +166,7 @@ class _DBNLayout(_GenerativeLayout):
         model.data_mean_ = _read_data_mean(node, model, layers[0])
         model._rng = parts.read_generator(node["generator"])
         model._gibbs_rng = jumped(model._rng)
-        if "gibbs_generator" in node:  # after release 0.4.0
+        if "gibbs_generator" in node:
             model._gibbs_rng = parts.read_generator(node["gibbs_generator"])
         model._choices = _read_choices(node, len(layers))
         model.layers_, model._trainer, model._stopped = layers, None, None

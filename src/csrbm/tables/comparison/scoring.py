@@ -71,7 +71,8 @@ def _fitted(candidate: Candidate, settings: Row, learn: Labelled, seed: int) -> 
         model.set_params(n_components=min(model.n_components, *X.shape))
     if isinstance(model, RBM) and model.max_updates and len(X) < _MIN_EPOCH_ROWS:
         # Whole batches from many copies, since starting an epoch costs several updates.
-        n_rows = math.ceil(_MIN_EPOCH_ROWS / model.batch_size) * model.batch_size
+        size = 1 if model.batch_size == "auto" else int(model.batch_size)
+        n_rows = math.ceil(_MIN_EPOCH_ROWS / size) * size
         return model.fit(X[np.arange(n_rows) % len(X)])
     return model.fit(X, y)
 
