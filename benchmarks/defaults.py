@@ -73,12 +73,12 @@ def _accuracies(sets: list[LabelledSet], seeds: range, contenders: Any, names: l
 
 
 def features(sets: list[LabelledSet], seeds: range) -> Table:
-    return _accuracies(sets, seeds, _contenders, ["`RBM`", "`BernoulliRBM`", "0.4.0"])
+    return _accuracies(sets, seeds, _contenders, ["RBM", "BernoulliRBM", "0.4.0"])
 
 
 def deep(sets: list[LabelledSet], seeds: range) -> Table:
     """Two layers, of which the lower has 100 units."""
-    names = ["`DBN`", "`DBM`", "Two `BernoulliRBM`s", "0.4.0's `DBN`", "0.4.0's `DBM`"]
+    names = ["DBN", "DBM", "Two BernoulliRBMs", "0.4.0's DBN", "0.4.0's DBM"]
     return _accuracies(sets, seeds, _deep_contenders, names)
 
 
@@ -133,7 +133,7 @@ def _cpu_seconds(model: Any, X: Any) -> float:
 
 def speed(sets: list[LabelledSet], seeds: range) -> Table:
     """Median CPU seconds of a default fit on 20,000 MNIST rows, with the kernels compiled."""
-    X, table = mnist()[0][:20_000], [["Units", "`RBM`", "`BernoulliRBM`", "Ratio"]]
+    X, table = mnist()[0][:20_000], [["Units", "RBM", "BernoulliRBM", "Ratio"]]
     for units in UNITS:
         RBM(units).fit(X)
         rounds = [[_cpu_seconds(m, X) for m in _contenders(units, seed)[:2]] for seed in seeds]

@@ -129,7 +129,7 @@ def test_the_fitted_attributes_are_the_settings_that_were_used(digits):
 def test_each_layer_of_a_stack_chooses_from_its_own_rows(digits):
     dbn = DBN((400, 8), max_updates=5, random_state=0).fit(digits[0][:400] > 0.5)
     assert (dbn.batch_size_, dbn.sample_visible_) == ([10, 10], [True, False])
-    assert dbn.learning_rate_[0] < dbn.learning_rate_[1]
+    assert dbn.learning_rate_[0] == 0.01 < dbn.learning_rate_[1]
 
 
 def test_sparse_rows_and_rows_of_no_weight_change_no_choice(digits, rng):

@@ -61,6 +61,11 @@ class Summary:
             sampling_noise=float((sums - squares).mean() / n),
         )
 
+    @property
+    def is_faint(self) -> bool:
+        """Whether drawing bits would drown what there is to learn, as in a few graded columns."""
+        return self.variance < _MIN_SIGNAL_TO_NOISE * self.sampling_noise
+
 
 def batch_size(n_rows: int) -> int:
     """Few rows need small batches, to give enough updates."""
@@ -77,13 +82,11 @@ def choose(data: Summary, n_hidden: int, units: Units, parameters: Mapping[str, 
     size = parameters["batch_size"]
     size = batch_size(data.n_rows) if size == "auto" else int(size)
     n_epochs = math.ceil(_MIN_UPDATES / math.ceil(data.n_rows / size))
-    # In a few graded columns, the noise of drawing bits would drown all that there is to learn.
-    is_drowned = data.variance < _MIN_SIGNAL_TO_NOISE * data.sampling_noise
     return Choices(
         learning_rate=_rate(data, n_hidden, units, size, parameters),
         batch_size=size,
         n_iter=min(max(n_epochs, _MIN_EPOCHS), _MAX_EPOCHS),
-        sample_visible=not (units.is_binary and is_drowned),
+        sample_visible=not (units.is_binary and data.is_faint),
         # Centring helps, except where many units learn sparse rows.
         centered=data.mean_power > min(data.variance, n_hidden / 2),
     )
@@ -99,6 +102,8 @@ def _rate(
         450 / min(n_hidden, 100) / data.variance,  # a hidden unit's input moves with the variance
         100 / n_hidden,  # and a visible unit's with the number of hidden ones
     ]
+    if not data.is_faint:  # bits give noisier gradients, which would skew the model's samples
+        limits.append(batch_size / _MAX_BATCH)
     # Chains fall behind a model that changes fast, and Gaussian reconstructions have no bound.
     if keeps_chains(parameters) or isinstance(units, Gaussian):
         limits += [0.1, 25 / n_hidden]

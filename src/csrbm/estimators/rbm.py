@@ -45,8 +45,8 @@ class RBM(GenerativeModel):
         own.
     learning_rate : float or "auto", default="auto"
         As in step = momentum * step + learning_rate * (gradient - weight_decay * weights). "auto"
-        is 1 - momentum, and less for data of large total variance, for many hidden units, for
-        persistent chains and for Gaussian units. Under Adam it is 0.01.
+        is 1 - momentum, and less for a large total variance, many hidden units, small batches,
+        persistent chains or Gaussian units. Under Adam it is 0.01.
     momentum : float, default=0.9
         Under Adam, its beta1.
     weight_decay : float, default=0.0
