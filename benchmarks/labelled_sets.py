@@ -96,7 +96,7 @@ def choosing(folder: Path, fashion_folder: Path) -> list[LabelledSet]:
 
 
 def confirming(folder: Path) -> list[LabelledSet]:
-    """The sets that were named before the search, and first run after it. Choose nothing on them."""
+    """These were named before the search, and first run after it. Choose nothing on them."""
     return [
         _from_mlbench(folder, "Ionosphere", "Ionosphere", "Class"),
         _from_mlbench(folder, "Soybean", "Soybean", "Class"),
