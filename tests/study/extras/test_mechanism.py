@@ -15,6 +15,7 @@ NO_CURES = ["plain", "pruned", "smaller", "restart_alone", "restart_others"]
 def test_faster_biases_stretch_the_visible_biases_step_alone(digits):
     def after_one_update(factor):
         rbm = RBM(4, visible_init="zeros", momentum=0, max_updates=1, random_state=0)
+        rbm.set_params(batch_size=100, centered=False)
         return steps.fit_with_fast_biases(rbm, digits[0], factor)
 
     usual, fast = after_one_update(1), after_one_update(10)

@@ -115,6 +115,24 @@ def test_a_table_of_ones_own(project, rng):
     assert "row 302, column 'x2'" in output and "Traceback" not in output
 
 
+def test_text_columns_need_encoding_and_an_edit_to_a_rule_retrains_only_its_models(tmp_path, rng):
+    project = Project(tmp_path)
+    columns = {"x": rng.random(90), "soil": rng.choice(["clay", "sand"], 90), "y": [0, 1, 2] * 30}
+    pd.DataFrame(columns).to_csv(tmp_path / "rows.csv", index=False)
+    overlay = {
+        "data": {"path": "rows.csv", "label_column": "y", "scale": "columns"},
+        "methods": project.slow_method(),
+        "sweep": {"methods": ["plain", "slow"]},
+    }
+    words = "tables/sweep.csv", *TINY, project.write("own.yaml", overlay)
+    assert "set data.encode: true" in project.run(*words, fails=True)
+    overlay["data"]["encode"] = True
+    project.write("own.yaml", overlay)
+    project.run(*words)
+    with project.edited("slow_rule.py"):
+        assert project.planned(*words) == {"train": 1, "score": 1, "collect_sweep": 1}
+
+
 def test_a_second_run_into_the_same_folder_is_refused(project):
     with FileLock(project.folder / "results/busy/.lock"):
         output = project.run(*TINY, "--config", "run=busy", fails=True)

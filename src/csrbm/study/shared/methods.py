@@ -33,7 +33,7 @@ def epochs_for(updates: int, n_rows: int, batch_size: int) -> int:
 
 
 def planned_updates(rbm: RBM, n_rows: int) -> int:
-    return rbm.max_updates or rbm.n_iter * math.ceil(n_rows / rbm.batch_size)
+    return rbm.max_updates or int(rbm.n_iter) * math.ceil(n_rows / int(rbm.batch_size))
 
 
 def pauses(rbm: RBM, X: Array, updates: list[int]) -> Iterator[int]:
@@ -79,5 +79,7 @@ def feature_learner(
     learner = kind(hidden_units, random_state=seed)
     learner.set_params(**parameters(with_value(method, value), training))
     if kind is SOM and training.get("max_updates"):
-        learner.set_params(n_iter=epochs_for(training["max_updates"], n_rows, learner.batch_size))
+        learner.set_params(
+            n_iter=epochs_for(training["max_updates"], n_rows, int(learner.batch_size))
+        )
     return learner

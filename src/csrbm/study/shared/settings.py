@@ -15,6 +15,7 @@ from pydantic import (
 
 from csrbm import own_rules
 from csrbm.data import own as own_data
+from csrbm.data.raw import refuse_workbook
 from csrbm.study.shared import methods, source_code
 from csrbm.study.shared.schema import (
     Distinct,
@@ -77,6 +78,7 @@ class Data(Section):
             raise ValueError("Snakemake reads braces in a path as wildcards: rename the file")
         if not path.exists():
             raise ValueError(f"path {self.path!r} does not exist")
+        refuse_workbook(path)
         if not own_data.has_a_known_form(path):
             raise ValueError(f"path must be {own_data.FORMS}")
         if self.label_column is None and own_data.is_table(path):

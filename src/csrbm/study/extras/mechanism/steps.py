@@ -49,7 +49,7 @@ def _measure(rbm: RBM, split: Split, svm: Spec, kept: Array | slice = slice(None
 
 def fit_with_fast_biases(rbm: RBM, X: Array, factor: float) -> RBM:
     """Each update's step of the visible biases is stretched by `factor`."""
-    rng, size = np.random.default_rng(rbm.random_state), min(rbm.batch_size, len(X))
+    rng, size = np.random.default_rng(rbm.random_state), min(int(rbm.batch_size), len(X))
     n_updates = methods.planned_updates(rbm, len(X))
     rbm.set_params(n_iter=0).fit(X)
     for _ in range(n_updates):

@@ -39,7 +39,7 @@ def draw_samples(
     rbm, _ = checkpoints.fit(rbm, X)
     # At a constant rate the last updates favour a few classes, and the samples show only those.
     for _ in range(_COOLING_EPOCHS):
-        rbm.set_params(learning_rate=rbm.learning_rate / 3).partial_fit(X)
+        rbm.set_params(learning_rate=float(rbm.learning_rate) / 3).partial_fit(X)
     models = {"RBM": rbm, "DBM": load(stack)}
     drawn = {name: m.sample(count, n_steps=steps, means=True) for name, m in models.items()}
     records.write_pictures(pictures, {"Training rows": X[:count], **drawn}, dataset.image_shape)
