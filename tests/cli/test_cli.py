@@ -40,7 +40,7 @@ def test_a_preset_goes_under_the_users_config_files(tmp_path, monkeypatch, words
 def test_the_users_cores_and_profile_stand():
     assert parse_args(snakemake_arguments(None, ["-c1"]))[1].cores == 1
     _, parsed = parse_args(snakemake_arguments(None, ["--profile", "slurm"]))
-    assert (parsed.executor, parsed.cores) == ("slurm", None)
+    assert (parsed.executor, parsed.cores) == ("slurm", 1)  # the profile's, for each submission
 
 
 def test_a_users_own_profile_called_slurm_is_not_overridden(tmp_path):
