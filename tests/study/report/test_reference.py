@@ -43,8 +43,8 @@ def test_every_measured_number_in_a_sentence_comes_from_a_table(page, name):
     phrases = runpy.run_path(str(ROOT / "scripts/quoted_numbers.py"))[name]()
     text = " ".join(re.sub(r"10\.11772/[\w.-]+|]\(.*?\)", "", prose_of(page)).split())
     assert [phrase for phrase in phrases if phrase not in text] == []
-    # Others' results, Python's versions, and the speed from docs/performance.md.
-    known = {"99.75", "99.05", "3.11", "3.13", "2.5"}
+    # Others' results, and Python's versions.
+    known = {"99.75", "99.05", "3.11", "3.13"}
     for phrase in sorted(phrases, key=len, reverse=True):
         text = text.replace(phrase, "")
     assert set(re.findall(r"\d+\.\d+", text)) <= known
