@@ -7,9 +7,11 @@ from pandas import DataFrame
 from csrbm.atomic import write_text
 from csrbm.reporting import typeset
 
+FLOAT_FORMAT = "%.7g"
+
 
 def write_csv(path: Path, frame: DataFrame) -> None:
-    write_text(path, frame.to_csv(index=False, float_format="%.7g", lineterminator="\n"))
+    write_text(path, frame.to_csv(index=False, float_format=FLOAT_FORMAT, lineterminator="\n"))
 
 
 def write_table(frame: DataFrame, cells: list[list[str]], csv: Path) -> None:

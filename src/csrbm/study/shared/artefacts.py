@@ -71,7 +71,9 @@ class Context:
         """The .csv, which is the first file, is left as it is by `columns` and `for_readers`."""
         if "note" in table:
             table = table[[*table.columns.drop("note"), "note"]]
-        shown = for_readers(table)
+        # Readers' numbers are rounded from the CSV's, so that whoever quotes it agrees with them.
+        floats = table.select_dtypes("float").map(lambda value: float(tables.FLOAT_FORMAT % value))
+        shown = for_readers(table.assign(**floats))
         if "note" in shown and not shown["note"].any():
             shown = shown.drop(columns="note")
         tables.write_table(table, cells(shown, self.labels, columns), files[0])
