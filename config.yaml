@@ -36,7 +36,7 @@ data:
 # Every RBM, and every layer of a deep model.
 training:
   learning_rate: 0.01 # paper (eta)
-  updates: 6000 # ours: a plain 16-unit RBM then has the paper's four near-duplicate filters
+  updates: 6000 # ours: a plain 16-unit RBM then averages the paper's four near-duplicate filters
   epochs: null # a number here replaces `updates`. The paper allows up to 1,000 "cycles"
   batch_size: 100 # ours
   momentum: 0 # ours: the paper mentions none
@@ -82,7 +82,8 @@ sweep:
   methods: [plain, squared_error, cross_entropy, competitive] # paper
   hidden_units: [16, 50, 100, 200, 500] # ours
 
-# Figure 3: the filters of each of the sweep's methods, at the first seed.
+# Figure 3 (figures/fig3.png): the filters of the sweep's methods, at the first seed. A new size
+# has its lambdas tuned first.
 filters:
   hidden_units: 16 # paper
 

@@ -56,6 +56,10 @@ def row_columns(wildcards):
     return columns
 
 
+def config_sections(*names):
+    return {name: plan.settings[name] for name in names}
+
+
 def method_settings(wildcards):
     return cfg.methods[wildcards.method].spec
 

@@ -21,7 +21,7 @@ rule table1:
     localrule: True
     params:
         step=step("paper.deep.present:table1"),
-        config=plan.settings,
+        config=config_sections("methods"),
     run:
         run_step(input, output, params, log)
 
@@ -39,7 +39,7 @@ rule table2:
     localrule: True
     params:
         step=step("paper.deep.present:table2"),
-        config=plan.settings,
+        config=config_sections("methods"),
     run:
         run_step(input, output, params, log)
 

@@ -18,7 +18,7 @@ rule fig2:
     localrule: True
     params:
         step=step("paper.sweep.present:fig2"),
-        config=plan.settings,
+        config=config_sections("methods", "training"),
     run:
         run_step(input, output, params, log)
 

@@ -17,7 +17,7 @@ rule fig3:
     localrule: True
     params:
         step=step("paper.filters.present:fig3"),
-        config=plan.settings,
+        config=config_sections("methods"),
     run:
         run_step(input, output, params, log)
 

@@ -79,6 +79,11 @@ def test_the_papers_results_take_few_jobs_and_none_of_our_own(tmp_path):
     assert project.planned("figures/fig3.png").total() <= 15
 
 
+def test_figure_3s_setting_touches_no_other_result_of_the_paper(project):
+    jobs = project.planned("paper", *DIGITS, "--config", "filters={hidden_units: 9}")
+    assert jobs == {"tune": 2, "train": 4, "collect_filters": 1, "fig3": 1, "paper": 1}
+
+
 def test_one_more_seed_or_size_trains_only_the_new_models(project):
     more = ["seeds=[7, 0]", "sweep={hidden_units: [9, 16, 32]}"]
     jobs = project.planned("tables/sweep.csv", *DIGITS, "--config", *more)

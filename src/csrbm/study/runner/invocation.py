@@ -140,10 +140,10 @@ class Invocation:
             if isinstance(thread, threading.Timer):  # see profiles/default/config.yaml
                 thread.cancel()
         lines = []
-        if gone := [path for path in self.removed if not path.exists()]:
+        if stems := sorted({path.stem for path in self.removed if not path.exists()}):
             lines.append(
-                f"Removed {len(gone)} tables, figures and pages of an earlier config. Ask for "
-                "their targets to make them again."
+                f"Removed the files of an earlier config: {', '.join(stems)}. Its command makes "
+                "them again, from whichever of its models are left."
             )
         if has_succeeded:
             self.recorder.finish("succeeded")
