@@ -2,6 +2,7 @@
 
 import copy
 import warnings
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,7 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.preprocessing import minmax_scale
 
 from csrbm import DBM, DBN, DeepClassifier, Distortion, load
+from csrbm.core.training.network import Network
 
 X, Y = np.random.default_rng(0).random((6, 4)), np.arange(6) % 3
 BASE = {"n_iter": 4, "learning_rate": 0.05, "dropout": 0, "input_dropout": 0, "random_state": 0}
@@ -56,7 +58,7 @@ def loss(parameters, rows, marginals, labels, smoothing=0.0, masks=(1, 1)):
 
 
 def fine_tuned_by_the_textbook(classifier):
-    """Full-batch Adam, along slopes from finite differences."""
+    """Full-batch Adam or gradient descent, along slopes from finite differences."""
     parameters = first_parameters(classifier)
     clean = X if classifier.distortion is None else X[:, ::-1]
     marginals, rows = marginals_of(classifier, clean), clean.copy()
@@ -76,7 +78,8 @@ def fine_tuned_by_the_textbook(classifier):
             square += 0.001 * (gradient**2 - square)
             decay = classifier.weight_decay * p if p.ndim == 2 else 0
             correction = np.sqrt(1 - 0.999**t) / (1 - 0.9**t)
-            p -= rate * (decay + correction * mean / (np.sqrt(square) + 1e-8))
+            scaled = correction * mean / (np.sqrt(square) + 1e-8)
+            p -= rate * (decay + (gradient if classifier.optimizer == "sgd" else scaled))
     return parameters
 
 
@@ -88,6 +91,7 @@ def flat(parameters):
     "option",
     [
         {"learning_rate": 0.1},
+        {"optimizer": "sgd", "learning_rate": 1, "weight_decay": 0.1},
         {"n_iter": 2},
         {"weight_decay": 0.5},
         {"label_smoothing": 0.6},
@@ -102,6 +106,30 @@ def test_an_option_has_its_textbook_effect(option):
     expected = flat(fine_tuned_by_the_textbook(changed))
     assert_allclose(flat(changed.fit(X, Y).network_.parameters), expected, atol=1e-4)
     assert np.abs(flat(plain.fit(X, Y).network_.parameters) - expected).max() > 0.01
+
+
+@pytest.mark.parametrize("dropout", [0, 0.9])
+def test_gradient_descent_on_a_large_network_is_near_that_in_full_precision(rng, dropout):
+    rows, labels = rng.random((100, 400)) * (rng.random((100, 400)) < 0.2), np.arange(100) % 3
+    settings = BASE | {"optimizer": "sgd", "batch_size": 100, "input_dropout": dropout}
+    classifier = DeepClassifier(DBN((100,)), pretrain=False, **settings)
+    start = first_parameters(classifier, rows, labels)[0]
+    found = classifier.fit(rows, labels).network_.parameters[0]
+    with mock.patch.object(Network, "packed", lambda network, *_: network.parameters):
+        exact = classifier.fit(rows, labels).network_.parameters[0]
+    assert np.linalg.norm(found - exact) < 0.02 * np.linalg.norm(exact - start)
+
+
+def test_gradient_descent_resumes_from_a_file_and_under_no_other_optimiser(tmp_path):
+    whole = DeepClassifier(frozen_dbm(), optimizer="sgd", **BASE).fit(X, Y)
+    part = clone(whole)
+    next(part.fit_epochs(X, Y))
+    part.save(tmp_path / "part.npz")
+    resumed = load(tmp_path / "part.npz")
+    assert len(list(resumed.fit_epochs(X, Y, resume=True))) == 3
+    assert_array_equal(flat(resumed.network_.parameters), flat(whole.network_.parameters))
+    with pytest.raises(ValueError, match="optimizer is now 'adam'"):
+        next(part.set_params(optimizer="adam").fit_epochs(X, Y, resume=True))
 
 
 @pytest.mark.parametrize(("batch_size", "updates"), [(6, 1), (4, 2), (2, 3)])

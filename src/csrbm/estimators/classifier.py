@@ -12,6 +12,7 @@ from scipy.special import entr
 from sklearn.base import ClassifierMixin, clone
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.frozen import FrozenEstimator
+from sklearn.utils._param_validation import StrOptions
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import (
     check_consistent_length,
@@ -27,7 +28,7 @@ from csrbm.core.settings import Settings
 from csrbm.core.training.distortion import Distortion
 from csrbm.core.training.divergence import DivergenceError
 from csrbm.core.training.network import Network, Noise
-from csrbm.core.training.optimisers import Adam
+from csrbm.core.training.optimisers import OPTIMISERS, Adam, descend
 from csrbm.estimators import auto, threads
 from csrbm.estimators.base import (
     AUTO,
@@ -89,7 +90,9 @@ class DeepClassifier(ClassifierMixin, EpochEstimator):
         Rows per update. "auto" is a fortieth of the rows, from 8 to 100, so that few rows still
         give enough updates.
     learning_rate : float, default=0.003
-        Adam's first rate, which falls toward zero along a half cosine.
+        The first rate, which falls toward zero along a half cosine.
+    optimizer : {"adam", "sgd"}, default="adam"
+        "sgd" is plain gradient descent, with no momentum. It needs a larger rate, such as 0.3.
     weight_decay : float, default=0.0
         Shrinks the weights by this times the rate at each update.
     dropout : float, default=0.2
@@ -137,6 +140,7 @@ class DeepClassifier(ClassifierMixin, EpochEstimator):
     n_iter: Any = "auto"
     batch_size: int | str = "auto"
     learning_rate: float = 0.003
+    optimizer: str = "adam"
     weight_decay: float = 0.0
     dropout: float = 0.2
     input_dropout: float | str = "auto"
@@ -152,6 +156,7 @@ class DeepClassifier(ClassifierMixin, EpochEstimator):
         "estimator": [GreedyStack, FrozenEstimator, None],
         "n_iter": [COUNT, AUTO],
         "batch_size": [POSITIVE_COUNT, AUTO],
+        "optimizer": [StrOptions(set(OPTIMISERS))],
         "pretrain": ["boolean"],
         "dropout": [FRACTION],
         "input_dropout": [FRACTION, AUTO],
@@ -181,6 +186,8 @@ class DeepClassifier(ClassifierMixin, EpochEstimator):
 
     def _check_resumable(self) -> None:
         """`estimator_` trains on under its own parameters, so a change to `estimator` is lost."""
+        if hasattr(self, "network_"):
+            self._require_unchanged("optimizer", self.optimizer, "adam" if self._adam else "sgd")
         fitted = self.estimator_
         stack = self._template if self._is_frozen else self._new_stack()
         self._require_unchanged("estimator", type(stack).__name__, type(fitted).__name__)
@@ -236,23 +243,25 @@ class DeepClassifier(ClassifierMixin, EpochEstimator):
         if not self._is_frozen and self.estimator_.random_state is None:
             self.estimator_.random_state = int(self._rng.integers(2**31))
         self._adam: Adam | None = None
+        self.__dict__.pop("network_", None)
         self.history_: list[dict[str, Any]] = []
 
     def _epochs(self, data: TrainingSet) -> Iterator[dict[str, Any]]:
         X, y = data.X, data.labels
-        if self._adam is None:
+        if not hasattr(self, "network_"):
             if not self._is_frozen:
                 for record in self.estimator_.fit_epochs(X, resume=bool(self.history_)):
                     yield self._record(**record)
             if not self.pretrain:
                 self._randomise_stack()
             self.network_ = self._unroll()
-            self._adam = Adam.start(self.network_.parameters)
+            if self.optimizer == "adam":
+                self._adam = Adam.start(self.network_.parameters)
         # Without distortion the marginals never change, so they are inferred once.
         cached = self._has_feedback and self.distortion is None
         marginals = self._map_rows(lambda rows: self._inputs(rows)[1], X) if cached else None
         while (rate := self._next_rate(y)) is not None:
-            yield self._record(loss=self._fine_tune(X, y, marginals, rate, self._adam))
+            yield self._record(loss=self._fine_tune(X, y, marginals, rate))
         if self.n_iter == "auto" and self._steady_epochs(y) == _MAX_WINDOWS * self._window(len(y)):
             warnings.warn(
                 f"The loss of {type(self).__name__} had not levelled off after "
@@ -261,7 +270,7 @@ class DeepClassifier(ClassifierMixin, EpochEstimator):
                 stacklevel=5,
             )
         elif self.n_iter:
-            self._warn_if_unlearnt(X, y, self._adam.n_steps)
+            self._warn_if_unlearnt(X, y)
 
     @property
     def _losses(self) -> list[float]:
@@ -270,10 +279,12 @@ class DeepClassifier(ClassifierMixin, EpochEstimator):
     def _batch_size(self, n_rows: int) -> int:
         return auto.batch_size(n_rows) if self.batch_size == "auto" else int(self.batch_size)
 
+    def _updates_per_epoch(self, n_rows: int) -> int:
+        return math.ceil(n_rows / self._batch_size(n_rows))
+
     def _window(self, n_rows: int) -> int:
         """The number of epochs over which the loss is averaged."""
-        updates_per_epoch = math.ceil(n_rows / self._batch_size(n_rows))
-        return min(math.ceil(_WINDOW_UPDATES / updates_per_epoch), _MAX_WINDOW_EPOCHS)
+        return min(math.ceil(_WINDOW_UPDATES / self._updates_per_epoch(n_rows)), _MAX_WINDOW_EPOCHS)
 
     def _steady_epochs(self, y: Array) -> int:
         """Epochs up to the first window that hardly gained on the one before, or else the limit."""
@@ -295,7 +306,7 @@ class DeepClassifier(ClassifierMixin, EpochEstimator):
             return None
         return self.learning_rate * (1 + math.cos(math.pi * done / n_epochs)) / 2
 
-    def _warn_if_unlearnt(self, X: Matrix, y: Array, n_updates: int) -> None:
+    def _warn_if_unlearnt(self, X: Matrix, y: Array) -> None:
         """Compare the network, on training rows, with a guess from the class frequencies alone."""
         index = np.random.default_rng(0).permutation(len(y))[:_ROWS_CHECKED]
         labels = y[index]
@@ -305,6 +316,7 @@ class DeepClassifier(ClassifierMixin, EpochEstimator):
         frequencies = np.bincount(labels) / len(labels)
         # Either test alone would misjudge: smoothing raises the loss, and a rare class the errors.
         if errors > 0.5 * (1 - frequencies.max()) and loss > 0.9 * entr(frequencies).sum():
+            n_updates = len(self._losses) * self._updates_per_epoch(len(y))
             warnings.warn(
                 f"{type(self).__name__} has hardly learnt: after {n_updates} updates it gets "
                 f"{1 - errors:.0%} of training rows right, and always naming the commonest class "
@@ -314,9 +326,7 @@ class DeepClassifier(ClassifierMixin, EpochEstimator):
                 stacklevel=6,
             )
 
-    def _fine_tune(
-        self, X: Matrix, y: Array, marginals: Array | None, rate: float, adam: Adam
-    ) -> float:
+    def _fine_tune(self, X: Matrix, y: Array, marginals: Array | None, rate: float) -> float:
         input_dropout = self.input_dropout
         if input_dropout == "auto":
             input_dropout = 0.0 if self.n_iter == "auto" and X.shape[1] < 20 else 0.2
@@ -328,7 +338,11 @@ class DeepClassifier(ClassifierMixin, EpochEstimator):
         )
         size = self._batch_size(len(y))
         self.network_ = copy.deepcopy(self.network_)  # a user may have kept the last epoch's
-        parameters = self.network_.packed(size, self._fitted_units.is_binary)
+        # A plain step on rounded weights needs every layer's inputs to stay within [0, 1].
+        is_bounded = not (noise.dropout or noise.input_dropout or noise.adversarial)
+        may_round = self._fitted_units.is_binary and (self._adam is not None or is_bounded)
+        parameters = self.network_.packed(size, may_round)
+        take_step = self._adam.descend if self._adam else descend
         total = 0.0
         for index in shuffled_batches(len(y), size, self._rng):
             rows = dense_rows(X, index)
@@ -340,7 +354,7 @@ class DeepClassifier(ClassifierMixin, EpochEstimator):
             )
             if not math.isfinite(loss):
                 raise DivergenceError("the loss")
-            adam.descend(parameters, gradients, rate, self.weight_decay)
+            take_step(parameters, gradients, rate, self.weight_decay)
             total += loss * len(index)
         return total / len(y)
 

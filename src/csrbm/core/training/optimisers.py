@@ -101,6 +101,18 @@ class Momentum:
         kernels.ascend(layer.hidden_bias, self.steps[2], hidden, rate, momentum)
 
 
+def descend(
+    parameters: Sequence[Weights],
+    gradients: Sequence[Array | list[Term]],
+    rate: float,
+    decay: float = 0.0,
+) -> None:
+    """One step of plain gradient descent. `decay` shrinks the matrices."""
+    for parameter, gradient in zip(parameters, gradients, strict=True):
+        step = np.zeros_like(parameter.matrix if isinstance(parameter, Packed) else parameter)
+        kernels.ascend(parameter, step, gradient, -rate, 0, -decay if step.ndim == 2 else 0)
+
+
 @dataclass
 class Adam:
     """Kingma and Ba's optimiser: each parameter's gradient is scaled by its own recent size."""

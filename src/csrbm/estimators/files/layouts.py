@@ -207,14 +207,14 @@ class _ClassifierLayout(_EpochLayout):
 
     def write(self, model: Any, writer: Writer) -> Tree:
         is_frozen = model._is_frozen and model.estimator_ is model._template
-        is_unrolled = model._adam is not None
+        is_unrolled = hasattr(model, "network_")
         return {
             **super().write(model, writer),
             "classes": writer.value(model.classes_),
             "generator": parts.generator_tree(model._rng),
             "pretrained": None if is_frozen else writer.model(model.estimator_),
             "network": parts.network_tree(model.network_) if is_unrolled else None,
-            "adam": parts.adam_tree(model._adam) if is_unrolled else None,
+            "adam": parts.adam_tree(model._adam) if model._adam else None,
         }
 
     def read(self, model: Any, node: Node, reader: Reader) -> None:
@@ -228,11 +228,13 @@ class _ClassifierLayout(_EpochLayout):
         fits = (stack.n_features_in_, stack._dtype) == (model.n_features_in_, model._dtype)
         stored.require(fits, "have the classifier's features and dtype")
         model._adam = None
-        if not node["adam"].is_null or any("loss" in record for record in model.history_):
+        if not node["network"].is_null or any("loss" in record for record in model.history_):
             stored.require(stack._trainer is None, "have finished its pretraining")
             sizes = [*parts.layer_sizes(stack.layers_), len(model.classes_)]
             network = parts.read_network(node["network"], model._dtype, sizes, model._has_feedback)
-            model.network_, model._adam = network, parts.read_adam(node["adam"], network)
+            model.network_ = network
+            if not node["adam"].is_null:
+                model._adam = parts.read_adam(node["adam"], network)
 
 
 class _SOMLayout(_EpochLayout):

@@ -35,7 +35,8 @@ def fitted_tree(kind: str, state: dict[str, Any], kernel: Any) -> Tree:
         return tree | _take(state, prototypes="components_")
     if kind == "DeepClassifier":
         tree |= _take(state, classes="classes_", pretrained="estimator_", adam="_adam")
-        return tree | {"network": state.pop("network_", None)}
+        network = state.pop("network_", None)  # without Adam's state, it is an earlier fit's
+        return tree | {"network": None if tree["adam"] is None else network}
     return tree | _dbn(state) | (_dbm(state) if kind == "DBM" else {})
 
 

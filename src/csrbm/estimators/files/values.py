@@ -21,10 +21,10 @@ from csrbm.estimators.files.parts import Tree
 # The parameters that some files are too old to have. They take their defaults.
 _NEWER_PARAMETERS = {
     *("adversarial", "sample_visible", "visible_init", "max_updates", "n_jobs"),
-    *("initial_spread", "winner", "class_weight"),
+    *("initial_spread", "winner", "class_weight", "optimizer"),
 }
 _NEWER_RBM_PARAMETERS = {
-    *("optimizer", "schedule", "early_stopping", "validation_fraction", "n_iter_no_change"),
+    *("schedule", "early_stopping", "validation_fraction", "n_iter_no_change"),
     *("n_temperatures", "n_chains", "n_categories"),
 }
 
