@@ -44,7 +44,9 @@ class Dataset:
         if not (fold := self.fold_of(seed)):
             return (self.X[:n_train], self.y[:n_train]), (self.X[n_train:], self.y[n_train:])
         test = np.array_split(np.arange(n_fit), self.n_folds - 1)[fold - 1]
-        return (np.delete(self.X, test, 0), np.delete(self.y, test)), (self.X[test], self.y[test])
+        start, stop = test[0], test[-1] + 1
+        X, y = (np.concatenate([rows[:start], rows[stop:]]) for rows in (self.X, self.y))
+        return (X, y), (self.X[start:stop], self.y[start:stop])
 
     def checksum(self) -> str:
         digest = hashlib.sha256()

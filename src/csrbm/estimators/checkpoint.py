@@ -70,7 +70,7 @@ def _stamp(model: EpochEstimator, data: dict[str, Any]) -> dict[str, Any]:
         data = data | {"X": [X.shape, X.data, X.indices, X.indptr]}
     return {
         "settings": storage.digest(clone(model).set_params(**dict.fromkeys(_n_jobs(model)))),
-        "data": joblib.hash(data, coerce_mmap=True),
+        "data": joblib.hash(data, "sha1", coerce_mmap=True),
         "code": storage.digest([path.read_text("utf-8") for path in sources]),
     }
 
