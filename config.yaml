@@ -92,14 +92,20 @@ deep:
   hidden_layer_sizes: [500, 200] # paper
   mean_field_steps: 10 # ours
   recipes: # fine-tuning; the keys are DeepClassifier's parameters
-    # Ours, chosen on validation rows with the plain DBM (docs/method.md).
-    standard: { epochs: 20, learning_rate: 0.003, dropout: 0.2, input_dropout: 0.2 }
+    # Ours: the paper says only "backpropagation" (docs/method.md).
+    standard: { epochs: 20, learning_rate: 0.003, dropout: 0.2, input_dropout: 0.2 } # by Adam
+    descent: { epochs: 20, learning_rate: 0.3, optimizer: sgd } # plain gradient descent
   # An arm has a `method` (default plain), a `model` (dbm, dbn, joint_dbm or unpretrained), a
   # `recipe` (default standard), and `n_seeds` to use only the first few seeds.
   arms:
     - { method: plain } # paper
-    - { method: squared_error } # paper; takes the lambda chosen at the first layer's size
+    - { method: squared_error } # paper; with the best lambda other than 0, chosen on the DBM
     - { method: competitive } # paper
+    - { model: unpretrained } # ours: can this recipe tell one start from another?
+    - { recipe: descent, method: plain }
+    - { recipe: descent, method: squared_error }
+    - { recipe: descent, method: competitive }
+    - { recipe: descent, model: unpretrained }
 
 # The verdicts. The controls and the other formulas run at this size and at Figure 3's.
 claims:

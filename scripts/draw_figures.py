@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 
 from csrbm.plots import style
 from csrbm.plots.curves import against, with_legend
+from csrbm.study.extras.mechanism.present import colour_of
 from csrbm.study.extras.specifications.present import curves
 from csrbm.study.paper.claims import effects
 from csrbm.study.report.redraw import context_of
@@ -35,13 +36,13 @@ def cause(run: Path) -> Figure:
         axes.imshow(filters[unit], cmap="gray", vmin=-limit, vmax=limit)
         axes.set_axis_off()
         if is_on[unit]:
-            box = {"facecolor": "#D55E00", "linewidth": 0, "pad": 1.5}
+            box = {"facecolor": "k", "linewidth": 0, "pad": 1.5}
             axes.set_title("always on", y=0, pad=2, color="w", size=8, bbox=box)
     left.suptitle(f"What a plain RBM's {len(filters)} units learn", weight="bold")
 
     accuracy = 100 * read_csv(run / "tables/mechanism.csv").set_index("arm")["accuracy"]
     axes = right.subplots()
-    colours = ["0.65", "#D55E00", "#0072B2", "#0072B2"]
+    colours = list(map(colour_of, _ARMS))
     bars = axes.barh(list(_ARMS.values()), 100 - accuracy[list(_ARMS)], 0.6, color=colours)
     axes.bar_label(bars, fmt="{:.0f}%", padding=3)
     axes.invert_yaxis()

@@ -39,7 +39,6 @@ def tables(leads):
         "epochs": pd.DataFrame(epochs).assign(relative_cost=1.0, tuning_fits=0, hidden_units=100),
         "inhibition": pd.DataFrame(inhibition),
         "stand_ins": none,
-        "deep_stand_ins": none,
     }
 
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from csrbm.estimators.files import old_modules
 
-__version__ = "0.4.0"
+__version__ = "0.5.0"
 
 old_modules.register()
 

@@ -65,24 +65,16 @@ methods:
     tune: learning_rate
     grid: [0.003, 0.01, 0.1]
 
-# Why the rule gains, at the size of Figure 3.
+# Why the rule gains or loses, at the size of Figure 3.
 mechanism:
   bias_rate_factor: 10 # one cure gives the visible biases this many times the learning rate
   restart_at: 1000 # another restarts the always-on units at this update, or half-way if that is sooner
   svm_rows: 10000 # the linear SVM is fitted on this many training rows
 
-# Every formula under the choices that the paper leaves open, on validation rows.
+# The rule under the choices that the paper leaves open, on validation rows.
 specifications:
   # Beside `competitive`, both controls, the plain RBM and both sparse baselines.
-  formulas:
-    - competitive_product_linear
-    - competitive_dissimilar
-    - competitive_linear
-    - competitive_log
-    - competitive_absolute
-    - competitive_shared
-    - competitive_cosine
-    - competitive_cosine_log
+  formulas: [competitive_product_linear, competitive_dissimilar]
   also_on: [] # named data sets beside the run's own, from the cache or their mirrors
   choices: # they override `training`
     visible_init: [zeros, data]

@@ -2,7 +2,7 @@ SMALL = cfg.filters.hidden_units
 
 
 rule mechanism:
-    """Why the rule gains on a small RBM: the always-on units, and other cures for them."""
+    """Why the rule gains or loses on a small RBM: three accounts, and the tests of each."""
     input:
         key=key("mechanism"),
         summary="provenance/data.json",
@@ -23,7 +23,7 @@ rule mechanism:
 
 
 rule run_arms:
-    """Train one replicate of the plain RBM, the rule, and the cures that need no penalty."""
+    """Train one replicate of the plain RBM, the rule, and the variants that test each account."""
     input:
         key=key("run_arms"),
         data="data.npz",
@@ -34,11 +34,15 @@ rule run_arms:
     log:
         "logs/run_arms/h{units}/seed{seed}.log",
     resources:
-        **plan.resources(lambda w: work.fitting(cfg, w.units, n_fits=16)),
+        **plan.resources(lambda w: work.fitting(cfg, w.units, n_fits=20)),
     params:
         step=step("extras.mechanism.steps:run_arms"),
         columns=row_columns,
-        specs={name: cfg.methods[name].spec for name in ("plain", "competitive")},
+        specs={
+            name: cfg.methods[name].spec
+            for name in ("plain", "competitive", "random_winner")
+            if name in cfg.methods
+        },
         training=TRAINING,
         settings=cfg.mechanism.model_dump(),
         svm=cfg.svm.linear(cfg.mechanism.svm_rows),

@@ -58,7 +58,7 @@ rule check_comparable:
         done="logs/comparable.done",
     log:
         "logs/check_comparable.log",
-    priority: 2
+    priority: 3
     localrule: True
     params:
         step=step("report.verify:check_comparable"),

@@ -7,7 +7,7 @@ wildcard_constraints:
 
 
 rule specifications:
-    """Every formula under the choices that the paper leaves open."""
+    """The formulas under the choices that the paper leaves open."""
     input:
         key=key("specifications"),
         summary="provenance/data.json",

@@ -40,3 +40,7 @@ deep:
     - { model: dbn, method: squared_error_weak, recipe: undistorted }
     - { model: dbn, method: squared_error_weak, recipe: adversarial }
     - { model: dbn, method: squared_error_weak, recipe: distorted }
+    # The paper's own method.
+    - { method: competitive, recipe: undistorted }
+    - { method: competitive, recipe: adversarial }
+    - { method: competitive, recipe: distorted }

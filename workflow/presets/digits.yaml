@@ -40,6 +40,9 @@ deep:
       learning_rate: 0.02
       dropout: 0
       input_dropout: 0.05
+    descent:
+      batch_size: 20
+      learning_rate: 1
   arms:
     - { method: plain }
     - { method: squared_error }
@@ -47,6 +50,10 @@ deep:
     - { model: unpretrained }
     - { model: dbn, method: competitive }
     - { model: joint_dbm }
+    - { recipe: descent, method: plain }
+    - { recipe: descent, method: squared_error }
+    - { recipe: descent, method: competitive }
+    - { recipe: descent, model: unpretrained }
 likelihood:
   hidden_units: 8
 memory:

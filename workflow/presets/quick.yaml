@@ -22,6 +22,8 @@ deep:
   recipes:
     standard:
       learning_rate: 0.01
+    descent:
+      learning_rate: 1
 claims:
   hidden_units: 50
 mechanism:

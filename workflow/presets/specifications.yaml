@@ -1,5 +1,5 @@
-# Every formula under the choices that the paper leaves open. It uses the validation rows of MNIST
-# and Fashion-MNIST.
+# The three formulas that fit the paper's words, under the choices that it leaves open. It uses the
+# validation rows of MNIST and Fashion-MNIST.
 run: specifications
 targets: [specifications]
 data:

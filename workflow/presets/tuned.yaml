@@ -21,4 +21,8 @@ deep:
     - { method: squared_error }
     - { method: competitive }
     - { model: dbn, method: competitive, n_seeds: 3 } # the paper's section 2.3
-    - { model: unpretrained, n_seeds: 3 }
+    - { model: unpretrained }
+    - { recipe: descent, method: plain }
+    - { recipe: descent, method: squared_error }
+    - { recipe: descent, method: competitive }
+    - { recipe: descent, model: unpretrained }

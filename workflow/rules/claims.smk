@@ -14,7 +14,6 @@ rule claims:
         epochs="tables/epochs.csv",
         inhibition="tables/inhibition_runs.csv",
         stand_ins="tables/stand_in_runs.csv",
-        deep_stand_ins="tables/deep_stand_in_runs.csv",
     output:
         evidence=csv_md_tex("tables/claims"),
         verdicts=csv_md_tex("tables/verdicts"),
@@ -164,50 +163,6 @@ rule collect_stand_ins:
         table="tables/stand_in_runs.csv",
     log:
         "logs/collect_stand_ins.log",
-    localrule: True
-    params:
-        step=step("shared.collect:collect"),
-    run:
-        run_step(input, output, params, log)
-
-
-rule measure_deep_stand_in:
-    """Pretrain and fine-tune a DBM under the stand-in, and measure its sparseness."""
-    input:
-        key=key("measure_deep_stand_in"),
-        data="data.npz",
-        choice=f"stand_ins/{{method}}/h{FIRST_LAYER}/choice.json",
-    output:
-        scores="stand_ins/{method}/dbm/seed{seed}.json",
-    log:
-        "logs/measure_deep_stand_in/{method}/seed{seed}.log",
-    resources:
-        **plan.resources(lambda w: cfg.deep.whole_work(cfg)),
-    params:
-        step=step("paper.claims.stand_ins:measure_deep_stand_in"),
-        columns=lambda w: row_columns(w) | {"model": "dbm"},
-        method=method_settings,
-        training=TRAINING,
-        recipe=cfg.deep.recipes["standard"].model_dump(),
-        architecture=cfg.deep.architecture("dbm"),
-    run:
-        run_step(input, output, params, log, "checkpoints", "store")
-
-
-rule collect_deep_stand_ins:
-    """Gather the deep stand-ins' sparseness, for C6."""
-    input:
-        key=key("collect_deep_stand_ins"),
-        scores=[
-            f"stand_ins/{arm.method}/dbm/seed{seed}.json"
-            for arm in cfg.deep.arms
-            if arm.is_papers and arm.method in tuned(SPARSE_BASELINES)
-            for seed in arm.seeds(cfg)
-        ],
-    output:
-        table="tables/deep_stand_in_runs.csv",
-    log:
-        "logs/collect_deep_stand_ins.log",
     localrule: True
     params:
         step=step("shared.collect:collect"),

@@ -1,7 +1,5 @@
 # Tables 1 and 2.
 
-FIRST_LAYER = cfg.deep.hidden_layer_sizes[0]
-
 
 wildcard_constraints:
     model=r"[^/]+",
@@ -9,13 +7,15 @@ wildcard_constraints:
 
 
 rule table1:
-    """Table 1: the deep models' accuracy."""
+    """Table 1: the deep models' accuracy, and their lambdas."""
     input:
         key=key("table1"),
         summary="provenance/data.json",
         deep="tables/deep.csv",
+        tuning="tables/deep_tuning.csv",
     output:
         table=csv_md_tex("tables/table1"),
+        lambdas=csv_md_tex("tables/deep_lambdas"),
     log:
         "logs/table1.log",
     localrule: True
@@ -64,12 +64,55 @@ rule collect_deep:
         run_step(input, output, params, log)
 
 
+rule collect_deep_tuning:
+    """Gather the validation scores of each lambda that a deep model tried."""
+    input:
+        key=key("collect_deep_tuning"),
+        scores=[
+            f"deep/{model}/{method}/tuning.json"
+            for model, method in sorted({(arm.model, arm.method) for arm in cfg.deep.arms})
+            if model != "unpretrained" and tuned([method])
+        ],
+    output:
+        table="tables/deep_tuning.csv",
+    log:
+        "logs/collect_deep_tuning.log",
+    localrule: True
+    params:
+        step=step("shared.collect:collect"),
+    run:
+        run_step(input, output, params, log)
+
+
+rule tune_deep:
+    """Choose a deep model's lambda, on validation rows."""
+    input:
+        key=key("tune_deep"),
+        data="data.npz",
+    output:
+        choice="deep/{model}/{method}/tuning.json",
+    log:
+        "logs/tune_deep/{model}/{method}.log",
+    priority: 2  # it is the longest job, and others wait for it
+    resources:
+        **plan.resources(lambda w: cfg.deep.tuning_work(cfg, w.model, w.method)),
+    params:
+        step=step("paper.deep.tuning:tune"),
+        columns=row_columns,
+        method=method_settings,
+        training=TRAINING,
+        architecture=lambda w: cfg.deep.architecture(w.model),
+        search=lambda w: cfg.deep.search(cfg, w.model, w.method),
+    run:
+        run_step(input, output, params, log, "checkpoints", "store")
+
+
 rule pretrain:
-    """Pretrain one deep model, without labels. It takes the lambda of its first layer's size."""
+    """Pretrain one deep model, without labels."""
     input:
         key=key("pretrain"),
         data="data.npz",
-        choice=if_tuned(f"tuning/{{method}}/h{FIRST_LAYER}.json"),
+        choice=if_tuned("deep/{model}/{method}/tuning.json"),
     output:
         model="deep/{model}/{method}/seed{seed}.stack.npz",
     log:

@@ -25,17 +25,18 @@ RC: dict[Any, Any] = {
     "text.parse_math": False,  # a label with dollar signs stays text
 }
 
-# Okabe and Ito's colours, then Tol's. Markers tell methods apart in grey too.
+# Okabe and Ito's colours, then Tol's. Orange is the rule's alone.
+# Markers tell methods apart in grey too.
 _KNOWN = {
     "plain": ("#000000", "o"),
     "squared_error": ("#0072B2", "s"),
     "cross_entropy": ("#009E73", "^"),
     "competitive": ("#D55E00", "D"),
-    "random_winner": ("#E69F00", "X"),
+    "random_winner": ("#CC79A7", "X"),
     "uniform_inhibition": ("#56B4E9", "P"),
     "competitive_shared": ("#882255", "h"),
-    "competitive_log": ("#E69F00", "P"),
-    "competitive_absolute": ("#CC79A7", "x"),
+    "competitive_log": ("#999933", "P"),
+    "competitive_absolute": ("#777777", "x"),
     "competitive_linear": ("#AA4499", "d"),
     "competitive_cosine": ("#44AA99", "p"),
     "competitive_cosine_log": ("#332288", "*"),

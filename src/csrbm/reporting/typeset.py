@@ -30,7 +30,6 @@ _COMMON_COLUMNS = {
     "hoyer": Column("Hoyer"),
     "dead_units": Column(digits=1),
     "near_duplicates": Column("Near-duplicate filters", digits=1),
-    "setup": Column("Set-up"),
     "kernel": Column("SVM"),
 }
 _NAMES = {
@@ -67,13 +66,13 @@ def _cell(row: dict[str, Any], name: str, column: Column, labels: dict[str, str]
         return "yes" if value else "no"
     if isinstance(value, str):
         names = {} if name in _USERS_TEXT else _NAMES
-        if name in ("method", "baseline", "rival"):
+        if name in ("method", "rival"):
             names = labels
         return " ".join(names.get(value, value).split())
     if pd.isna(value):
         return ""
     has_spread = f"{name}_ci95" in row
-    if name.endswith("value") or (isinstance(value, int) and not has_spread):
+    if name.endswith(("value", "strength")) or (isinstance(value, int) and not has_spread):
         return f"{value:g}"
     return number(value, row.get(f"{name}_ci95", np.nan), column.scale, column.digits)
 

@@ -20,7 +20,7 @@ TARGETS = {
     "table2": Target("paper/deep", "Table 2: sparseness of the deep models"),
     "claims": Target("paper/claims", "The verdicts"),
     "controls": Target("extras/controls", "Is competition the cause?"),
-    "mechanism": Target("extras/mechanism", "Why would the rule gain?"),
+    "mechanism": Target("extras/mechanism", "Why would the rule gain or lose?"),
     "specifications": Target("extras/specifications", "Would other settings change the answer?"),
     "budget": Target("extras/budget", "How long was the paper's RBM trained?"),
     "dynamics": Target("extras/dynamics", "Training, epoch by epoch"),

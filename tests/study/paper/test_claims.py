@@ -129,16 +129,11 @@ def test_the_rivals_as_trained_decide_and_a_stand_in_is_our_addition():
     evidence = tables(GOOD)
     baseline = evidence["sweep"].query("method == 'squared_error' and hidden_units == 100")
     evidence["stand_ins"] = baseline[["method", "hidden_units", "seed"]].assign(hoyer=0.9)
-    deep = evidence["deep"].query("method == 'squared_error'")
-    evidence["deep_stand_ins"] = deep.assign(hoyer_fine_tuned=0.9, accuracy=2)
     assert verdicts(evidence, "sparseness") == ["supported", "supported"]
-    assert verdicts(evidence, "dbm_sparseness_fine_tuned") == ["supported"]
-    assert verdicts(evidence, "dbm_lead") == ["supported"]
     table = judged(evidence)
     added = table[table["test"].str.endswith("stand_in") & (table["rival"] == "squared_error")]
     assert added[["claim", "origin", "verdict"]].to_numpy().tolist() == [
         ["C3", "added", "contradicted"],
-        ["C6", "added", "contradicted"],
     ]
     assert added["measured"].iloc[0] == pytest.approx(0.122 - 0.9)
 
@@ -146,22 +141,36 @@ def test_the_rivals_as_trained_decide_and_a_stand_in_is_our_addition():
 def test_each_row_says_if_its_rival_is_the_plain_model():
     evidence = tables(GOOD)
     change(evidence["sweep"], "method == 'squared_error' and hidden_units == 100", strength=np.nan)
-    change(evidence["deep"], "method == 'squared_error'", strength=np.nan)
     rows = present.by_claim(context(), present.parts(context(), evidence)).query(
         "origin == 'paper'"
     )
     noted = rows[rows["note"].str.contains("lambda = 0 for squared error, which is then the plain")]
-    assert noted["claim"].tolist() == ["C1", "C3", "C5", "C6", "C8"]
+    assert noted["claim"].tolist() == ["C1", "C3", "C8"]
     assert not noted["statement"].str.contains("16 units").any()
 
 
-def test_only_the_papers_dbm_and_recipe_are_judged():
+def test_only_dbms_are_judged_and_each_recipe_on_its_own():
     evidence = tables(GOOD)
     others = [
-        tables(10 * BAD)["deep"].assign(**kind) for kind in ({"model": "dbn"}, {"recipe": "r"})
+        tables(BAD)["deep"].assign(**kind) for kind in ({"model": "dbn"}, {"recipe": "descent"})
     ]
     evidence["deep"] = pd.concat([evidence["deep"], *others])
-    assert verdicts(evidence, "dbm_lead") == ["supported"]
+    assert verdicts(evidence, "dbm") == ["supported"]
+    for test in ("dbm_lead", "dbm_sparseness_fine_tuned"):
+        assert verdicts(evidence, test) == ["supported", "contradicted"]
+    recipes = judged(evidence).query("test == 'dbm_lead'")["recipe"]
+    assert recipes.tolist() == ["standard"] * 2 + ["descent"] * 2
+
+
+def test_each_recipe_says_whether_pretraining_gains_under_it():
+    evidence = tables(GOOD)
+    deep = evidence["deep"]
+    start = deep.query("method == 'plain'").assign(model="unpretrained")
+    slow = pd.concat([deep, start.assign(accuracy=start["accuracy"] - 0.02)])
+    evidence["deep"] = pd.concat([deep, start, slow.assign(recipe="descent")])
+    assert verdicts(evidence, "pretraining") == ["contradicted", "supported"]
+    found = judged(evidence).query("test == 'pretraining'")["measured"]
+    assert found.tolist() == pytest.approx([0, 0.02])
 
 
 def test_a_real_gain_can_still_fall_short_of_the_papers():

@@ -1,6 +1,7 @@
 """A cell of each of the digits preset's tables, recomputed from the models by other code."""
 
 import math
+from collections import Counter
 from functools import partial
 
 import by_hand
@@ -10,7 +11,11 @@ import pytest
 from oracles import states
 from pytest import approx
 from scipy.special import expit, logsumexp
+from sklearn.base import clone
+from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import RidgeClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MinMaxScaler
 from sklearn.svm import SVC
 
 from csrbm import RBM, Competitive, CrossEntropy, SquaredError, UniformInhibition, load
@@ -96,6 +101,18 @@ def test_the_mechanisms_arms_are_the_sweeps_models_and_their_cures(row, saved):
         rbm, cell = saved(f"models/{arm}/h16/seed0"), row("mechanism_runs", arm=arm)
         assert cell.accuracy == approx(accuracy(rbm, "linear"), abs=ONE_ROW)
         assert cell.always_on == (by_hand.features(rbm, X_TRAIN).mean(axis=0) > 0.9).sum()
+        (learn, y), (scored, truth) = ROWS["train"], ROWS["test"]
+        learn, scored = learn @ rbm.components_.T, scored @ rbm.components_.T
+        on_inputs = make_pipeline(MinMaxScaler(), SVC(kernel="linear")).fit(learn, y)
+        assert cell.input_accuracy == approx(on_inputs.score(scored, truth), abs=ONE_ROW)
+        median = np.median(learn, axis=0)
+        at_medians = SVC(kernel="linear").fit(expit(learn - median), y)
+        expected = at_medians.score(expit(scored - median), truth)
+        assert cell.median_accuracy == approx(expected, abs=ONE_ROW)
+        wins = Counter((learn / np.linalg.norm(rbm.components_, axis=1)).argmax(axis=1))
+        assert cell.winners_share == approx(sum(n for _, n in wins.most_common(3)) / len(y), 1e-3)
+    random = row("further_runs", method="random_winner", kernel="linear").accuracy
+    assert row("mechanism_runs", arm="random_winner").accuracy == approx(random, abs=ONE_ROW)
     cured = RBM(16, random_state=0, **SETTINGS | {"visible_init": "data"}).fit(X_TRAIN)
     lead = accuracy(cured, "linear") - row("mechanism_runs", arm="plain").accuracy
     assert row("mechanism", arm="base_rates").lead == approx(lead, abs=ONE_ROW)
@@ -116,9 +133,25 @@ def test_every_model_takes_its_tuned_lambda_and_the_rule_its_one_reading(rows, r
         penalties = {"squared_error": SquaredError(strength) if strength else None}
         for method, expected in (penalties | {"competitive": Competitive("product")}).items():
             assert saved(f"models/{method}/h{size}/seed0").penalty == expected
-            if size == 32:  # that of the deep models' first layer
-                assert saved(f"deep/dbm/{method}/seed0.stack").penalty == expected
     assert rows("lambdas")["value"].nunique() > 1
+
+
+def test_a_deep_models_lambda_is_its_own_best_other_than_zero(rows, saved):
+    tried = rows("deep_lambdas", model="dbm", method="squared_error")
+    means = tried.groupby("value")["accuracy"].mean()
+    assert means.index[0] == 0 and set(tried["recipe"]) == {"standard", "descent"}
+    best = means.drop(0)[::-1].idxmax()
+    assert set(tried["value"][tried["chosen"]]) == {best}
+    assert saved("deep/dbm/squared_error/seed0.stack").penalty == SquaredError(best)
+    assert saved("deep/dbm/competitive/seed0.stack").penalty == Competitive("product")
+    for cell in tried.query("chosen").itertuples():
+        classifier = clone(saved(f"deep/dbm/squared_error/seed0/{cell.recipe}.classifier"))
+        stack = clone(classifier.estimator.estimator).set_params(random_state=100)
+        classifier.set_params(
+            estimator=FrozenEstimator(stack.fit(ROWS["fit"][0])), random_state=100
+        )
+        expected = classifier.fit(*ROWS["fit"]).score(*ROWS["validation"])
+        assert cell.accuracy == approx(expected, abs=1e-6)
 
 
 def test_the_controls_are_what_they_are_called(row, saved):
@@ -165,10 +198,12 @@ def test_figure_3_measures_the_small_models_filters(rows, saved):
 
 
 @pytest.mark.parametrize("method", ["plain", "competitive"])
-def test_tables_1_and_2_are_scored_on_the_test_rows(row, saved, method):
-    classifier = saved(f"deep/dbm/{method}/seed0/standard.classifier")
+@pytest.mark.parametrize(("recipe", "optimizer"), [("standard", "adam"), ("descent", "sgd")])
+def test_tables_1_and_2_are_scored_on_the_test_rows(row, saved, method, recipe, optimizer):
+    classifier = saved(f"deep/dbm/{method}/seed0/{recipe}.classifier")
+    assert classifier.optimizer == optimizer
     hidden, predicted = by_hand.fine_tuned(classifier, X_TEST)
-    first, second = (row(f"table{n}", model="dbm", method=method) for n in (1, 2))
+    first, second = (row(f"table{n}", model="dbm", method=method, recipe=recipe) for n in (1, 2))
     assert first.accuracy == approx(np.mean(predicted == ROWS["test"][1])) and first.accuracy > 0.9
     assert second.hoyer_fine_tuned == approx(by_hand.hoyer(hidden), abs=1e-5)
     stack = saved(f"deep/dbm/{method}/seed0.stack")
@@ -218,7 +253,9 @@ def test_the_claims_rest_on_the_papers_models(rows, row):
     at_32 = claims[claims["statement"].str.endswith("32 units")]
     (measured,) = at_32["measured"][at_32["quantity"].str.contains("cross-entropy's, RBF")]
     assert measured == approx(lead, abs=1e-6)
-    ours, plain = (row("table2", model="dbm", method=m) for m in ("competitive", "plain"))
+    ours, plain = (
+        row("table2", model="dbm", method=m, recipe="descent") for m in ("competitive", "plain")
+    )
     gain = ours.hoyer_fine_tuned - plain.hoyer_fine_tuned
     assert claims.query("claim == 'C6'")["measured"].iloc[-1] == approx(gain, abs=1e-5)
 

@@ -11,6 +11,7 @@ from csrbm import load
 from csrbm.data import dataset
 from csrbm.data.raw import RawData
 from csrbm.study.extras.specifications import steps as specifications
+from csrbm.study.paper.deep import tuning as deep_tuning
 from csrbm.study.paper.deep.fine_tuning import fine_tune
 from csrbm.study.shared import prepare, records, scoring, tuning
 from csrbm.study.shared.checkpoints import Checkpoints
@@ -130,6 +131,24 @@ class TestRandomLabelsScoreAtChance:
         )
         assert records.read(data.with_name("out"))[0]["accuracy"] == self.CHANCE
 
+    def test_in_tuning_a_deep_model(self, data, wide):
+        recipe = config("{}").deep.recipes["standard"].model_dump()
+        recipe |= {"epochs": 80, "learning_rate": 0.01, "dropout": 0, "input_dropout": 0}
+        search = {"values": [0, 0.01], "seed": 1, "widen": False, "recipes": {"a": recipe}}
+        out, services = data.with_name("out"), (data.with_name("c"), data.with_name("s"))
+        deep_tuning.tune(
+            data,
+            out,
+            {"model": "dbm"},
+            wide["method"],
+            search,
+            wide["training"],
+            {"hidden_layer_sizes": [64, 32]},
+            Checkpoints(services[0], 60),
+            Store(services[1]),
+        )
+        assert [row["accuracy"] for row in records.read(out)] == [self.CHANCE] * 2
+
     def test_after_training_on_another_fold(self, data, wide):
         model, history, out = (data.with_name(name) for name in ("model", "history", "out"))
         svm, wide["columns"]["seed"], wide["method"]["tune"] = wide.pop("svm"), 1, None
@@ -173,7 +192,7 @@ def test_a_specifications_svm_is_fitted_on_no_more_rows_than_the_config_says(tmp
     method = {"model": "rbm", "penalty": None, "options": {}, "tune": None}
     found = []
     for n_rows in (100, 600):
-        svm = config("{}").svm.linear(n_rows) | {"standardise": True}
+        svm = config("{}").svm.linear(n_rows) | {"C": 100}
         key = {"hidden_units": 16, "seed": 0}
         specifications.score(
             tmp_path / "data",

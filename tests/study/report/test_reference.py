@@ -99,7 +99,6 @@ def test_the_verdicts_follow_from_the_per_seed_tables(name):
         "epochs": "epochs",
         "inhibition": "inhibition_runs",
         "stand_ins": "stand_in_runs",
-        "deep_stand_ins": "deep_stand_in_runs",
     }
     tables = {role: read_csv(folder / f"{file}.csv") for role, file in files.items()}
     tables["sweep"] = read_rbm_runs(folder / "sweep.csv", folder / "further_runs.csv")

@@ -14,16 +14,16 @@ from csrbm.study.shared.artefacts import Context
 from csrbm.study.shared.collect import read_csv
 from csrbm.study.shared.records import Spec
 
-_KEYS = ["model", "method", "choice", "hidden_units", "kernel", "measure"]
+_KEYS = ["model", "method", "recipe", "choice", "hidden_units", "kernel", "measure"]
 # A few seeds can agree by chance; no allowance is finer than this.
 _LEAST_SPREAD = 1e-4
 
 
 def _with_keys(runs: pd.DataFrame) -> pd.DataFrame:
     if "recipe" in runs:  # the deep models' table
-        runs = runs[runs["recipe"] == "standard"].assign(hidden_units="", kernel="")
+        runs = runs.assign(hidden_units="", kernel="")
     else:
-        runs = runs.astype({"hidden_units": str}).assign(model="RBM")
+        runs = runs.astype({"hidden_units": str}).assign(model="RBM", recipe="")
     # Runs compare only under the same formula and lambda.
     choices = runs.reindex(columns=["reading", "strength"]).to_numpy()
     return runs.assign(
@@ -33,8 +33,8 @@ def _with_keys(runs: pd.DataFrame) -> pd.DataFrame:
 
 def _long(tables: list[pd.DataFrame]) -> pd.DataFrame:
     runs = pd.concat(map(_with_keys, tables))
-    # Sparseness does not depend on the SVM.
-    hoyer = runs.assign(kernel="", measure="hoyer", value=runs["hoyer"])
+    # Sparseness is measured before any SVM or fine-tuning.
+    hoyer = runs.assign(kernel="", recipe="", measure="hoyer", value=runs["hoyer"])
     accuracy = runs.assign(measure="accuracy", value=runs["accuracy"])
     values = pd.concat([accuracy, hoyer.drop_duplicates([*_KEYS, "seed"])]).dropna(subset="value")
     return values.groupby(_KEYS)["value"].agg(["mean", "var", "count"])

@@ -61,10 +61,9 @@ class Graph:
 
     @cached_property
     def _outputs(self) -> list[tuple[re.Pattern[str], str]]:
-        """Of two rules that can make a file, the later one counts."""
         return [
             (re.compile(_WILDCARD.sub(r"(?P<\1>[^/]+)", re.escape(self._from_root(output)))), name)
-            for name in reversed(self._names)
+            for name in self._names
             for output in getattr(self._rules, name).output
         ]
 

@@ -8,7 +8,7 @@ import pandas as pd
 from csrbm.reporting.tables import write_csv
 from csrbm.study.shared import records
 
-_NAME_COLUMNS = ["method", "recipe", "baseline", "reading", "rival", "label", "column"]
+_NAME_COLUMNS = ["method", "recipe", "reading", "rival", "label", "column"]
 _TEXT_COLUMNS = [*_NAME_COLUMNS, "section", "by_seed", "note", "found", "reason"]
 _FIRST_COLUMNS = ["model", "method", "hidden_units", "kernel", "seed"]
 _WITHOUT_ROWS = [

@@ -3,8 +3,6 @@
 from pathlib import Path
 from typing import Any
 
-from sklearn.preprocessing import StandardScaler
-
 from csrbm.data.dataset import Labelled
 from csrbm.estimators.storage import load
 from csrbm.estimators.svc import WorkingSetSVC
@@ -17,9 +15,6 @@ from csrbm.study.shared.store import Store
 
 def accuracies(learn: Labelled, held_out: Labelled, svm: Spec) -> list[Row]:
     """Return a row for each kernel."""
-    if svm.get("standardise"):
-        scaler = StandardScaler().fit(learn[0])
-        learn, held_out = ((scaler.transform(X), y) for X, y in (learn, held_out))
     rows = []
     for kernel in svm["kernels"]:
         classifier = WorkingSetSVC(kernel, C=svm["C"], gamma=svm["gamma"]).fit(*learn)

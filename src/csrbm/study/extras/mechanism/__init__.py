@@ -1,1 +1,1 @@
-"""Why does the rule gain on a small RBM? A test of the account that units stand in for biases."""
+"""Why does the rule gain or lose on a small RBM? Each account makes predictions."""

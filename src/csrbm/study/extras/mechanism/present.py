@@ -1,4 +1,4 @@
-"""The arms' measures, the account's predictions, and one figure of both."""
+"""The arms' measures, the accounts' predictions, and one figure of both."""
 
 import math
 from pathlib import Path
@@ -11,7 +11,7 @@ from matplotlib.patches import Rectangle
 from pandas import DataFrame
 
 from csrbm.plots.pictures import Pictures, show
-from csrbm.plots.style import WIDTH
+from csrbm.plots.style import WIDTH, method_style
 from csrbm.reporting.typeset import Column, percent
 from csrbm.study.extras.mechanism import predictions
 from csrbm.study.paper.claims.verdict_tables import in_readers_words
@@ -24,6 +24,7 @@ from csrbm.study.shared.statistics import over_seeds
 _ARMS = {
     "plain": "Plain",
     "competitive": "The rule",
+    "random_winner": "A random winner",
     "base_rates": "Biases start at base rates",
     "fast_biases": "Biases learn faster",
     "restart": "Always-on units moved into biases",
@@ -32,8 +33,20 @@ _ARMS = {
     "base_rates_competitive": "Base rates and the rule",
     "pruned": "Always-on units deleted",
     "smaller": "Base rates, fewer units",
+    "plain_thresholds": "The rule, with the plain RBM's thresholds",
 }
-_RULE_COLOUR, _MARK_COLOUR = "#D55E00", "#000000"
+_ACCOUNTS = {
+    "always_on": "Always-on units",
+    "thresholds": "Poor thresholds",
+    "few_winners": "Few winners",
+    "measured": "None",
+}
+
+
+def colour_of(arm: str) -> str:
+    """An arm that is one of the study's methods has its colour, and any other is grey."""
+    is_method = arm in ("plain", "competitive", "random_winner")
+    return method_style(arm)["color"] if is_method else "0.65"
 
 
 def arms(mechanism_runs: DataFrame) -> DataFrame:
@@ -42,8 +55,9 @@ def arms(mechanism_runs: DataFrame) -> DataFrame:
         lead=mechanism_runs["accuracy"] - mechanism_runs["seed"].map(plain)
     )
     counts = ["hidden_units", "always_on", "near_duplicates"]
-    table = over_seeds(runs, ["arm"], ["accuracy", "lead", "standardised_accuracy", *counts])
-    table = table.set_index("arm").loc[list(_ARMS)].reset_index()
+    variants = ["standardised_accuracy", "input_accuracy", "median_accuracy", "winners_share"]
+    table = over_seeds(runs, ["arm"], ["accuracy", "lead", *variants, *counts]).set_index("arm")
+    table = table.loc[[arm for arm in _ARMS if arm in table.index]].reset_index()
     return table.drop(columns=["test_error", "hidden_units_ci95"])
 
 
@@ -54,9 +68,7 @@ def _mark_units(axes: Axes, is_on: list[float], shape: list[int]) -> None:
     for unit in np.flatnonzero(is_on):
         row, column = divmod(unit, n_columns)
         corner = column * width - 1, row * height - (1 if shape else 0.5)
-        frame = Rectangle(
-            corner, width, height, fill=False, color=_MARK_COLOUR, lw=2, clip_on=False
-        )
+        frame = Rectangle(corner, width, height, fill=False, color="k", lw=2, clip_on=False)
         axes.add_patch(frame)
 
 
@@ -80,9 +92,8 @@ def draw(mechanism: DataFrame, mechanism_pictures: Pictures) -> Figure:
         panels[name].set_title(title)
     _mark_units(panels["filters"], groups["always_on"], shape)
 
-    axes, shown = panels["gains"], mechanism[mechanism["arm"] != "plain"]
-    colours = [_RULE_COLOUR if "competitive" in arm else "0.6" for arm in shown["arm"]]
-    names = shown["arm"].map(_ARMS)
+    axes, shown = panels["gains"], mechanism.query("arm not in ('plain', 'plain_thresholds')")
+    names, colours = shown["arm"].map(_ARMS), shown["arm"].map(colour_of)
     axes.barh(names, 100 * shown["lead"], xerr=100 * shown["lead_ci95"].fillna(0), color=colours)
     axes.axvline(0, color="0.3", lw=0.8)
     axes.set(title="Gain over\nthe plain RBM", xlabel="Points of accuracy")
@@ -92,13 +103,16 @@ def draw(mechanism: DataFrame, mechanism_pictures: Pictures) -> Figure:
 
 
 def _tests_for_readers(tests: DataFrame) -> DataFrame:
-    table = in_readers_words(tests)
-    return table[["statement", "quantity", "measured", "criterion", "verdict"]]
+    table = in_readers_words(tests).assign(account=tests["test"].map(_ACCOUNTS))
+    return table[["account", "statement", "quantity", "measured", "criterion", "verdict"]]
 
 
 _COLUMNS = {
     "lead": Column("Lead (points)", digits=2, scale=100),
     "standardised_accuracy": percent("Standardised"),
+    "input_accuracy": percent("On inputs"),
+    "median_accuracy": percent("At medians"),
+    "winners_share": Column("Won by three units (%)", digits=0, scale=100),
     "hidden_units": Column(digits=1),
     "always_on": Column(digits=1),
 }

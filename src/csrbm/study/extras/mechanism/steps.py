@@ -1,12 +1,17 @@
-"""Step: one replicate's plain RBM, the rule, and the cures that need no penalty."""
+"""Step: one replicate's plain RBM, the rule, and the variants that test each account."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
 from csrbm.core import measures
 from csrbm.core.arrays import Array
 from csrbm.estimators.rbm import RBM
+from csrbm.study.extras.mechanism import thresholds
 from csrbm.study.shared import methods, records, scoring
 from csrbm.study.shared.records import Row, Spec
 from csrbm.study.shared.split import Split, load_split
@@ -24,19 +29,33 @@ def _missing_bias(rbm: RBM, X: Array) -> Array:
     return rbm.layer_.units.bias_for(X.mean(axis=0)) - rbm.intercept_visible_
 
 
+def busiest_winners_share(rbm: RBM, X: Array) -> float:
+    """Return the proportion of rows that the three most frequent winners take between them."""
+    cosines = thresholds.inputs(rbm, X) / np.linalg.norm(rbm.components_, axis=1)
+    return float(np.sort(np.bincount(cosines.argmax(axis=1)))[-3:].sum() / len(X))
+
+
 def _measure(rbm: RBM, split: Split, svm: Spec, kept: Array | slice = slice(None)) -> Row:
     """The SVM sees only the units that are kept."""
-    learn = rbm.transform(split.X[: svm["rows"]])[:, kept], split.y[: svm["rows"]]
-    held_out = rbm.transform(split.X_held_out)[:, kept], split.y_held_out
-    (score,) = scoring.accuracies(learn, held_out, svm)
-    (standardised,) = scoring.accuracies(learn, held_out, svm | {"standardise": True})
+    X, y = split.X[: svm["rows"]], split.y[: svm["rows"]]
+
+    def score(features: Callable[[Array], Array], scaler: Any = None) -> Row:
+        learn, held_out = (features(rows)[:, kept] for rows in (X, split.X_held_out))
+        if scaler:
+            learn, held_out = scaler.fit_transform(learn), scaler.transform(held_out)
+        return scoring.accuracies((learn, y), (held_out, split.y_held_out), svm)[0]
+
+    at_medians = thresholds.with_thresholds(rbm, X, np.full(len(rbm.components_), 0.5))
     filters, is_on = rbm.components_[kept], _activity(rbm, split.X)[kept] > _ALWAYS_ON_ABOVE
     is_duplicate = (measures.cosines(filters) > measures.NEAR_DUPLICATE_ABOVE).sum(axis=1) > 1
     missing, carried = _missing_bias(rbm, split.X), filters[is_on].sum(axis=0)
     vectors = np.array([missing, carried, filters[~is_on].sum(axis=0)])
     _, bias_cosine, others_cosine = measures.cosines(vectors)[0].tolist()
-    return score | {
-        "standardised_accuracy": standardised["accuracy"],
+    return score(rbm.transform) | {
+        "standardised_accuracy": score(rbm.transform, StandardScaler())["accuracy"],
+        "input_accuracy": score(partial(thresholds.inputs, rbm), MinMaxScaler())["accuracy"],
+        "median_accuracy": score(at_medians.transform)["accuracy"],
+        "winners_share": busiest_winners_share(rbm, X),
         "hidden_units": len(filters),
         "always_on": int(is_on.sum()),
         "near_duplicates": int(is_duplicate.sum()),
@@ -117,6 +136,11 @@ def run_arms(
         "restart_others": _fit_with_restart(new(), X, settings["restart_at"], others=True),
         "base_rates_competitive": new("competitive", visible_init="data").fit(X),
     }
+    if "random_winner" in specs:
+        arms["random_winner"] = new("random_winner").fit(X)
+    probe = X[: svm["rows"]]
+    as_plain = thresholds.proportions_on(plain, probe)
+    arms["plain_thresholds"] = thresholds.with_thresholds(arms["competitive"], probe, as_plain)
     rows = {arm: _measure(rbm, split, svm) for arm, rbm in arms.items()}
     rows["pruned"] = _measure(plain, split, svm, kept=working)
     known = {"seed": columns["seed"], "fold": split.fold}

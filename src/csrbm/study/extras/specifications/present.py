@@ -11,7 +11,7 @@ from matplotlib.lines import Line2D
 from pandas import DataFrame
 
 from csrbm.plots.curves import compress_large_leads
-from csrbm.plots.style import WIDTH
+from csrbm.plots.style import WIDTH, method_style
 from csrbm.reporting.typeset import Column
 from csrbm.study.extras.specifications import contests
 from csrbm.study.extras.specifications.contests import BEST_BASELINE, CHOICES, CONTEST, OWN_CONTROL
@@ -22,12 +22,12 @@ from csrbm.study.shared.statistics import over_seeds
 
 # Two equal methods give a 95% interval above zero this often.
 _CHANCE = 0.025
-_UNCLEAR = "#AAAAAA"
+_UNCLEAR = "#BBBBBB"
 _COLOURS = {
-    "Wins, and again on fresh seeds": "#0B4A85",
-    "Wins once only": "#7DB7E3",
+    "Wins, and again on fresh seeds": method_style("competitive")["color"],
+    "Wins once only": "#F0B48A",
     "No clear effect": _UNCLEAR,
-    "Loses": "#C4500A",
+    "Loses": "#333333",
 }
 _MARKED: dict[str, Callable[[Any], str]] = {
     "data": lambda name: DATA_LABELS.get(name, name),

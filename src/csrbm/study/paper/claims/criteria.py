@@ -1,6 +1,5 @@
-"""The paper's claims C1 to C8, and the tests that we add, as criteria on per-seed results."""
+"""The paper's claims, and the tests that we add, as criteria on per-seed results."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -8,10 +7,9 @@ import pandas as pd
 
 from csrbm.core.measures import NEAR_DUPLICATE_ABOVE
 from csrbm.reporting.typeset import listed
-from csrbm.study.paper.claims import curves, leads, verdicts
+from csrbm.study.paper.claims import curves, deep_criteria, leads, verdicts
 from csrbm.study.paper.claims.leads import NAMES, by_seed, lead
 from csrbm.study.paper.claims.parts import ADDED, PAPER, Claim, Part, judged
-from csrbm.study.shared import published
 from csrbm.study.shared.methods import BUILT_IN_RULE, SPARSE_BASELINES
 from csrbm.study.shared.records import GAMMA_SCALE
 
@@ -26,10 +24,8 @@ SECTIONS = {
     "C7": "3.1.2, 4",
     "C8": "0, 4",
 }
-_DEEP_BASELINES = ("squared_error", "plain")
 # Near-duplicates come in pairs, so a mean of 1 is a pair in half the seeds. Fewer count as none.
 _LEAST_SYMPTOM = 1
-_ANY_GAIN = "The paper's figures are for MNIST, so here any gain counts."
 
 
 @dataclass
@@ -41,14 +37,13 @@ class Evidence:
     filter_units: int
     n_folds: int
     coefficients: list[str]  # of the rule's penalty
-    # The column `is_plain_model` of these two marks a method that chose lambda = 0.
+    # Its column `is_plain_model` marks a method that chose lambda = 0.
     sweep: pd.DataFrame
     deep: pd.DataFrame
     epochs: pd.DataFrame
     inhibition: pd.DataFrame
     # Of the baselines that chose lambda = 0, at the lambda that is as accurate as `competitive`.
     stand_ins: pd.DataFrame
-    deep_stand_ins: pd.DataFrame
 
     @property
     def sizes(self) -> list[int]:
@@ -116,94 +111,23 @@ def _filters(e: Evidence) -> Iterator[Claim]:
     yield Claim("C2", PAPER, "homogeneity", "Its filters differ most", parts, note, any_differ)
 
 
-def _sparser(runs: pd.DataFrame, method: str, rival: str, measure: str = "hoyer") -> Part:
-    found = lead(runs, method, rival, measure)
-    return Part(
-        f"Hoyer sparseness minus {NAMES[rival]}'s", found, margin=verdicts.HOYER, rival=rival
-    )
-
-
-def _with_stand_ins(runs: pd.DataFrame, stand_ins: pd.DataFrame) -> pd.DataFrame:
-    return pd.concat([runs[~runs["method"].isin(stand_ins["method"])], stand_ins])
-
-
 def _sparseness(e: Evidence) -> Iterator[Claim]:
     for size in e.sizes:
         stand_ins = e.stand_ins[e.stand_ins["hidden_units"] == size]
-        parts = [_sparser(e.at(size), e.method, rival) for rival in SPARSE_BASELINES]
+        parts = [leads.in_sparseness(e.at(size), e.method, rival) for rival in SPARSE_BASELINES]
         statement = f"Units are sparser than both sparse baselines', at {size} units"
         note = _note_on_lambda_zero(e.at(size))
         yield Claim("C3", PAPER, "sparseness", statement, parts, note, hidden_units=size)
         if len(stand_ins) and e.method == "competitive":  # whose accuracy the stand-ins match
-            runs = _with_stand_ins(e.at(size), stand_ins)
-            parts = [_sparser(runs, e.method, rival) for rival in SPARSE_BASELINES]
+            others = e.at(size)[~e.at(size)["method"].isin(stand_ins["method"])]
+            runs = pd.concat([others, stand_ins])
+            parts = [leads.in_sparseness(runs, e.method, rival) for rival in SPARSE_BASELINES]
             statement += ", at equal accuracy"
             yield Claim("C3", ADDED, "sparseness_stand_in", statement, parts, hidden_units=size)
 
 
-def _deep_accuracy(e: Evidence, runs: pd.DataFrame) -> Iterator[Claim]:
-    figures = published.DBM_ACCURACY
-
-    def reaches(method: str, name: str, origin: str, test: str) -> Claim:
-        goal = figures[name] if e.is_mnist else math.nan
-        found = by_seed(runs, method, "accuracy")
-        part = Part(f"Accuracy of the {name} DBM", found, "%", threshold=goal)
-        statement = f"The {name} DBM reaches the paper's accuracy"
-        note = "" if e.is_mnist else "The paper's figure is for MNIST."
-        return Claim("C4", origin, test, statement, [part], note, e.is_mnist)
-
-    yield reaches(e.method, "competitive", PAPER, "dbm")
-    yield reaches("plain", "plain", ADDED, "plain_dbm")
-
-    parts = []
-    for rival in _DEEP_BASELINES:
-        found = lead(runs, e.method, rival, "accuracy")
-        parts.append(Part(f"DBM accuracy minus {NAMES[rival]}'s", found, "points", rival=rival))
-        if e.is_mnist:
-            parts[-1].threshold = figures["competitive"] - figures[rival]
-        else:
-            parts[-1].margin = verdicts.accuracy_margin(by_seed(runs, rival, "accuracy").mean())
-    statement = "It beats the squared-error and the plain DBM, by as much as the paper says"
-    note = f"{_note_on_lambda_zero(runs)} {'' if e.is_mnist else _ANY_GAIN}".strip()
-    yield Claim("C5", PAPER, "dbm_lead", statement, parts, note)
-
-
-def _sparser_dbm(
-    e: Evidence, runs: pd.DataFrame, measure: str, origin: str, test: str, condition: str
-) -> Claim:
-    parts, flagged = [], []
-    for rival in _DEEP_BASELINES:
-        part = _sparser(runs, e.method, rival, measure)
-        whole, live = part.values.mean(), lead(runs, e.method, rival, f"live_{measure}")
-        if whole > 0 and not live.mean() > whole / 2:
-            flagged.append(NAMES[rival])
-        if e.is_mnist:  # relative, which asks less than absolute, since sparseness is below 1
-            gain = part.values / by_seed(runs, rival, measure)[part.values.index]
-            quantity = f"Relative gain in sparseness over {NAMES[rival]}"
-            part = Part(
-                quantity, gain, "%", threshold=published.SPARSENESS_GAIN[rival], rival=rival
-            )
-        parts.append(part)
-    notes = [_note_on_lambda_zero(runs)] if origin == PAPER else []
-    if not e.is_mnist:
-        notes.append(_ANY_GAIN)
-    if flagged:
-        notes.append(f"Most of the gain over {listed(flagged)} comes from dead units.")
-    statement = f"It is sparser than those two, by as much as the paper says, {condition}"
-    return Claim("C6", origin, test, statement, parts, " ".join(notes).strip())
-
-
-def _deep_sparseness(e: Evidence, runs: pd.DataFrame) -> Iterator[Claim]:
-    after = "hoyer_fine_tuned"
-    yield _sparser_dbm(e, runs, after, PAPER, "dbm_sparseness_fine_tuned", "after fine-tuning")
-    yield _sparser_dbm(e, runs, "hoyer", ADDED, "dbm_sparseness", "before fine-tuning")
-    if len(e.deep_stand_ins) and e.method == "competitive":
-        runs = _with_stand_ins(runs, e.deep_stand_ins)
-        yield _sparser_dbm(e, runs, after, ADDED, "dbm_stand_in", "at equal accuracy")
-
-
 def _adaptation(e: Evidence) -> Iterator[Claim]:
-    part = _sparser(e.at(e.epochs["hidden_units"].iloc[0]), e.method, "plain")
+    part = leads.in_sparseness(e.at(e.epochs["hidden_units"].iloc[0]), e.method, "plain")
     statement = "Units become sparser with no coefficient to set"
     note = f"The rule has a coefficient: {listed(e.coefficients)}." if e.coefficients else ""
     yield Claim("C7", PAPER, "no_coefficient", statement, [part], note, is_testable=not note)
@@ -250,7 +174,7 @@ def _against_built_in_rule(e: Evidence) -> Iterator[Claim]:
             parts = leads.in_accuracy(runs, e.method, [BUILT_IN_RULE])
             yield Claim("C1", ADDED, "built_in", statement, parts, hidden_units=size)
             statement = f"Units are sparser than under our formula, at {size} units"
-            parts = [_sparser(runs, e.method, BUILT_IN_RULE)]
+            parts = [leads.in_sparseness(runs, e.method, BUILT_IN_RULE)]
             yield Claim("C3", ADDED, "built_in", statement, parts, hidden_units=size)
 
 
@@ -258,8 +182,7 @@ def judge(e: Evidence) -> pd.DataFrame:
     """Return a row for each part of each claim. A run with no deep models leaves out C4 to C6."""
     claims = [*_accuracy(e), *_filters(e), *_sparseness(e)]
     if len(e.deep):
-        deep = e.deep[(e.deep["model"] == "dbm") & (e.deep["recipe"] == "standard")]
-        claims += [*_deep_accuracy(e, deep), *_deep_sparseness(e, deep)]
+        claims += deep_criteria.claims(e.deep, e.method, e.is_mnist)
     claims += [*_adaptation(e), *_efficiency(e), *_against_built_in_rule(e)]
     table = judged(claims, e.n_folds)
     table.insert(1, "section", table["claim"].map(SECTIONS))

@@ -10,14 +10,14 @@ from matplotlib.ticker import MaxNLocator
 from pandas import DataFrame
 
 from csrbm.core.intervals import half_width
-from csrbm.plots.style import KERNELS, WIDTH
+from csrbm.plots.style import KERNELS, WIDTH, method_style
 from csrbm.study.paper.claims.leads import in_accuracy
 from csrbm.study.shared.artefacts import Context
 from csrbm.study.shared.methods import BUILT_IN_RULE, CONTROLS, SPARSE_BASELINES
 
 _RIVALS = ["plain", *SPARSE_BASELINES, BUILT_IN_RULE, *CONTROLS]
 _MARKERS = {"linear": "o", "rbf": "s"}
-_BASELINE, _CONTROL, _MARGIN = "#1C1C1C", "#C4500A", "#CFE3F3"
+_KEY, _MARGIN = "0.35", "0.88"
 
 
 def leads_in_accuracy(runs: DataFrame, n_folds: int) -> DataFrame:
@@ -37,7 +37,7 @@ def _panel(axes: Axes, leads: DataFrame, labels: dict[str, str]) -> None:
     kernels = sorted(leads["kernel"].unique())
     for row in leads.itertuples():
         y = rivals.index(row.rival) + 0.38 * (kernels.index(row.kernel) - (len(kernels) - 1) / 2)
-        colour = _CONTROL if row.rival in CONTROLS else _BASELINE
+        colour = method_style(row.rival)["color"]
         axes.barh(y, 100 * row.margin, 0.38, color=_MARGIN, lw=0).patches[0].sticky_edges.x.clear()
         style: dict[str, Any] = {
             "color": colour,
@@ -49,8 +49,6 @@ def _panel(axes: Axes, leads: DataFrame, labels: dict[str, str]) -> None:
         axes.errorbar(100 * row.lead, y, xerr=100 * row.lead_ci95, markerfacecolor=fill, **style)
     axes.axvline(0, color="0.4", lw=0.8, zorder=1.5)
     axes.set_yticks(range(len(rivals)), [labels.get(rival, rival) for rival in rivals])
-    for tick, rival in zip(axes.yaxis.get_major_ticks(), rivals, strict=True):
-        tick.label1.set_color(_CONTROL if rival in CONTROLS else _BASELINE)
     axes.set_ylim(len(rivals) - 0.5, -0.5)
     axes.xaxis.set_major_locator(MaxNLocator(6))
     axes.grid(False)
@@ -74,11 +72,10 @@ def draw(context: Context, columns: dict[str, DataFrame]) -> Figure:
         bottom.set_xlabel("The rule's lead in accuracy (points)")
     figure.align_ylabels()
     key: list[Line2D | Patch] = [
-        Line2D([], [], color=_BASELINE, marker=_MARKERS[k], mfc=fill, label=KERNELS[k])
-        for k, fill in (("linear", _BASELINE), ("rbf", "w"))
+        Line2D([], [], color=_KEY, marker=_MARKERS[k], mfc=fill, label=KERNELS[k])
+        for k, fill in (("linear", _KEY), ("rbf", "w"))
         if k in set(effects["kernel"])
     ]
-    key.append(Line2D([], [], color=_CONTROL, label="Over a control without competition"))
     key.append(Patch(color=_MARGIN, label="Too small to matter"))
-    figure.legend(handles=key, loc="outside lower center", ncols=4)
+    figure.legend(handles=key, loc="outside lower center", ncols=3)
     return figure

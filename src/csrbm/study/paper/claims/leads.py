@@ -46,3 +46,8 @@ def in_accuracy(runs: pd.DataFrame, method: str, rivals: Iterable[str]) -> list[
         for kernel, scored in runs.groupby("kernel")
         for rival in rivals
     ]
+
+
+def in_sparseness(runs: pd.DataFrame, method: str, rival: str, measure: str = "hoyer") -> Part:
+    quantity = f"Hoyer sparseness minus {NAMES[rival]}'s"
+    return Part(quantity, lead(runs, method, rival, measure), margin=verdicts.HOYER, rival=rival)

@@ -44,6 +44,7 @@ class Claim:
     note: str = ""
     is_testable: bool = True
     hidden_units: int | None = None  # if each size gets a verdict
+    recipe: str = ""  # if each way to fine-tune does
 
     def verdicts(self, n_folds: int) -> list[str]:
         """Return the verdict on each part."""
@@ -78,6 +79,7 @@ def _rows(claim: Claim, n_folds: int) -> Iterator[dict[str, object]]:
             "origin": claim.origin,
             "test": claim.test,
             "hidden_units": claim.hidden_units,
+            "recipe": claim.recipe,
             "statement": claim.statement,
             "quantity": part.quantity,
             "rival": part.rival,

@@ -28,10 +28,8 @@ def parts(context: Context, tables: dict[str, DataFrame]) -> DataFrame:
 
     `tables` holds the per-seed tables, under the names of `Evidence`'s fields.
     """
-    tables = tables | {
-        name: tables[name].assign(is_plain_model=context.is_plain_model(tables[name]))
-        for name in ("sweep", "deep")
-    }
+    sweep = tables["sweep"]
+    tables = tables | {"sweep": sweep.assign(is_plain_model=context.is_plain_model(sweep))}
     methods = context.config["methods"]
 
     def judge_formula(method: str) -> DataFrame:
@@ -93,7 +91,6 @@ def claims(
     epochs: Path,
     inhibition: Path,
     stand_ins: Path,
-    deep_stand_ins: Path,
     evidence: list[Path],
     verdicts: list[Path],
     leads: list[Path],
@@ -107,7 +104,6 @@ def claims(
         "epochs": read_csv(epochs),
         "inhibition": read_csv(inhibition),
         "stand_ins": read_csv(stand_ins),
-        "deep_stand_ins": read_csv(deep_stand_ins),
     }
     judged = parts(context, tables)
     context.write_table(evidence, judged, for_readers=with_margins)

@@ -5,12 +5,9 @@ rows. Where the baseline chose any other value, these steps write no rows.
 """
 
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from csrbm.study.paper.deep.fine_tuning import fine_tune
-from csrbm.study.paper.deep.pretraining import pretrain
 from csrbm.study.shared import methods, records, tuning
 from csrbm.study.shared.checkpoints import Checkpoints
 from csrbm.study.shared.records import Row, Spec
@@ -95,24 +92,3 @@ def measure_stand_in(
         for row in store.once(fit_and_measure, is_tuning=False, seed=seed, svm=None, **setting)
     ]
     records.write(scores, rows)
-
-
-def measure_deep_stand_in(
-    data: Path,
-    choice: Path,
-    scores: Path,
-    columns: Row,
-    method: Spec,
-    training: Spec,
-    recipe: Spec,
-    architecture: Spec,
-    checkpoints: Checkpoints,
-    store: Store,
-) -> None:
-    """A DBM takes the stand-in's lambda at its first layer's size."""
-    if not records.read(choice):
-        return records.write(scores, [])
-    with TemporaryDirectory() as folder:
-        stack, model = Path(folder, "stack.npz"), Path(folder, "classifier.npz")
-        pretrain(data, choice, stack, columns, method, training, architecture, checkpoints, store)
-        fine_tune(data, stack, model, scores, columns, recipe, architecture, checkpoints, store)

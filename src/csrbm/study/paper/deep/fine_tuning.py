@@ -8,7 +8,7 @@ from sklearn.frozen import FrozenEstimator
 from csrbm.core.arrays import Array
 from csrbm.core.training.distortion import Distortion
 from csrbm.estimators.classifier import DeepClassifier
-from csrbm.estimators.deep import DBM
+from csrbm.estimators.deep import DBM, DBN
 from csrbm.estimators.storage import load
 from csrbm.study.shared import describe, records
 from csrbm.study.shared.checkpoints import Checkpoints
@@ -21,6 +21,21 @@ def _sparseness(hidden: Array) -> Row:
     return describe.activity(hidden) | {"live_hoyer": describe.live_hoyer(hidden)}
 
 
+def new_classifier(
+    stack: DBM | DBN, is_pretrained: bool, recipe: Spec, seed: int
+) -> DeepClassifier:
+    recipe = dict(recipe)
+    distortion = recipe.pop("distortion")
+    return DeepClassifier(
+        FrozenEstimator(stack) if is_pretrained else stack,
+        pretrain=is_pretrained,
+        n_iter=recipe.pop("epochs"),
+        distortion=None if distortion is None else Distortion(**distortion),
+        random_state=seed,
+        **recipe,
+    )
+
+
 def _fit_and_score(
     data: Path,
     stack: Path | None,
@@ -31,16 +46,8 @@ def _fit_and_score(
     checkpoints: Checkpoints,
 ) -> Row:
     X, y, X_test, y_test, fold, _ = load_split(data, seed)
-    recipe = dict(recipe)
-    distortion = recipe.pop("distortion")
-    classifier = DeepClassifier(
-        FrozenEstimator(load(stack)) if stack else DBM(**architecture),
-        pretrain=stack is not None,
-        n_iter=recipe.pop("epochs"),
-        distortion=None if distortion is None else Distortion(**distortion),
-        random_state=seed,
-        **recipe,
-    )
+    start = load(stack) if stack else DBM(**architecture)
+    classifier = new_classifier(start, stack is not None, recipe, seed)
     classifier, _ = checkpoints.fit(classifier, X, y)
     classifier.save(model)
     fine_tuned = _sparseness(classifier.hidden_activations(X_test))

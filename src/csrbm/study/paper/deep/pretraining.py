@@ -10,6 +10,11 @@ from csrbm.study.shared.split import load_split
 from csrbm.study.shared.store import Store
 
 
+def new_stack(kind: str, method: Spec, training: Spec, architecture: Spec, seed: int) -> DBM | DBN:
+    parameters = methods.parameters(method, training)
+    return (DBN if kind == "dbn" else DBM)(random_state=seed, **architecture, **parameters)
+
+
 def _fit_stack(
     data: Path,
     model: Path,
@@ -20,8 +25,7 @@ def _fit_stack(
     seed: int,
     checkpoints: Checkpoints,
 ) -> None:
-    parameters = methods.parameters(method, training)
-    stack = (DBN if kind == "dbn" else DBM)(random_state=seed, **architecture, **parameters)
+    stack = new_stack(kind, method, training, architecture, seed)
     stack, _ = checkpoints.fit(stack, load_split(data, seed).X)
     stack.save(model)
 

@@ -24,6 +24,7 @@ from csrbm.study.shared.work import Work, fitting
 class Recipe(Section):
     epochs: PositiveInt
     learning_rate: PositiveFloat
+    optimizer: Literal["adam", "sgd"] = "adam"
     batch_size: PositiveInt = 100
     weight_decay: NonNegativeFloat = 0.0
     dropout: Share = 0.0
@@ -46,8 +47,7 @@ class Arm(Section):
 
     @property
     def is_papers(self) -> bool:
-        is_dbm = (self.model, self.recipe) == ("dbm", "standard")
-        return is_dbm and self.method in methods.PAPER_METHODS
+        return self.model == "dbm" and self.method in methods.PAPER_METHODS
 
     def seeds(self, config: Any) -> list[int]:
         return config.first_seeds(config.replicates.deep)[: self.n_seeds]
@@ -123,7 +123,18 @@ class Settings(Section):
         passes = 1 + 2 * bool(recipe.distortion) + bool(recipe.adversarial)
         return Work(recipe.epochs * passes, sum(self.hidden_layer_sizes), holds_features=True)
 
-    def whole_work(self, config: Any) -> Work:
-        """Add up the pretraining and the fine-tuning of one of the paper's DBMs."""
-        work = self.pretraining_work(config, "dbm")
-        return replace(work, epochs=work.epochs + self.fine_tuning_work("standard").epochs)
+    def search(self, config: Any, model: str, method: str) -> dict[str, Any]:
+        """Return the values that tuning tries, under the recipes that this model's arms use."""
+        used = [arm.recipe for arm in self.arms if (arm.model, arm.method) == (model, method)]
+        return {
+            "values": sorted(config.methods[method].grid),
+            "widen": config.widen_grids,
+            "seed": config.tuning_seed,
+            "recipes": {name: self.recipes[name].model_dump() for name in used or ["standard"]},
+        }
+
+    def tuning_work(self, config: Any, model: str, method: str) -> Work:
+        search, work = self.search(config, model, method), self.pretraining_work(config, model)
+        epochs = work.epochs + sum(self.fine_tuning_work(name).epochs for name in search["recipes"])
+        n_values = len(search["values"]) + 2 * search["widen"]
+        return replace(work, epochs=n_values * epochs, rows_trained=n_values * work.rows_trained)
