@@ -1,6 +1,6 @@
 """Columns that change smoothly from one time to the next, so that neighbouring rows fill them."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -53,19 +53,32 @@ class Interpolation:
         return self.estimates + self.spreads * rng.choice(scaled, len(self.estimates))
 
 
+def _error_of_medians(values: Array, groups: Array) -> float:
+    medians = pd.Series(values).groupby(groups, dropna=False).transform("median")
+    return float(np.nanmean(np.abs(values - medians)))
+
+
 def best(
-    values: Array, times: Mapping[str, Array], groups: Mapping[str, Array]
+    values: Array, times: Mapping[str, Array], groups: Mapping[str, Array], learnt: Collection[str]
 ) -> Interpolation | None:
-    """Tries each time, alone and within each grouping. Returns None if the median does as well."""
-    known = values[~np.isnan(values)]
-    if len(known) < _MIN_KNOWN:
+    """Tries each time, alone and within each grouping. Returns None if the median does as well.
+
+    The model knows the usual values in the `learnt` groupings, so there the groups' medians count.
+    """
+    n_known = np.isfinite(values).sum()
+    if n_known < _MIN_KNOWN:
         return None
-    groupings = {"": np.zeros(len(values))} | {f", within each {x}": groups[x] for x in groups}
-    found, least = None, _MAX_ERROR * np.abs(known - np.median(known)).mean()
+    whole = np.zeros(len(values))
+    found, least = None, _MAX_ERROR * _error_of_medians(values, whole)
+    groupings = [("", whole, least)]
+    for name, codes in groups.items():
+        is_learnt = name in learnt and n_known >= _MIN_KNOWN * len(np.unique(codes))
+        limit = _MAX_ERROR * _error_of_medians(values, codes) if is_learnt else least
+        groupings.append((f", within each {name}", codes, limit))
     for name, time in {**times, "the order of the rows": np.arange(len(values))}.items():
-        for within, codes in groupings.items():
+        for within, codes, limit in groupings:
             tried = Interpolation.of(f"along {name}{within}", values, time.astype(float), codes)
-            reaches = np.isfinite(tried.errors).sum() >= _MIN_REACH * len(known)
-            if reaches and tried.mean_error < least:
+            reaches = np.isfinite(tried.errors).sum() >= _MIN_REACH * n_known
+            if reaches and tried.mean_error < min(least, limit):
                 found, least = tried, _MAX_ERROR * tried.mean_error
     return found

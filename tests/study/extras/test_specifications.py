@@ -9,12 +9,12 @@ import pytest
 from made_up import NOISE
 from projects import config
 
-from csrbm.core.training.penalties import READINGS
 from csrbm.data import dataset
 from csrbm.data.raw import RawData
 from csrbm.study.extras.specifications import present, steps
 from csrbm.study.extras.specifications.contests import CHOICES
 from csrbm.study.shared import methods, records
+from csrbm.study.shared.rule_on_trial import FAITHFUL_READINGS
 from csrbm.study.shared.store import Store
 
 CELL = dict.fromkeys(CHOICES[:-1], 8)
@@ -36,7 +36,7 @@ def runs(gains, updates=10):
     )
 
 
-def test_the_half_is_balanced_and_holds_every_reading():
+def test_the_half_is_balanced_and_holds_the_formulas_that_fit_the_paper():
     cfg = config("specifications: {also_on: [fashion-mnist]}")
     own = cfg.specifications
     cells = list(own.cells(cfg).values())
@@ -49,7 +49,7 @@ def test_the_half_is_balanced_and_holds_every_reading():
         methods.feature_learner(cfg.methods[name].spec, own.training(cfg, cells[-1]), 1, 2, 0)
         for name in own.methods(cfg)
     ]
-    assert {getattr(rbm.penalty, "reading", None) for rbm in rbms} == {None, *READINGS}
+    assert {getattr(rbm.penalty, "reading", None) for rbm in rbms} == {None, *FAITHFUL_READINGS}
     trained = {name: getattr(rbms[0], name) for name in CHOICES[2:-1]}
     assert trained == {
         "visible_init": "data",

@@ -7,6 +7,7 @@ from scipy.special import expit
 from test_density import brief  # noqa: F401
 from test_density_relations import fitted
 
+from csrbm.tables import series
 from csrbm.tables.density import fences
 
 pytestmark = pytest.mark.usefixtures("brief")
@@ -107,6 +108,13 @@ def test_a_series_is_filled_as_well_as_by_interpolation(rng, n_gauges, is_shuffl
     assert list(model._filling(table).series) == [2]
     draws = [copy.sort_index()["level"][is_hidden] for copy in model.draw_imputations(table, 8)]
     assert 0.6 < np.sqrt(np.var(draws, axis=0, ddof=1).mean() / np.mean(errors**2)) < 1.6
+
+
+def test_a_column_that_only_depends_on_a_category_is_not_even_tried_as_a_series(rng):
+    kind = rng.integers(3, size=300).astype(float)
+    values = 5 * kind + rng.normal(size=300)
+    assert series.best(values, {}, {"kind": kind}, learnt=["kind"]) is None
+    assert series.best(values, {}, {"kind": kind}, learnt=[]) is not None
 
 
 def test_rows_that_are_only_sorted_by_another_column_are_no_series(rng):

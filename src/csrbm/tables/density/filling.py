@@ -94,10 +94,10 @@ class Filling:
             for i, name in self._names.items()
             if i not in bins or i in keys or i in self._identifiers
         }
-        found = {}
+        found, categories = {}, [self._names[i] for i in self._modelled if i not in bins]
         for i in self._modelled:
             if i in bins and (is_missing := np.isnan(self.known[:, i])).any():
-                best = series.best(self.known[:, i], self._times, groups)
+                best = series.best(self.known[:, i], self._times, groups, categories)
                 reaches = best is not None and np.isfinite(best.estimates[is_missing]).any()
                 if best and reaches and self._beats_the_model(i, best):
                     found[i] = best
