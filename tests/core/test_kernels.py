@@ -92,6 +92,14 @@ def test_reductions(rng):
     assert_allclose(kernels.column_sums(x), x.sum(axis=0))
 
 
+@pytest.mark.parametrize("dtype", DTYPES)
+@pytest.mark.parametrize("width", [5, 32, 77])
+def test_column_norms(rng, dtype, width):
+    x = rng.normal(size=(width, 50)).astype(dtype).T
+    x[:, 2], x[7, 3] = 0, np.nan
+    close(kernels.column_norms(x, 0.5), np.maximum(np.linalg.norm(x, axis=0), 0.5), dtype)
+
+
 def test_bernoulli_draws_are_fair_and_independent(rng):
     p = np.tile(np.float32([0, 0.001, 0.2, 0.5, 0.5, 0.999, 1]), (400_000, 1))
     first, second = kernels.bernoulli(p, rng), kernels.bernoulli(p, rng)

@@ -91,6 +91,20 @@ def test_pauses_threads_and_sparse_rows_change_no_bit(batch_size, options, backg
     assert paused.history_ == whole.history_
 
 
+def test_a_penalty_may_keep_a_batchs_arrays(batch_size):
+    kept = []
+
+    class Keeper(Penalty):
+        def signal(self, phase, memory):
+            kept.extend((a, a.copy()) for a in (phase.visible, phase.drive, phase.hidden))
+            return 0
+
+    RBM(4, penalty=Keeper(), batch_size=batch_size, n_iter=1).fit(rows_of(9))
+    assert len(kept) > 3
+    for array, as_it_was in kept:
+        assert_array_equal(array, as_it_was)
+
+
 def test_a_signal_of_another_shape_is_refused(batch_size):
     class Stacked(Penalty):
         def signal(self, phase, memory):

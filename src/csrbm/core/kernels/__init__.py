@@ -28,6 +28,7 @@ __all__ = [
     "add_rows",
     "ascend",
     "bernoulli",
+    "column_norms",
     "column_sums",
     "csr_inputs",
     "drop",
@@ -71,6 +72,14 @@ def squared_distance(first: Array, second: Array) -> float:
 def column_sums(matrix: Array) -> Array:
     """By BLAS, which is quicker than `sum(axis=0)`."""
     return np.ones(len(matrix), matrix.dtype) @ matrix
+
+
+def column_norms(matrix: Array, least: float) -> Array:
+    """Each column's length, or `least` if that is larger."""
+    matrix = np.ascontiguousarray(matrix, np.promote_types(matrix.dtype, np.float32))
+    result = np.empty(matrix.shape[1], matrix.dtype)
+    elementwise.column_norms(result, matrix, float(least))
+    return result
 
 
 def ascend(

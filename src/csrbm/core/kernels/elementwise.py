@@ -138,6 +138,20 @@ def gaussian_kernel(
 
 
 @kernel
+def column_norms(result: Array, matrix: Array, least: float) -> None:
+    """The rows are added in order, so the lengths have the bits that NumPy would give."""
+    n_rows, n_columns = matrix.shape
+    for j in range(0, n_columns, WORDS):
+        total, left = simd.zeros(matrix, STRIP), n_columns - j
+        for i in range(n_rows):
+            values = simd.load_first(matrix, i * n_columns + j, left, STRIP)
+            total = total + maths.unfused(values * values)
+        lengths = simd.largest(maths.sqrt(total), least + simd.zeros(matrix, STRIP))
+        for lane in range(0, min(left, WORDS), LANES):
+            simd.store_first(result, j + lane, left - lane, simd.part(lengths, lane // LANES))
+
+
+@kernel
 def add_rows(total: Array, matrix: Array, index: Array, weights: Array) -> None:
     """total += weights @ matrix[index], in float64 and without copying the rows."""
     for k in range(len(index)):

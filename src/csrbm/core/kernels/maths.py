@@ -31,60 +31,51 @@ def flushed(_: Any, x: Any) -> Any:
     return x(x), emit
 
 
-@intrinsic
-def unfused(_: Any, x: Any) -> Any:
-    """A number that is rounded as it stands, and not fused with the arithmetic that follows."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        kind, name = ir.FunctionType(args[0].type, [args[0].type]), "llvm.arithmetic.fence"
-        fence = cgutils.get_or_insert_function(builder.module, kind, f"{name}.f{x.bitwidth}")
-        return builder.call(fence, args)
-
-    return x(x), emit
+def _call(builder: Any, operation: str, *operands: Any) -> Any:
+    """LLVM's function of this name, whose operands and result have one type."""
+    real = operands[0].type
+    is_vector = isinstance(real, ir.VectorType)
+    suffix = f"v{real.count}{real.element.intrinsic_name}" if is_vector else real.intrinsic_name
+    kind, name = ir.FunctionType(real, [real] * len(operands)), f"llvm.{operation}.{suffix}"
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), operands)
 
 
 def _of_llvm(operation: str) -> Any:
-    """LLVM's function of this name, for each element of a vector of floats."""
+    """LLVM's function of this name, for a float or for each element of a vector of floats."""
 
     @intrinsic
-    def apply(_: Any, vector: Any) -> Any:
+    def apply(_: Any, x: Any) -> Any:
         def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            if not isinstance(x, Vector):
+                return _call(builder, operation, args[0])
             parts = cgutils.unpack_tuple(builder, args[0])
-            kind = ir.FunctionType(parts[0].type, [parts[0].type])
-            name = f"llvm.{operation}.v{LANES}f{vector.dtype.bitwidth}"
-            function = cgutils.get_or_insert_function(builder.module, kind, name)
-            return cgutils.pack_array(builder, [builder.call(function, [part]) for part in parts])
+            return cgutils.pack_array(builder, [_call(builder, operation, part) for part in parts])
 
-        return vector(vector), emit
+        return x(x), emit
 
     return apply
 
 
 sqrt, rint = _of_llvm("sqrt"), _of_llvm("rint")
+# Its argument is rounded as it stands, and not fused with the arithmetic that follows.
+unfused = _of_llvm("arithmetic.fence")
 
 
 def _emit_exp(builder: Any, xs: list[Any], bits: int) -> list[Any]:
     """exp of several numbers or vectors, step by step, so that their latencies overlap."""
     mantissa, exponent_bias, degree = (23, 127, 6) if bits == 32 else (52, 1023, 12)
     real, integer = xs[0].type, ir.IntType(bits)
-    suffix = f"f{bits}"
     if isinstance(real, ir.VectorType):
-        integer, suffix = ir.VectorType(integer, LANES), f"v{LANES}{suffix}"
-    fused, nearest = (
-        cgutils.get_or_insert_function(
-            builder.module, ir.FunctionType(real, [real] * arity), f"llvm.{name}.{suffix}"
-        )
-        for name, arity in (("fmuladd", 3), ("rint", 1))
-    )
+        integer = ir.VectorType(integer, real.count)
 
     def each(value: float) -> list[Any]:
         return [emit_constant(real, value)] * len(xs)
 
     def multiply_add(*operands: list[Any]) -> list[Any]:
-        return [builder.call(fused, triple) for triple in zip(*operands, strict=True)]
+        return [_call(builder, "fmuladd", *triple) for triple in zip(*operands, strict=True)]
 
     # x = n ln 2 + r. ln 2 comes in two parts, so that r keeps its digits.
-    ns = [builder.call(nearest, [x]) for x in map(builder.fmul, xs, each(1 / math.log(2)))]
+    ns = [_call(builder, "rint", x) for x in map(builder.fmul, xs, each(1 / math.log(2)))]
     rs = multiply_add(ns, each(2.1219444005469058e-4), multiply_add(ns, each(-0.693359375), xs))
     series = each(1 / math.factorial(degree))
     for power in reversed(range(degree)):
@@ -140,13 +131,12 @@ def draws(_: Any, chances: Any, position: Any, key: Any) -> Any:
 
         start = emit_spread(builder, builder.trunc(builder.add(args[1], args[2]), _INT32))
         salt = emit_spread(builder, builder.trunc(builder.lshr(args[2], args[2].type(32)), _INT32))
-        kind, results = ir.FunctionType(floats, [floats]), []
-        absolute = cgutils.get_or_insert_function(builder.module, kind, f"llvm.fabs.v{LANES}f32")
+        results = []
         for i, part in enumerate(cgutils.unpack_tuple(builder, args[0])):
             x = builder.add(start, words(list(range(i * LANES, (i + 1) * LANES))))
             x = builder.mul(fold(x, 16), emit_constant(words, 0x7FEB352D))
             x = builder.mul(builder.xor(fold(x, 15), salt), emit_constant(words, 0x846CA68B))
-            noise = builder.call(absolute, [builder.sitofp(fold(x, 16), floats)])
+            noise = _call(builder, "fabs", builder.sitofp(fold(x, 16), floats))
             # Just under 1, so that rounding cannot make the uniform reach it.
             uniform = builder.fmul(noise, emit_constant(floats, (1 - 2.0**-24) * 2.0**-31))
             is_on = builder.fcmp_ordered("<", builder.fpext(uniform, part.type), part)

@@ -21,7 +21,6 @@ from csrbm.core.kernels.state import (
     POSITIVE,
     SAMPLE,
     STATES,
-    STEP,
     Batches,
     Training,
 )
@@ -67,17 +66,20 @@ def _decay(step: Array, momentum: float, shrink: float, parameter: Array) -> Non
 
 
 @kernel
-def _run(halves: int, batches: Batches, training: Training, visible: Array, nonzeros: Rows) -> None:
+def _run(
+    first_half: int, stop: int, batches: Batches, training: Training, visible: Array, nonzeros: Rows
+) -> None:
     """`visible` is a buffer for a batch, and `nonzeros` for those of the data and fantasies."""
     source, order, rates, keys, hidden, positive = batches
     weights, visible_bias, hidden_bias = training.parameters
     steps, chains, size = training.steps, training.chains, training.batch_size
     zero, one, start = rates.dtype.type(0), rates.dtype.type(1), np.intp(0)
-    for update in range(len(rates)):
+    for half in range(first_half, stop):
+        update = half // 2
         first = update * size
         n_rows = min(size, len(order) - first)
         n_chains = len(chains) or n_rows
-        if halves & SAMPLE:
+        if half % 2 == SAMPLE:
             # The positive phase, and the reconstruction.
             drive, q, states = hidden[DRIVE][:n_rows], hidden[POSITIVE], hidden[STATES]
             for i in range(n_rows):
@@ -114,7 +116,7 @@ def _run(halves: int, batches: Batches, training: Training, visible: Array, nonz
             if len(chains):
                 draw_rows(chains, q_k, start, n_chains, keys[update, n_keys])
 
-        if halves & STEP:
+        else:
             rate, momentum, decay = rates[update], training.momentum, training.weight_decay
             all_rows_move = momentum != 0 or decay != 0
             target = steps.weights if all_rows_move else weights
@@ -152,5 +154,5 @@ class RowByRow:
         self._training, self._visible = training, np.empty((size, len(weights)), weights.dtype)
         self._nonzeros = rows.empty(2 * size, len(weights), weights.dtype)
 
-    def __call__(self, halves: int, batches: Batches) -> None:
-        _run(halves, batches, self._training, self._visible, self._nonzeros)
+    def __call__(self, first_half: int, stop: int, batches: Batches) -> None:
+        _run(first_half, stop, batches, self._training, self._visible, self._nonzeros)

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from csrbm.core.arrays import Array
 
-# The halves of an update. SAMPLE runs both phases, and STEP changes the parameters. A caller with a
-# penalty asks for one at a time, and adds its signal between them.
-SAMPLE, STEP = 1, 2
+# Update i has the halves 2i + SAMPLE, which runs both phases, and 2i + STEP, which changes the
+# parameters. A kernel runs any range of halves, so a caller can add a penalty's signal in between.
+SAMPLE, STEP = range(2)
 # The planes of `Batches.hidden`: vW, q, q_k, and the sampled states.
 DRIVE, POSITIVE, NEGATIVE, STATES = range(4)
 # The entries of `Training.totals`.

@@ -17,7 +17,6 @@ from csrbm.core.kernels.state import (
     OFFSET_RATE,
     POSITIVE,
     SAMPLE,
-    STEP,
     Batches,
     Training,
 )
@@ -60,7 +59,8 @@ def _finish_centring(centring: gradients.Centring, gradient: _Gradient, q: Array
 
 
 def _run(
-    halves: int,
+    first_half: int,
+    stop: int,
     batches: Batches,
     training: Training,
     copies: panels.Copies,
@@ -70,24 +70,25 @@ def _run(
     centring: gradients.Centring | None,
     team: Array,
 ) -> int:
-    """Returns the number of updates made: it stops once the copies need another scale."""
+    """Returns the first half that it has not run: it stops once the copies need another scale."""
     parameters, steps, size = training.parameters, training.steps, training.batch_size
     transposed, signals, means, words, turned, scales, factors, _ = gradient
-    for update, rate in enumerate(batches.rates):
+    for half in range(first_half, stop):
+        update = half // 2
         index = batches.order[update * size : (update + 1) * size]
-        if halves & SAMPLE:
+        if half % 2 == SAMPLE:
             run_parts(team, call_of(_CHAIN, (batches, update, training, copies, buffers)))
             for i in range(size):
                 training.totals[ERROR] += buffers.totals[ERROR, i]
                 training.totals[ACTIVATION] += buffers.totals[ACTIVATION, i]
-        if halves & STEP:
+        else:
             both_phases = batches.positive, batches.hidden[NEGATIVE]
             run_parts(team, call_of(_FILL, (both_phases, scales, signals)))
             visible = batches.source, index, words, training.background, turned, transposed, means
             run_parts(team, call_of(_TRANSPOSE, visible))
 
-            factors[0], factors[1] = training.momentum, rate
-            factors[2] = rate * training.weight_decay
+            factors[0], factors[1] = training.momentum, batches.rates[update]
+            factors[2] = batches.rates[update] * training.weight_decay
             moving = parameters.weights, steps.weights, None, copies
             slope = transposed, signals, factors, training.background, centring
             run_parts(team, call_of(_ASCEND, moving + slope))
@@ -100,8 +101,8 @@ def _run(
             for other in copies.peaks:
                 peak = panels.larger(peak, other)
             if not peak_range[0] <= peak < peak_range[1]:
-                return update + 1
-    return len(batches.rates)
+                return half + 1
+    return stop
 
 
 _WITH_ROUNDED_SIGNALS = kernel(_run, "with_rounded_signals", _FILL=gradients.round_signals.body)
@@ -146,10 +147,11 @@ class LaidOut:
         self._centring = None if mu is None else gradients.Centring(mu, row_sums, column_sums)
         self._kernel = _WITH_ROUNDED_SIGNALS if is_rounded else _WITH_EXACT_SIGNALS
 
-    def __call__(self, halves: int, batches: Batches) -> None:
-        while True:
-            n_done = self._kernel(
-                halves,
+    def __call__(self, first_half: int, stop: int, batches: Batches) -> None:
+        while first_half < stop:
+            first_half = self._kernel(
+                first_half,
+                stop,
                 batches,
                 self._training,
                 self._weights.copies,
@@ -159,12 +161,5 @@ class LaidOut:
                 self._centring,
                 self._team,
             )
-            if halves & STEP and self._weights.rescale():
+            if self._weights.rescale():
                 self._allocate()
-            if n_done == len(batches.rates):
-                return
-            batches = batches._replace(
-                order=batches.order[n_done * self._training.batch_size :],
-                rates=batches.rates[n_done:],
-                keys=batches.keys[n_done:],
-            )

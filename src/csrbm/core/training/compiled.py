@@ -7,7 +7,7 @@ import numpy as np
 from csrbm.core.arrays import Array
 from csrbm.core.kernels import Batch, Packed, products
 from csrbm.core.kernels.row_by_row import RowByRow
-from csrbm.core.kernels.state import DRIVE, POSITIVE, SAMPLE, STEP, Batches, Parameters, Training
+from csrbm.core.kernels.state import DRIVE, POSITIVE, Batches, Parameters, Training
 from csrbm.core.kernels.updates import LaidOut
 from csrbm.core.model.layer import Layer
 from csrbm.core.model.units import BERNOULLI
@@ -82,22 +82,25 @@ def run(
     order: Array,
     rates: Array,
     rng: np.random.Generator,
-    with_signal: Callable[[Phase], Array],
+    signal_of: Callable[[Phase], Array],
 ) -> None:
     """An update for each rate, on the batches of source[order]."""
     if source.shape[1] != len(weights):
         raise ValueError("The data does not match the weights")
     size, n_draws, draw_keys = settings.batch_size, settings.n_draws, rng.bit_generator.random_raw
-    shape = 4, size, weights.shape[1]
+    hidden, n_halves = np.empty((4, size, weights.shape[1]), weights.dtype), 2 * len(rates)
     if settings.penalty is None:
-        hidden, keys = np.empty(shape, weights.dtype), draw_keys((len(rates), n_draws))
-        route(SAMPLE | STEP, Batches(source, order, rates, keys, hidden, hidden[POSITIVE]))
+        keys = draw_keys((len(rates), n_draws))
+        route(0, n_halves, Batches(source, order, rates, keys, hidden, hidden[POSITIVE]))
         return
+    keys, positive = np.empty((len(rates), n_draws), np.uint64), np.empty_like(hidden[POSITIVE])
+    batches = Batches(source, order, rates, keys, hidden, positive)
     for i in range(len(rates)):
-        hidden, keys = np.empty(shape, weights.dtype), draw_keys((1, n_draws))
-        remaining, rate = order[i * size :], rates[i : i + 1]
-        rows = source.take(remaining[:size], axis=0)
-        drive, q = hidden[DRIVE, : len(rows)], hidden[POSITIVE, : len(rows)]
-        route(SAMPLE, Batches(source, remaining, rate, keys, hidden, q))  # fills drive and q
-        positive = np.ascontiguousarray(with_signal(Phase(weights, drive, q, rows, rng)))
-        route(STEP, Batches(source, remaining, rate, keys, hidden, positive))
+        # A call costs as much as a small update, so the last batch's step shares this one.
+        keys[i] = draw_keys(n_draws)
+        route(max(2 * i - 1, 0), 2 * i + 1, batches)
+        rows = source.take(order[i * size : (i + 1) * size], axis=0)
+        # Copies, since a penalty may keep them.
+        drive, q = hidden[DRIVE, : len(rows)].copy(), hidden[POSITIVE, : len(rows)].copy()
+        np.add(q, signal_of(Phase(weights, drive, q, rows, rng)), out=positive[: len(rows)])
+    route(n_halves - 1, n_halves, batches)

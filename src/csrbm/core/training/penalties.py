@@ -6,6 +6,7 @@ from numbers import Integral
 
 import numpy as np
 
+from csrbm.core import kernels
 from csrbm.core.arrays import Array
 from csrbm.core.measures import cosines
 from csrbm.core.settings import Settings
@@ -38,8 +39,7 @@ class Phase:
     @cached_property
     def norms(self) -> Array:
         """The length of each hidden unit's weights, which is never quite 0."""
-        squares = np.einsum("ij,ij->j", self.weights, self.weights)
-        return np.maximum(np.sqrt(squares), _TINY)
+        return kernels.column_norms(self.weights, _TINY)
 
 
 @dataclass
@@ -68,6 +68,11 @@ def overrides(penalty: Penalty | None, method: str) -> bool:
     return penalty is not None and getattr(type(penalty), method) is not getattr(Penalty, method)
 
 
+def _batch_mean(q: Array) -> Array:
+    """On a small batch, `mean` takes twice as long."""
+    return q.sum(axis=0) / len(q)
+
+
 @dataclass
 class _TargetPenalty(Penalty):
     strength: float
@@ -86,7 +91,7 @@ class SquaredError(_TargetPenalty):
 
     def signal(self, phase: Phase, memory: Memory) -> Array:
         q = phase.hidden
-        return 2 * self.strength * (self.target - q.mean(axis=0)) * q * (1 - q)
+        return 2 * self.strength * (self.target - _batch_mean(q)) * q * (1 - q)
 
 
 @dataclass
@@ -101,7 +106,7 @@ class CrossEntropy(_TargetPenalty):
         self._require_range("decay", 0, 1)
 
     def signal(self, phase: Phase, memory: Memory) -> Array:
-        mean = phase.hidden.mean(axis=0)
+        mean = _batch_mean(phase.hidden)
         memory["mean"] = self.decay * memory.get("mean", mean) + (1 - self.decay) * mean
         return self.strength * (self.target - memory["mean"])
 
@@ -217,9 +222,12 @@ class Competitive(Penalty):
         rows, winners = np.arange(len(phase.hidden)), self.find_winners(phase)
         spared = self.spared(phase, winners)
         a, q_w = self.sample_cosine(phase, winners), phase.hidden[rows, winners]
-        is_spared = spared[:, None] == np.arange(phase.hidden.shape[1])
-        similarity = np.where(is_spared, 0, self.similarity(phase, spared))
-        return np.where(is_spared, 0, self.formula(a[:, None], q_w[:, None], similarity))
+        S, d = np.empty_like(phase.hidden), np.empty_like(phase.hidden)
+        S[:] = self.similarity(phase, spared)
+        S[rows, spared] = 0
+        d[:] = self.formula(a[:, None], q_w[:, None], S)
+        d[rows, spared] = 0
+        return d
 
     def find_winners(self, phase: Phase) -> Array:
         """For each sample, the unit whose weights have the largest cosine with it."""
@@ -243,7 +251,8 @@ class Competitive(Penalty):
         """S_j: the cosines between the weights of each sample's unit and those of every unit."""
         distinct = np.bincount(units).nonzero()[0]  # a batch has far fewer winners than samples
         dots = phase.weights.take(distinct, axis=1).T @ phase.weights
-        return (dots / phase.norms[distinct, None] / phase.norms)[distinct.searchsorted(units)]
+        table = dots / phase.norms[distinct][:, None] / phase.norms
+        return table.take(distinct.searchsorted(units), axis=0)
 
     def formula(self, a: Array, q_w: Array, S: Array) -> Array:
         """d_j, from the similarities, and the winner's cosine and activation as (samples, 1)."""

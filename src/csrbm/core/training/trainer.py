@@ -22,11 +22,12 @@ from csrbm.core.training.settings import TrainingSettings
 _ROWS_AT_ONCE = 2000  # in compiled code, which Ctrl-C cannot stop
 
 
-def _like(array: Array, value: Any, name: str) -> Array:
-    """What a penalty returned, in the array's shape and dtype."""
+def _fitting(array: Array, value: Any, name: str) -> Array:
+    """What a penalty returned, in the array's dtype and in a shape that broadcasts to its own."""
     value = np.asarray(value, array.dtype)
     try:
-        return value if value.shape == array.shape else np.broadcast_to(value, array.shape)
+        is_quick = value.shape in (array.shape, array.shape[1:])  # `broadcast_to` is not
+        return value if is_quick else np.broadcast_to(value, array.shape)
     except ValueError:
         message = f"A penalty's {name} must fit the shape {array.shape}, and has {value.shape}"
         raise ValueError(message) from None
@@ -133,7 +134,7 @@ class Trainer:
 
         # The gradient, with the penalty's part, and the step.
         phase = Phase(layer.weights, drive, q, data.values, rng)
-        positive = self._with_signal(settings.penalty, phase)
+        positive = q if settings.penalty is None else q + self._signal_of(settings.penalty, phase)
         offsets = self.offsets if settings.centered else None
         gradient = Gradient.of(data, machine.kept(positive), fantasy, machine.kept(q_k), offsets)
         if settings.penalty is not None and overrides(settings.penalty, "gradient"):
@@ -165,34 +166,29 @@ class Trainer:
         # Other data is copied a batch at a time.
         is_readable = isinstance(data, np.ndarray) and data.flags.c_contiguous
         n_rows = size * math.ceil(_ROWS_AT_ONCE / size) if is_readable else size
-        with_signal = partial(self._with_signal, settings.penalty)
+        signal_of = partial(self._signal_of, settings.penalty)
         for start in range(epoch.n_rows_done, stop, n_rows):
             source, order = data, epoch.order[start : min(start + n_rows, stop)]
             if not is_readable:
                 source, order = dense_rows(data, order), np.arange(len(order))
             numbers = range(self.n_updates, self.n_updates + math.ceil(len(order) / size))
             rates = np.array([settings.rate_after(number) for number in numbers], source.dtype)
-            compiled.run(
-                route, layer.weights, settings, source, order, rates, self.rng, with_signal
-            )
+            compiled.run(route, layer.weights, settings, source, order, rates, self.rng, signal_of)
             self.n_updates += len(rates)
             epoch.n_rows_done += len(order)
             epoch.squared_error, epoch.activation = totals.tolist()
             check_error(epoch.squared_error, epoch.n_rows_done * source.shape[1])
 
-    def _with_signal(self, penalty: Penalty | None, phase: Phase) -> Array:
-        """q + s"""
-        if penalty is None:
-            return phase.hidden
-        signal = penalty.signal(phase, self.penalty_memory)
-        return phase.hidden + _like(phase.hidden, signal, "signal")
+    def _signal_of(self, penalty: Penalty | None, phase: Phase) -> Array:
+        assert penalty is not None
+        return _fitting(phase.hidden, penalty.signal(phase, self.penalty_memory), "signal")
 
     def _gradient_of(self, penalty: Penalty, phase: Phase) -> tuple[Array, Array]:
         match penalty.gradient(phase, self.penalty_memory):
             case weights, hidden_bias:
                 return (
-                    _like(self.layer.weights, weights, "gradient of the weights"),
-                    _like(self.layer.hidden_bias, hidden_bias, "gradient of the hidden biases"),
+                    _fitting(self.layer.weights, weights, "gradient of the weights"),
+                    _fitting(self.layer.hidden_bias, hidden_bias, "gradient of the hidden biases"),
                 )
         raise ValueError("A penalty's gradient must return the pair (weights, hidden_bias)")
 
