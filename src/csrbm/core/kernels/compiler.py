@@ -1,10 +1,28 @@
-"""Numba's compiler, without the work that the kernels do not need."""
+"""Numba's compiler, without the work that the kernels do not need, and the CPU that it targets."""
 
 import gc
+import os
 from typing import Any
 
 from numba.core import compiler, event, typed_passes, untyped_passes
 from numba.core.compiler_machinery import PassManager
+from numba.core.registry import cpu_target
+
+
+def cpu_has(feature: str) -> bool:
+    """By LLVM's name, such as "avx2"."""
+    return f"+{feature}" in cpu_target.target_context.codegen().magic_tuple()[2].split(",")
+
+
+def _vector_bits() -> int:
+    """Either width runs on any CPU, since LLVM splits a vector that is too wide."""
+    bits = os.environ.get("CSRBM_VECTOR_BITS") or ("512" if cpu_has("avx512bw") else "256")
+    if bits not in ("256", "512"):
+        raise ValueError(f"CSRBM_VECTOR_BITS must be 256 or 512, and is {bits!r}")
+    return int(bits)
+
+
+VECTOR_BITS = _vector_bits()
 
 _PASSES = (
     untyped_passes.TranslateByteCode,

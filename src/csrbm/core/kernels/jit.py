@@ -18,7 +18,7 @@ from filelock import FileLock
 from numba.core import caching, event
 from platformdirs import user_cache_path
 
-from csrbm.core.kernels.compiler import Pipeline, is_ours
+from csrbm.core.kernels.compiler import VECTOR_BITS, Pipeline, is_ours
 
 _config: Any = numba.config  # which makes its attributes from NUMBA_ variables at run time
 _OPTIONS: dict[str, Any] = {
@@ -34,7 +34,8 @@ _INNER_OPTIONS = {**_OPTIONS, "no_cpython_wrapper": True, "no_cfunc_wrapper": Tr
 # version of this package's source has a folder of its own, in which no old machine code can lie.
 _HERE = Path(__file__).parent
 _SOURCE = b"".join(path.read_bytes() for path in sorted(_HERE.glob("*.py")))
-_VERSION = f"kernels-{hashlib.sha256(_SOURCE + numba.__version__.encode()).hexdigest()[:8]}"
+_SETTINGS = f"{numba.__version__} {VECTOR_BITS}".encode()
+_VERSION = f"kernels-{hashlib.sha256(_SOURCE + _SETTINGS).hexdigest()[:8]}"
 _SHARED_CACHE = Path(_config.CACHE_DIR or _HERE / "__pycache__").absolute() / _VERSION
 _USERS_CACHE = user_cache_path("csrbm") / _VERSION
 _held = threading.local()

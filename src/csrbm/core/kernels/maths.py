@@ -7,7 +7,7 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from csrbm.core.kernels.simd import LANES, Vector, emit_constant, emit_spread, intrinsic
+from csrbm.core.kernels.simd import Vector, emit_constant, emit_spread, intrinsic
 
 _TINY = 1e-30
 _INT32 = ir.IntType(32)
@@ -123,17 +123,20 @@ def draws(_: Any, chances: Any, position: Any, key: Any) -> Any:
 
     The hash is Wellons's "lowbias32", salted half-way.
     """
-    words, floats = ir.VectorType(_INT32, LANES), ir.VectorType(ir.FloatType(), LANES)
+    lanes = chances.lanes
+    words, floats = ir.VectorType(_INT32, lanes), ir.VectorType(ir.FloatType(), lanes)
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         def fold(x: Any, shift: int) -> Any:
             return builder.xor(x, builder.lshr(x, emit_constant(words, shift)))
 
-        start = emit_spread(builder, builder.trunc(builder.add(args[1], args[2]), _INT32))
-        salt = emit_spread(builder, builder.trunc(builder.lshr(args[2], args[2].type(32)), _INT32))
+        start, salt = (
+            emit_spread(builder, builder.trunc(x, _INT32), lanes)
+            for x in (builder.add(args[1], args[2]), builder.lshr(args[2], args[2].type(32)))
+        )
         results = []
         for i, part in enumerate(cgutils.unpack_tuple(builder, args[0])):
-            x = builder.add(start, words(list(range(i * LANES, (i + 1) * LANES))))
+            x = builder.add(start, words(list(range(i * lanes, (i + 1) * lanes))))
             x = builder.mul(fold(x, 16), emit_constant(words, 0x7FEB352D))
             x = builder.mul(builder.xor(fold(x, 15), salt), emit_constant(words, 0x846CA68B))
             noise = _call(builder, "fabs", builder.sitofp(fold(x, 16), floats))

@@ -4,6 +4,9 @@ Numba's own vectoriser will not hold a strip of sums in registers across a loop,
 a sparse product needs. These intrinsics emit portable LLVM vector code, which LLVM maps to
 AVX2, AVX-512 or NEON. Arrays must be C-contiguous; offsets count elements and are not checked.
 A pointer from `on_stack` or `pointer` can stand for an array.
+
+The kernels count in runs of LANES numbers. A 512-bit register holds two runs, which changes the layout
+of no array.
 """
 
 import operator
@@ -15,6 +18,8 @@ from numba import extending, types
 from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
 
+from csrbm.core.kernels.compiler import VECTOR_BITS
+
 # Callers omit an intrinsic's first parameter, which Numba's annotations do not say.
 intrinsic: Any = extending.intrinsic
 
@@ -22,15 +27,18 @@ LANES = 8
 # Widths of a vector, in runs of LANES. They are tuples, whose length is known when compiling.
 ONE, STRIP = (0,), (0,) * 4
 WORDS = LANES * len(STRIP)
+_REGISTER_LANES = VECTOR_BITS // 32
 _INT32 = ir.IntType(32)
 
 
 class Vector(types.Type):
-    """`parts` times LANES numbers that live in registers."""
+    """`runs` times LANES numbers that live in registers, as `parts` of `lanes` numbers each."""
 
-    def __init__(self, dtype: Any, parts: int) -> None:
-        self.dtype, self.parts = dtype, parts
-        super().__init__(name=f"Vector({dtype}, {parts})")
+    def __init__(self, dtype: Any, runs: int, lanes: int = _REGISTER_LANES) -> None:
+        self.dtype, self.runs = dtype, runs
+        self.lanes = LANES if runs * LANES % lanes else lanes
+        self.parts = runs * LANES // self.lanes
+        super().__init__(name=f"Vector({dtype}, {runs}, {self.lanes})")
 
 
 @register_model(Vector)
@@ -38,7 +46,7 @@ class _VectorModel(models.PrimitiveModel):
     # An array of short vectors: LLVM breaks one long vector into scalars unless its length is
     # a power of two.
     def __init__(self, manager: Any, vector: Vector) -> None:
-        part = ir.VectorType(manager.lookup(vector.dtype).get_value_type(), LANES)
+        part = ir.VectorType(manager.lookup(vector.dtype).get_value_type(), vector.lanes)
         super().__init__(manager, vector, ir.ArrayType(part, vector.parts))
 
 
@@ -75,8 +83,8 @@ def pointer(_: Any, array: Any, offset: Any) -> Any:
     return types.CPointer(array.dtype)(array, types.intp), emit
 
 
-def _load(builder: Any, address: Any, part: int = 0) -> Any:
-    vectors = builder.bitcast(address, ir.VectorType(address.type.pointee, LANES).as_pointer())
+def _load(builder: Any, address: Any, part: int = 0, lanes: int = LANES) -> Any:
+    vectors = builder.bitcast(address, ir.VectorType(address.type.pointee, lanes).as_pointer())
     return builder.load(builder.gep(vectors, [_INT32(part)]), align=1)
 
 
@@ -85,24 +93,36 @@ def emit_store(builder: Any, address: Any, value: Any, part: int = 0) -> None:
     builder.store(value, builder.gep(vectors, [_INT32(part)]), align=1)
 
 
-def _shuffle(builder: Any, first: Any, second: Any, order: list[int]) -> Any:
-    return builder.shuffle_vector(first, second, ir.VectorType(_INT32, LANES)(order))
+def emit_shuffle(builder: Any, first: Any, second: Any, order: list[int]) -> Any:
+    return builder.shuffle_vector(first, second, ir.VectorType(_INT32, len(order))(order))
 
 
-def emit_spread(builder: Any, scalar: Any) -> Any:
-    single = builder.insert_element(ir.VectorType(scalar.type, LANES)(None), scalar, _INT32(0))
-    return _shuffle(builder, single, single, [0] * LANES)
+def _runs(builder: Any, vector: Any) -> list[Any]:
+    return [
+        emit_shuffle(builder, part, part, list(range(first, first + LANES)))
+        if part.type.count > LANES
+        else part
+        for part in cgutils.unpack_tuple(builder, vector)
+        for first in range(0, part.type.count, LANES)
+    ]
+
+
+def emit_spread(builder: Any, scalar: Any, lanes: int) -> Any:
+    single = builder.insert_element(ir.VectorType(scalar.type, lanes)(None), scalar, _INT32(0))
+    return emit_shuffle(builder, single, single, [0] * lanes)
 
 
 @intrinsic
 def load(_: Any, array: Any, offset: Any, width: Any) -> Any:
     """Read `LANES * len(width)` elements."""
+    result = Vector(array.dtype, len(width))
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         address = emit_address(context, builder, array, args[0], args[1])
-        return cgutils.pack_array(builder, [_load(builder, address, i) for i in range(len(width))])
+        parts = [_load(builder, address, i, result.lanes) for i in range(result.parts)]
+        return cgutils.pack_array(builder, parts)
 
-    return Vector(array.dtype, len(width))(array, types.intp, width), emit
+    return result(array, types.intp, width), emit
 
 
 @intrinsic
@@ -112,7 +132,7 @@ def store(_: Any, array: Any, offset: Any, vector: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
         address = emit_address(context, builder, array, args[0], args[1])
         for i, part in enumerate(cgutils.unpack_tuple(builder, args[2])):
-            widened = builder.fpext(part, ir.VectorType(address.type.pointee, LANES))
+            widened = builder.fpext(part, ir.VectorType(address.type.pointee, vector.lanes))
             emit_store(builder, address, widened, i)
 
     return types.none(array, types.intp, vector), emit
@@ -120,27 +140,29 @@ def store(_: Any, array: Any, offset: Any, vector: Any) -> Any:
 
 def _masked(builder: Any, verb: str, address: Any, count: Any, part: int, value: Any) -> Any:
     """Load or store the lanes of one part that come before `count`. Others load as `value`'s."""
-    lanes = ir.VectorType(_INT32, LANES)(list(range(part * LANES, (part + 1) * LANES)))
-    mask = builder.icmp_signed("<", lanes, emit_spread(builder, builder.trunc(count, _INT32)))
+    n = value.type.count
+    lanes = ir.VectorType(_INT32, n)(list(range(part * n, (part + 1) * n)))
+    mask = builder.icmp_signed("<", lanes, emit_spread(builder, builder.trunc(count, _INT32), n))
     vectors = builder.gep(builder.bitcast(address, value.type.as_pointer()), [_INT32(part)])
     is_load = verb == "load"
     args = [vectors, _INT32(1), mask, value] if is_load else [value, vectors, _INT32(1), mask]
     kind = ir.FunctionType(value.type if is_load else ir.VoidType(), [arg.type for arg in args])
-    name = f"llvm.masked.{verb}.v{LANES}{value.type.element.intrinsic_name}.p0"
+    name = f"llvm.masked.{verb}.v{n}{value.type.element.intrinsic_name}.p0"
     return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), args)
 
 
 @intrinsic
 def load_first(_: Any, array: Any, offset: Any, count: Any, width: Any) -> Any:
     """As `load`, with zeros after the first `count` elements, which alone are read."""
+    result = Vector(array.dtype, len(width))
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         address = emit_address(context, builder, array, args[0], args[1])
-        zero = ir.VectorType(address.type.pointee, LANES)(None)
-        parts = [_masked(builder, "load", address, args[2], i, zero) for i in range(len(width))]
+        zero = ir.VectorType(address.type.pointee, result.lanes)(None)
+        parts = [_masked(builder, "load", address, args[2], i, zero) for i in range(result.parts)]
         return cgutils.pack_array(builder, parts)
 
-    return Vector(array.dtype, len(width))(array, types.intp, types.intp, width), emit
+    return result(array, types.intp, types.intp, width), emit
 
 
 @intrinsic
@@ -157,7 +179,7 @@ def load_rows(_: Any, array: Any, offset: Any, step: Any, n_rows: Any, count: An
             parts.append(_masked(builder, "load", address, args[4], 0, zero))
         return cgutils.pack_array(builder, parts)
 
-    return Vector(array.dtype, LANES)(array, *[types.intp] * 4), emit
+    return Vector(array.dtype, LANES, lanes=LANES)(array, *[types.intp] * 4), emit
 
 
 @intrinsic
@@ -183,7 +205,7 @@ def largest(_: Any, first: Any, second: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         # Without their signs, floats are in the order of their bits.
-        integers = ir.VectorType(ir.IntType(first.dtype.bitwidth), LANES)
+        integers = ir.VectorType(ir.IntType(first.dtype.bitwidth), first.lanes)
         unsigned, results = emit_constant(integers, 2 ** (first.dtype.bitwidth - 1) - 1), []
         for pair in zip(*(cgutils.unpack_tuple(builder, arg) for arg in args), strict=True):
             a, b = (builder.and_(builder.bitcast(x, integers), unsigned) for x in pair)
@@ -200,8 +222,8 @@ def magnitude(_: Any, vector: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         bits = ir.IntType(vector.dtype.bitwidth)
-        kind = ir.FunctionType(bits, [ir.VectorType(bits, LANES)])
-        name = f"llvm.vector.reduce.smax.v{LANES}{bits}"
+        kind = ir.FunctionType(bits, [ir.VectorType(bits, vector.lanes)])
+        name = f"llvm.vector.reduce.smax.v{vector.lanes}{bits}"
         peak = cgutils.get_or_insert_function(builder.module, kind, name)
         parts = [builder.bitcast(x, kind.args[0]) for x in cgutils.unpack_tuple(builder, args[0])]
         larger = reduce(lambda a, b: builder.select(builder.icmp_signed(">", a, b), a, b), parts)
@@ -250,7 +272,7 @@ def _define_arithmetic(python_operator: Any, on_floats: str, on_integers: str) -
         if isinstance(left, Vector):
             firsts = cgutils.unpack_tuple(builder, args[0]) * (right.parts // left.parts)
         else:
-            firsts = [emit_spread(builder, args[0])] * right.parts
+            firsts = [emit_spread(builder, args[0], right.lanes)] * right.parts
         if isinstance(right.dtype, types.Float):
             combine = partial(getattr(builder, on_floats), flags=("contract",))
         else:
@@ -318,8 +340,8 @@ def transpose_block(
             lower = [LANES + j if j & half else j + half for j in range(LANES)]
             for i in (i for i in range(LANES) if not i & half):
                 pair = rows[i], rows[i + half]
-                rows[i] = _shuffle(builder, *pair, upper)
-                rows[i + half] = _shuffle(builder, *pair, lower)
+                rows[i] = emit_shuffle(builder, *pair, upper)
+                rows[i + half] = emit_shuffle(builder, *pair, lower)
         for i, row in enumerate(rows):
             at = builder.add(args[5], builder.mul(args[6], args[6].type(i)))
             emit_store(builder, emit_address(context, builder, target, args[4], at), row)
@@ -332,10 +354,10 @@ def total(_: Any, vector: Any) -> Any:
     """The sum of the elements, always in the same order."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        part = reduce(builder.fadd, cgutils.unpack_tuple(builder, args[0]))
+        part = reduce(builder.fadd, _runs(builder, args[0]))
         for half in (4, 2, 1):
             part = builder.fadd(
-                part, _shuffle(builder, part, part, [j ^ half for j in range(LANES)])
+                part, emit_shuffle(builder, part, part, [j ^ half for j in range(LANES)])
             )
         return builder.extract_element(part, _INT32(0))
 
@@ -351,7 +373,7 @@ def totals(_: Any, vector: Any) -> Any:
         while len(parts) > 1:
             parts = [
                 builder.fadd(
-                    *(_shuffle(builder, a, b, list(range(k, 2 * LANES, 2))) for k in (0, 1))
+                    *(emit_shuffle(builder, a, b, list(range(k, 2 * LANES, 2))) for k in (0, 1))
                 )
                 for a, b in zip(parts[::2], parts[1::2], strict=True)
             ]
@@ -363,10 +385,11 @@ def totals(_: Any, vector: Any) -> Any:
 @intrinsic(prefer_literal=True)
 def quarters(_: Any, vector: Any, count: Any) -> Any:
     """The first `count` quarters of a vector. LLVM drops the work that went into the others."""
-    result = Vector(vector.dtype, vector.parts // 4 * count.literal_value)
+    result = Vector(vector.dtype, vector.runs // 4 * count.literal_value)
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return cgutils.pack_array(builder, cgutils.unpack_tuple(builder, args[0])[: result.parts])
+        split = cgutils.unpack_tuple if result.lanes == vector.lanes else _runs
+        return cgutils.pack_array(builder, split(builder, args[0])[: result.parts])
 
     return result(vector, count), emit
 
@@ -376,7 +399,7 @@ def part(_: Any, vector: Any, number: Any) -> Any:
     """One run of LANES elements, by its number."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        parts = cgutils.unpack_tuple(builder, args[0])
+        parts = _runs(builder, args[0])
         chosen = parts[0]
         for i, other in enumerate(parts[1:], start=1):
             chosen = builder.select(
