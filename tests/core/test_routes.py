@@ -26,6 +26,8 @@ OPTIONS = [
     {"persistent": True, "gibbs_steps": 2, "sample_visible": False},
     {"centered": True, "penalty": SquaredError()},
     {"penalty": Competitive(winner="random"), "momentum": 0},
+    {"centered": True, "sample_visible": False, "momentum": 0},
+    {"centered": True, "persistent": True, "weight_decay": 0.1},
 ]
 
 

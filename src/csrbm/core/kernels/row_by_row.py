@@ -4,6 +4,8 @@ Nothing is laid out anew after a step, and without momentum or decay only the ro
 change. That suits small batches and small layers. The code is kept short, to compile quickly.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from csrbm.core.arrays import Array
@@ -18,12 +20,25 @@ from csrbm.core.kernels.state import (
     DRIVE,
     ERROR,
     NEGATIVE,
+    OFFSET_RATE,
     POSITIVE,
     SAMPLE,
     STATES,
     Batches,
     Training,
 )
+
+
+class _Centring(NamedTuple):
+    """For the centred gradient G = <v (q - lambda)> - <v_k (q_k - lambda)> - outer(mu, g_c).
+
+    In the ordinary model's biases, the step also takes G @ lambda from b, and mu @ G from c.
+    """
+
+    mu: Array
+    lambdas: Array
+    signal: Array  # one row's, less lambda
+    slope: Array  # g_c times the rate, of the rows so far
 
 
 @part_of_kernel
@@ -65,9 +80,23 @@ def _decay(step: Array, momentum: float, shrink: float, parameter: Array) -> Non
         simd.store_first(step, j, left, maths.flushed(new))
 
 
+@part_of_kernel
+def _dot(first: Array, second: Array) -> float:
+    total = first.dtype.type(0)
+    for j in range(len(first)):
+        total += first[j] * second[j]
+    return total
+
+
 @kernel
 def _run(
-    first_half: int, stop: int, batches: Batches, training: Training, visible: Array, nonzeros: Rows
+    first_half: int,
+    stop: int,
+    batches: Batches,
+    training: Training,
+    visible: Array,
+    nonzeros: Rows,
+    centring: _Centring | None,
 ) -> None:
     """`visible` is a buffer for a batch, and `nonzeros` for those of the data and fantasies."""
     source, order, rates, keys, hidden, positive = batches
@@ -126,18 +155,42 @@ def _run(
             _decay(steps.hidden_bias, momentum, zero, hidden_bias)
             for i in range(n_rows + n_chains):
                 if i < n_rows:
-                    place, signal = i, positive[i]
+                    place, row, signal = i, source[order[first + i]], positive[i]
                     scale = rate / rates.dtype.type(n_rows)
                 else:
-                    place, signal = size + i - n_rows, hidden[NEGATIVE, i - n_rows]
+                    chain = i - n_rows
+                    place, row, signal = size + chain, visible[chain], hidden[NEGATIVE, chain]
                     scale = -rate / rates.dtype.type(n_chains)
-                add_scaled(steps.hidden_bias, start, scale, signal)
+                of_visible, of_hidden = one, one  # the row's shares in the biases' steps
+                if centring is not None:
+                    for j in range(len(signal)):
+                        centring.signal[j] = signal[j] - centring.lambdas[j]
+                    signal = centring.signal
+                    add_scaled(centring.slope, start, scale, signal)
+                    of_visible -= _dot(signal, centring.lambdas)
+                    of_hidden -= _dot(row, centring.mu)
+                add_scaled(steps.hidden_bias, start, of_hidden * scale, signal)
                 for k in range(
                     np.uintp(nonzeros.bounds[place, 0]), np.uintp(nonzeros.bounds[place, 1])
                 ):
                     unit, factor = nonzeros.columns[k], scale * nonzeros.values[k]
-                    steps.visible_bias[unit] += factor
+                    steps.visible_bias[unit] += of_visible * factor
                     add_scaled(target, unit * len(signal), factor, signal)
+            if centring is not None:
+                mu, lambdas, _, slope = centring
+                for j in range(len(mu)):
+                    add_scaled(target, j * len(slope), -mu[j], slope)
+                add_scaled(steps.visible_bias, start, _dot(slope, lambdas), mu)
+                add_scaled(steps.hidden_bias, start, _dot(mu, mu), slope)
+                slope[:] = 0
+                # The offsets follow the batch's means.
+                pace = rates.dtype.type(OFFSET_RATE)
+                _decay(mu, one, pace, mu)
+                _decay(lambdas, one, pace, lambdas)
+                pace /= rates.dtype.type(n_rows)
+                for i in range(n_rows):
+                    add_scaled(mu, start, pace, source[order[first + i]])
+                    add_scaled(lambdas, start, pace, hidden[POSITIVE, i])
             if all_rows_move:
                 add_scaled(weights, start, one, steps.weights)
             add_scaled(visible_bias, start, one, steps.visible_bias)
@@ -147,12 +200,17 @@ def _run(
 class RowByRow:
     """The route for small batches and small layers. The last batch may be short."""
 
-    def __init__(self, training: Training) -> None:
+    def __init__(self, training: Training, offsets: tuple[Array, Array] | None) -> None:
         weights, size = training.parameters.weights, training.batch_size
         if not (training.momentum or training.weight_decay):
             training.steps.weights[:] = 0  # the weights then move without it
         self._training, self._visible = training, np.empty((size, len(weights)), weights.dtype)
         self._nonzeros = rows.empty(2 * size, len(weights), weights.dtype)
+        self._centring = offsets and _Centring(
+            *offsets, *np.zeros((2, *offsets[1].shape), weights.dtype)
+        )
 
     def __call__(self, first_half: int, stop: int, batches: Batches) -> None:
-        _run(first_half, stop, batches, self._training, self._visible, self._nonzeros)
+        _run(
+            first_half, stop, batches, self._training, self._visible, self._nonzeros, self._centring
+        )

@@ -5,8 +5,8 @@ a sparse product needs. These intrinsics emit portable LLVM vector code, which L
 AVX2, AVX-512 or NEON. Arrays must be C-contiguous; offsets count elements and are not checked.
 A pointer from `on_stack` or `pointer` can stand for an array.
 
-The kernels count in runs of LANES numbers. A 512-bit register holds two runs, which changes the layout
-of no array.
+The kernels count in runs of LANES numbers. A 512-bit register holds two runs, so the arrays are
+laid out alike at either width.
 """
 
 import operator

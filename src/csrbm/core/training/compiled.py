@@ -61,15 +61,15 @@ def choose_route(
         sample_visible=settings.sample_visible,
         background=background,
     )
+    centre = (offsets.visible, offsets.hidden) if settings.centered else None
     if settings.batch_size <= FEW_ROWS or layer.is_small:
-        return None if settings.centered else RowByRow(training)
+        return RowByRow(training, centre)
     weights = Packed(layer.weights, may_round=True)
     # The choice must outlast this call, in which the weights may come to be rounded or not.
     marks = np.abs(first_batch - background)
     is_sparse = Batch(marks).density <= products.MAX_SPARSE_DENSITY
     if settings.sample_visible and (weights.may_round or is_sparse):
         may_round_signals = is_sparse or not products.has_faint_columns(marks)
-        centre = (offsets.visible, offsets.hidden) if settings.centered else None
         return LaidOut(training, weights, may_round_signals, centre)
     return None
 
