@@ -74,6 +74,7 @@ OPTIONS = [
     {},
     {"gibbs_steps": 3, "weight_decay": 0.1},
     {"persistent": True},
+    {"dropout": 0.3},
     {"persistent": True, "gibbs_steps": 2, "sample_visible": False},
     {"centered": True, "penalty": SquaredError()},
     {"penalty": Competitive("cosine_log")},

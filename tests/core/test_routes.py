@@ -28,6 +28,8 @@ OPTIONS = [
     {"penalty": Competitive(winner="random"), "momentum": 0},
     {"centered": True, "sample_visible": False, "momentum": 0},
     {"centered": True, "persistent": True, "weight_decay": 0.1},
+    {"dropout": 0.3, "gibbs_steps": 2, "centered": True},
+    {"dropout": 0.5, "gibbs_steps": 2, "persistent": True, "penalty": Competitive()},
 ]
 
 
@@ -80,7 +82,7 @@ def test_a_falling_rate_acts_alike(monkeypatch, batch_size):
     assert_as_the_separate_operations(monkeypatch, model, rows_of(9), lambda m: m.layer_.parameters)
 
 
-@pytest.mark.parametrize("options", [*OPTIONS[1:5], OPTIONS[6]], ids=str)
+@pytest.mark.parametrize("options", [*OPTIONS[1:5], OPTIONS[6], *OPTIONS[-2:]], ids=str)
 @pytest.mark.parametrize("background", [0, 1])
 def test_pauses_threads_and_sparse_rows_change_no_bit(batch_size, options, background):
     X = np.abs(background - rows_of(37))

@@ -10,7 +10,7 @@ import numpy as np
 
 from csrbm.core.arrays import Array
 from csrbm.core.kernels import maths, rows, simd
-from csrbm.core.kernels.elementwise import add_scaled, draw_rows, logistic_rows
+from csrbm.core.kernels.elementwise import add_scaled, draw_rows, drop_rows, logistic_rows
 from csrbm.core.kernels.jit import inlined, pasted
 from csrbm.core.kernels.panels import (
     LINE,
@@ -185,7 +185,7 @@ def run(
         buffers.totals[ERROR, first + i] = 0
 
     # The negative phase. With persistent chains, a first pass gives only the reconstruction error.
-    is_persistent, n_keys = len(chains) > 0, 0
+    is_persistent, n_keys = len(chains) > 0, np.intp(training.dropout != 0)
     for step in range(training.gibbs_steps + is_persistent):
         states = hidden[STATES]
         if is_persistent and step == 1:
@@ -193,6 +193,8 @@ def run(
         else:
             draw_rows(states, hidden[NEGATIVE if step else POSITIVE], first, stop, keys[n_keys])
             n_keys += 1
+        if training.dropout:
+            drop_rows(states, states, first, stop, training.dropout, keys[0])
         count = first * slot(n_hidden)
         for i in range(first, stop):
             count = compress_row(states[i], one, buffers.hidden, i, count, np.intp(0))

@@ -68,6 +68,17 @@ def draw_rows(result: Array, chances: Array, first: int, stop: int, key: np.uint
         simd.store_first(result, at, end - at, few)
 
 
+@part_of_kernel
+def drop_rows(
+    result: Array, values: Array, first: int, stop: int, rate: float, key: np.uint64
+) -> None:
+    """values * mask, in these rows. The mask is what `draw_rows` gives for chances of 1 - rate."""
+    end, chances = stop * values.shape[1], (1 - rate) + simd.zeros(values, ONE)
+    for at in range(first * values.shape[1], end, LANES):
+        kept = simd.load_first(values, at, end - at, ONE) * maths.draws(chances, at, key)
+        simd.store_first(result, at, end - at, kept)
+
+
 @threaded
 def bernoulli(part: int, n_parts: int, result: Array, chances: Array, key: np.uint64) -> None:
     first, stop = share(len(chances), part, n_parts)

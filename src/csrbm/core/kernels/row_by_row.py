@@ -10,7 +10,7 @@ import numpy as np
 
 from csrbm.core.arrays import Array
 from csrbm.core.kernels import maths, rows, simd
-from csrbm.core.kernels.elementwise import add_scaled, draw_rows, logistic_rows
+from csrbm.core.kernels.elementwise import add_scaled, draw_rows, drop_rows, logistic_rows
 from csrbm.core.kernels.jit import kernel, part_of_kernel
 from csrbm.core.kernels.panels import load_strip
 from csrbm.core.kernels.rows import Rows, compress_row, slot
@@ -99,7 +99,7 @@ def _run(
     centring: _Centring | None,
 ) -> None:
     """`visible` is a buffer for a batch, and `nonzeros` for those of the data and fantasies."""
-    source, order, rates, keys, hidden, positive = batches
+    source, order, rates, keys, hidden, _ = batches
     weights, visible_bias, hidden_bias = training.parameters
     steps, chains, size = training.steps, training.chains, training.batch_size
     zero, one, start = rates.dtype.type(0), rates.dtype.type(1), np.intp(0)
@@ -107,7 +107,7 @@ def _run(
         update = half // 2
         first = update * size
         n_rows = min(size, len(order) - first)
-        n_chains = len(chains) or n_rows
+        n_chains, mask = len(chains) or n_rows, (training.dropout, keys[update, 0])
         if half % 2 == SAMPLE:
             # The positive phase, and the reconstruction.
             drive, q, states = hidden[DRIVE][:n_rows], hidden[POSITIVE], hidden[STATES]
@@ -115,7 +115,12 @@ def _run(
                 here, coming = order[first + i], order[min(first + i + 1, len(order) - 1)]
                 _up(drive[i], source[here], weights, nonzeros, i, (coming - here) * source.shape[1])
             logistic_rows(q, drive, training.up_gain, hidden_bias)
-            draw_rows(states, q, start, n_rows, keys[update, 0])
+            n_keys = np.intp(training.dropout != 0)
+            draw_rows(states, q, start, n_rows, keys[update, n_keys])
+            n_keys += 1
+            if training.dropout:
+                drop_rows(states, states, start, n_rows, *mask)
+                drop_rows(chains, chains, start, len(chains), *mask)
             _down(visible, states[:n_rows], weights)
             logistic_rows(visible, visible[:n_rows], training.down_gain, visible_bias)
             for i in range(n_rows):
@@ -128,11 +133,13 @@ def _run(
                 training.totals[ACTIVATION] += activation
 
             # The negative phase.
-            q_k, fantasy, n_keys = hidden[NEGATIVE][:n_chains], visible[:n_chains], 1
+            q_k, fantasy = hidden[NEGATIVE][:n_chains], visible[:n_chains]
             for step in range(training.gibbs_steps):
                 if step:
                     draw_rows(states, q_k, start, n_chains, keys[update, n_keys])
                     n_keys += 1
+                    if training.dropout:
+                        drop_rows(states, states, start, n_chains, *mask)
                 if step or len(chains):
                     _down(fantasy, states[:n_chains] if step else chains, weights)
                     logistic_rows(fantasy, fantasy, training.down_gain, visible_bias)
@@ -147,6 +154,11 @@ def _run(
 
         else:
             rate, momentum, decay = rates[update], training.momentum, training.weight_decay
+            positive = batches.positive
+            if training.dropout:  # q itself stays whole, for centring's offsets
+                positive = hidden[STATES]
+                drop_rows(positive, batches.positive, start, n_rows, *mask)
+                drop_rows(hidden[NEGATIVE], hidden[NEGATIVE], start, n_chains, *mask)
             all_rows_move = momentum != 0 or decay != 0
             target = steps.weights if all_rows_move else weights
             if all_rows_move:

@@ -31,6 +31,7 @@ class Training(NamedTuple):
     down_gain: float
     momentum: float
     weight_decay: float
+    dropout: float
     batch_size: int
     gibbs_steps: int
     sample_visible: bool
@@ -43,6 +44,6 @@ class Batches(NamedTuple):
     source: Array
     order: Array
     rates: Array
-    keys: Array  # a row for each update, with a random key for each layer that it samples
+    keys: Array  # a row for each update, with a key for dropout's mask and for each layer's draw
     hidden: Array  # which SAMPLE fills
     positive: Array  # which STEP takes for q

@@ -6,7 +6,7 @@ import numpy as np
 
 from csrbm.core.arrays import Array
 from csrbm.core.kernels import chain, gradients, maths, panels, rows
-from csrbm.core.kernels.elementwise import add_scaled, take_momentum_step
+from csrbm.core.kernels.elementwise import add_scaled, drop_rows, take_momentum_step
 from csrbm.core.kernels.jit import kernel, part_of_kernel
 from csrbm.core.kernels.products import Packed
 from csrbm.core.kernels.simd import LANES
@@ -17,6 +17,7 @@ from csrbm.core.kernels.state import (
     OFFSET_RATE,
     POSITIVE,
     SAMPLE,
+    STATES,
     Batches,
     Training,
 )
@@ -82,8 +83,12 @@ def _run(
                 training.totals[ERROR] += buffers.totals[ERROR, i]
                 training.totals[ACTIVATION] += buffers.totals[ACTIVATION, i]
         else:
-            both_phases = batches.positive, batches.hidden[NEGATIVE]
-            run_parts(team, call_of(_FILL, (both_phases, scales, signals)))
+            positive, negative = batches.positive, batches.hidden[NEGATIVE]
+            if training.dropout:  # q itself stays whole, for centring's offsets
+                positive, mask = batches.hidden[STATES], (training.dropout, batches.keys[update, 0])
+                drop_rows(positive, batches.positive, np.intp(0), size, *mask)
+                drop_rows(negative, negative, np.intp(0), size, *mask)
+            run_parts(team, call_of(_FILL, ((positive, negative), scales, signals)))
             visible = batches.source, index, words, training.background, turned, transposed, means
             run_parts(team, call_of(_TRANSPOSE, visible))
 

@@ -53,9 +53,10 @@ def choose_route(
         chains=chains,
         totals=totals,
         up_gain=real(layer.up_gain),
-        down_gain=real(layer.down_gain),
+        down_gain=real(layer.down_gain / (1 - settings.dropout)),  # as in `DropoutLayer`
         momentum=real(settings.momentum),
         weight_decay=real(settings.weight_decay),
+        dropout=real(settings.dropout),
         batch_size=settings.batch_size,
         gibbs_steps=settings.gibbs_steps,
         sample_visible=settings.sample_visible,

@@ -38,14 +38,14 @@ class TrainingSettings:
 
     @property
     def has_plain_chains(self) -> bool:
-        """One for each row of a batch, with no tempering, dropout or corruption."""
-        is_damaged = self.dropout or self.corruption
-        return self.chain_count == self.batch_size and self.n_temperatures == 1 and not is_damaged
+        """One for each row of a batch, with no tempering or corruption."""
+        is_one_each = self.chain_count == self.batch_size and self.n_temperatures == 1
+        return is_one_each and not self.corruption
 
     @property
     def n_draws(self) -> int:
-        """How many times one update with plain chains samples a layer."""
-        return self.gibbs_steps * (1 + self.sample_visible) + self.persistent
+        """How many times one update with plain chains samples a layer, or dropout's mask."""
+        return self.gibbs_steps * (1 + self.sample_visible) + self.persistent + bool(self.dropout)
 
     def rate_after(self, n_updates: int) -> float:
         if self.last_update is None:
