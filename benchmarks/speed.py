@@ -7,7 +7,6 @@ Peers that are not installed are named and left out. docs/performance.md has the
 import itertools
 import operator
 import os
-import statistics
 import time
 import tracemalloc
 from collections.abc import Callable
@@ -28,6 +27,7 @@ from csrbm.data import idx, sources
 
 EPOCHS, BATCH, SIZES = 5, PLAIN["batch_size"], (16, 100, 500)
 ROWS, SHORT_EPOCHS = 15_000, 3  # for the tables with many rows
+FEW_ROWS = 5000  # for fits with small batches
 
 
 def fashion_mnist() -> Array:
@@ -60,10 +60,7 @@ def peers(units: int, X: Array, epochs: int) -> dict[str, Callable[[], Any]]:
         import torch_peer
 
         fit = partial(torch_peer.fit, n_components=units, momentum=PLAIN["momentum"], **settings)
-        precisions = {"PyTorch": X.dtype.name}
-        if torch_peer.has_quick_bfloat16():
-            precisions["PyTorch in bfloat16"] = "bfloat16"
-        for name, precision in precisions.items():
+        for name, precision in torch_peer.precisions(X).items():
             fit(X[:BATCH], precision)  # it chooses its routines on the first call
             runs[name] = partial(fit, X, precision)
     return runs
@@ -103,18 +100,36 @@ def data(repeats: int) -> Table:
 def options(repeats: int) -> Table:
     X = mnist()[0][:ROWS]
     changes: dict[str, dict[str, Any]] = {
-        "None": {},
         "Centring": {"centered": True},
         "Dropout": {"dropout": 0.2},
         "Squared-error penalty": {"penalty": SquaredError()},
         "Competitive rule": {"penalty": Competitive()},
     }
+    few, one_row = X[:FEW_ROWS], {"epochs": SHORT_EPOCHS, "batch_size": 1, "momentum": 0}
     columns = []
     for units in (100, 500):
-        runs = {name: ours(units, X, SHORT_EPOCHS, **change) for name, change in changes.items()}
-        times = medians(runs, repeats)
-        columns.append([f"{t / times['None']:.2f}" for t in times.values()])
-    return [["Change", "100 units", "500 units"], *map(list, zip(changes, *columns, strict=True))]
+        # Each baseline, and then the fits that are compared with it.
+        groups = [
+            {
+                name: ours(units, X, SHORT_EPOCHS, **change)
+                for name, change in ({"Plain": {}} | changes).items()
+            },
+            {
+                "Plain, batches of one": ours(units, few, **one_row),
+                "Competitive rule": ours(units, few, penalty=Competitive(), **one_row),
+            },
+            {
+                "BernoulliRBM's defaults": partial(BernoulliRBM(units, random_state=0).fit, few),
+                "RBM's defaults": partial(RBM(units, random_state=0).fit(few).fit, few),
+            },
+        ]
+        ratios = {}
+        for runs in groups:
+            (baseline, unit), *others = medians(runs, repeats).items()
+            ratios |= {(name, baseline): f"{t / unit:.2f}" for name, t in others}
+        columns.append(ratios)
+    rows = [[*names, *(column[names] for column in columns)] for names in columns[0]]
+    return [["Fit", "Baseline", "100 units", "500 units"], *rows]
 
 
 def batches(repeats: int) -> Table:
@@ -198,15 +213,28 @@ def svm(repeats: int) -> Table:
 
 
 def fine_tuning(repeats: int) -> Table:
-    (X, y), n_epochs = mnist(), 3
-    stack = FrozenEstimator(DBM((500, 200), n_iter=1, random_state=0, **PLAIN).fit(X))
-    classifier = DeepClassifier(stack, n_iter=1, batch_size=BATCH).fit(X[:2000], y[:2000])
-    epochs = classifier.set_params(n_iter=n_epochs).fit_epochs(X, y)
-    first, *later = (seconds(partial(next, epochs)) for _ in range(n_epochs))
-    mlp = MLPClassifier((500, 200), activation="logistic", batch_size=BATCH, max_iter=n_epochs)
-    own, theirs = statistics.mean(later), seconds(partial(mlp.fit, X, y)) / n_epochs
-    cells = [f"{value:.2f}" for value in (own, theirs, theirs / own, first - own)]
-    return [["DeepClassifier", "MLPClassifier", "Ratio", "Mean-field inference, once"], cells]
+    X, y = (array[:ROWS] for array in mnist())
+    dbm = DBM((500, 200), n_iter=1, random_state=0, **PLAIN).fit(X)
+    noise = {"dropout": 0.2, "input_dropout": 0.2}
+    classifier = DeepClassifier(FrozenEstimator(dbm), n_iter=repeats + 1, batch_size=BATCH, **noise)
+    mlp = MLPClassifier((500, 200), activation="logistic", batch_size=BATCH)
+    epochs = {  # each call runs one more
+        "DeepClassifier": partial(next, classifier.fit_epochs(X, y)),
+        "MLPClassifier": partial(mlp.partial_fit, X, y, classes=np.unique(y)),
+    }
+    if installed("torch"):
+        import torch_peer
+
+        inputs = np.hstack([X, dbm.transform(X)])
+        for name, precision in torch_peer.precisions(X).items():
+            run = torch_peer.fine_tune(inputs, y, precision, (500, 200), BATCH, **noise)
+            epochs[name] = partial(next, run)
+    for first_epoch in epochs.values():  # which compiles, and infers the DBM's extra inputs
+        first_epoch()
+    times = medians(epochs, repeats)
+    own = times["DeepClassifier"]
+    rows = [[name, f"{t:.2f}", f"{t / own:.1f}"] for name, t in times.items()]
+    return [["Network", "Epoch (s)", "Over csrbm's"], *rows]
 
 
 def scaling(repeats: int) -> Table:

@@ -1,7 +1,9 @@
-"""An RBM in a few lines of PyTorch, which makes the same update as csrbm's plain fit."""
+"""csrbm's plain fit of an RBM, and its fine-tuning, each in a few lines of PyTorch."""
 
 import timeit
+from collections.abc import Iterator
 from functools import cache, partial
+from itertools import pairwise
 
 import torch
 
@@ -18,6 +20,12 @@ def has_quick_bfloat16() -> bool:
     if not (is_quick := low < 2 * full):
         print("(bfloat16 is slow on this CPU, and is left out)")
     return is_quick
+
+
+def precisions(X: Array) -> dict[str, str]:
+    """Those that are worth timing on this CPU, by the contender's name."""
+    low = {"PyTorch in bfloat16": "bfloat16"} if has_quick_bfloat16() else {}
+    return {"PyTorch": X.dtype.name, **low}
 
 
 @torch.inference_mode()
@@ -50,3 +58,29 @@ def fit(
             for parameter, step, total in zip(parameters, steps, sums, strict=True):
                 parameter += step.mul_(momentum).add_(total, alpha=learning_rate / len(v))
     return parameters
+
+
+def fine_tune(
+    X: Array,
+    y: Array,
+    precision: str,
+    sizes: tuple[int, ...],
+    batch_size: int,
+    dropout: float,
+    input_dropout: float,
+) -> Iterator[float]:
+    """Train sigmoid layers under a softmax with Adam. Yields the last loss of each epoch."""
+    data, labels, nn = torch.from_numpy(X), torch.tensor(y, dtype=torch.long), torch.nn
+    network, widths = nn.Sequential(nn.Dropout(input_dropout)), (X.shape[1], *sizes)
+    for n_inputs, n_outputs in pairwise(widths):
+        network.extend([nn.Linear(n_inputs, n_outputs), nn.Sigmoid(), nn.Dropout(dropout)])
+    network.append(nn.Linear(widths[-1], int(labels.max()) + 1))
+    optimiser = torch.optim.AdamW(network.parameters(), fused=True)
+    while True:
+        for index in torch.randperm(len(data)).split(batch_size):
+            with torch.autocast("cpu", torch.bfloat16, enabled=precision == "bfloat16"):
+                loss = nn.functional.cross_entropy(network(data[index]), labels[index])
+            optimiser.zero_grad()
+            loss.backward()
+            optimiser.step()
+        yield loss.item()
