@@ -145,6 +145,7 @@ def run(
     training: Training,
     copies: Copies,
     buffers: Buffers,
+    dropout: float | None,
 ) -> None:
     """Fill `batches.hidden` and the buffers for one update."""
     source, hidden, keys = batches.source, batches.hidden, batches.keys[update]
@@ -185,7 +186,7 @@ def run(
         buffers.totals[ERROR, first + i] = 0
 
     # The negative phase. With persistent chains, a first pass gives only the reconstruction error.
-    is_persistent, n_keys = len(chains) > 0, np.intp(training.dropout != 0)
+    is_persistent, n_keys = len(chains) > 0, np.intp(dropout is not None)
     for step in range(training.gibbs_steps + is_persistent):
         states = hidden[STATES]
         if is_persistent and step == 1:
@@ -193,8 +194,8 @@ def run(
         else:
             draw_rows(states, hidden[NEGATIVE if step else POSITIVE], first, stop, keys[n_keys])
             n_keys += 1
-        if training.dropout:
-            drop_rows(states, states, first, stop, training.dropout, keys[0])
+        if dropout is not None:
+            drop_rows(states, states, first, stop, dropout, keys[0])
         count = first * slot(n_hidden)
         for i in range(first, stop):
             count = compress_row(states[i], one, buffers.hidden, i, count, np.intp(0))

@@ -97,8 +97,12 @@ def _run(
     visible: Array,
     nonzeros: Rows,
     centring: _Centring | None,
+    dropout: float | None,
 ) -> None:
-    """`visible` is a buffer for a batch, and `nonzeros` for those of the data and fantasies."""
+    """`visible` is a buffer for a batch, and `nonzeros` for those of the data and fantasies.
+
+    An option that is None costs no time to compile.
+    """
     source, order, rates, keys, hidden, _ = batches
     weights, visible_bias, hidden_bias = training.parameters
     steps, chains, size = training.steps, training.chains, training.batch_size
@@ -107,7 +111,7 @@ def _run(
         update = half // 2
         first = update * size
         n_rows = min(size, len(order) - first)
-        n_chains, mask = len(chains) or n_rows, (training.dropout, keys[update, 0])
+        n_chains, mask_key = len(chains) or n_rows, keys[update, 0]
         if half % 2 == SAMPLE:
             # The positive phase, and the reconstruction.
             drive, q, states = hidden[DRIVE][:n_rows], hidden[POSITIVE], hidden[STATES]
@@ -115,12 +119,12 @@ def _run(
                 here, coming = order[first + i], order[min(first + i + 1, len(order) - 1)]
                 _up(drive[i], source[here], weights, nonzeros, i, (coming - here) * source.shape[1])
             logistic_rows(q, drive, training.up_gain, hidden_bias)
-            n_keys = np.intp(training.dropout != 0)
+            n_keys = np.intp(dropout is not None)
             draw_rows(states, q, start, n_rows, keys[update, n_keys])
             n_keys += 1
-            if training.dropout:
-                drop_rows(states, states, start, n_rows, *mask)
-                drop_rows(chains, chains, start, len(chains), *mask)
+            if dropout is not None:
+                drop_rows(states, states, start, n_rows, dropout, mask_key)
+                drop_rows(chains, chains, start, len(chains), dropout, mask_key)
             _down(visible, states[:n_rows], weights)
             logistic_rows(visible, visible[:n_rows], training.down_gain, visible_bias)
             for i in range(n_rows):
@@ -138,8 +142,8 @@ def _run(
                 if step:
                     draw_rows(states, q_k, start, n_chains, keys[update, n_keys])
                     n_keys += 1
-                    if training.dropout:
-                        drop_rows(states, states, start, n_chains, *mask)
+                    if dropout is not None:
+                        drop_rows(states, states, start, n_chains, dropout, mask_key)
                 if step or len(chains):
                     _down(fantasy, states[:n_chains] if step else chains, weights)
                     logistic_rows(fantasy, fantasy, training.down_gain, visible_bias)
@@ -155,10 +159,10 @@ def _run(
         else:
             rate, momentum, decay = rates[update], training.momentum, training.weight_decay
             positive = batches.positive
-            if training.dropout:  # q itself stays whole, for centring's offsets
+            if dropout is not None:  # q itself stays whole, for centring's offsets
                 positive = hidden[STATES]
-                drop_rows(positive, batches.positive, start, n_rows, *mask)
-                drop_rows(hidden[NEGATIVE], hidden[NEGATIVE], start, n_chains, *mask)
+                drop_rows(positive, batches.positive, start, n_rows, dropout, mask_key)
+                drop_rows(hidden[NEGATIVE], hidden[NEGATIVE], start, n_chains, dropout, mask_key)
             all_rows_move = momentum != 0 or decay != 0
             target = steps.weights if all_rows_move else weights
             if all_rows_move:
@@ -212,17 +216,17 @@ def _run(
 class RowByRow:
     """The route for small batches and small layers. The last batch may be short."""
 
-    def __init__(self, training: Training, offsets: tuple[Array, Array] | None) -> None:
+    def __init__(
+        self, training: Training, offsets: tuple[Array, Array] | None, dropout: float | None
+    ) -> None:
         weights, size = training.parameters.weights, training.batch_size
         if not (training.momentum or training.weight_decay):
             training.steps.weights[:] = 0  # the weights then move without it
         self._training, self._visible = training, np.empty((size, len(weights)), weights.dtype)
         self._nonzeros = rows.empty(2 * size, len(weights), weights.dtype)
-        self._centring = offsets and _Centring(
-            *offsets, *np.zeros((2, *offsets[1].shape), weights.dtype)
-        )
+        buffers = np.zeros((2, weights.shape[1]), weights.dtype)
+        self._options = None if offsets is None else _Centring(*offsets, *buffers), dropout
 
     def __call__(self, first_half: int, stop: int, batches: Batches) -> None:
-        _run(
-            first_half, stop, batches, self._training, self._visible, self._nonzeros, self._centring
-        )
+        buffers = self._visible, self._nonzeros
+        _run(first_half, stop, batches, self._training, *buffers, *self._options)

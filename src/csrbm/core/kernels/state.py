@@ -31,7 +31,6 @@ class Training(NamedTuple):
     down_gain: float
     momentum: float
     weight_decay: float
-    dropout: float
     batch_size: int
     gibbs_steps: int
     sample_visible: bool

@@ -69,6 +69,7 @@ def _run(
     buffers: chain.Buffers,
     gradient: _Gradient,
     centring: gradients.Centring | None,
+    dropout: float | None,
     team: Array,
 ) -> int:
     """Returns the first half that it has not run: it stops once the copies need another scale."""
@@ -78,14 +79,14 @@ def _run(
         update = half // 2
         index = batches.order[update * size : (update + 1) * size]
         if half % 2 == SAMPLE:
-            run_parts(team, call_of(_CHAIN, (batches, update, training, copies, buffers)))
+            run_parts(team, call_of(_CHAIN, (batches, update, training, copies, buffers, dropout)))
             for i in range(size):
                 training.totals[ERROR] += buffers.totals[ERROR, i]
                 training.totals[ACTIVATION] += buffers.totals[ACTIVATION, i]
         else:
             positive, negative = batches.positive, batches.hidden[NEGATIVE]
-            if training.dropout:  # q itself stays whole, for centring's offsets
-                positive, mask = batches.hidden[STATES], (training.dropout, batches.keys[update, 0])
+            if dropout is not None:  # q itself stays whole, for centring's offsets
+                positive, mask = batches.hidden[STATES], (dropout, batches.keys[update, 0])
                 drop_rows(positive, batches.positive, np.intp(0), size, *mask)
                 drop_rows(negative, negative, np.intp(0), size, *mask)
             run_parts(team, call_of(_FILL, ((positive, negative), scales, signals)))
@@ -123,9 +124,10 @@ class LaidOut:
         weights: Packed,
         may_round_signals: bool,
         offsets: tuple[Array, Array] | None,
+        dropout: float | None,
     ) -> None:
         self._training, self._weights, self._offsets = training, weights, offsets
-        self._may_round_signals = may_round_signals
+        self._may_round_signals, self._dropout = may_round_signals, dropout
         self._team = current_team()  # for which the buffers are made
         self._allocate()
 
@@ -164,6 +166,7 @@ class LaidOut:
                 self._buffers,
                 self._gradient,
                 self._centring,
+                self._dropout,
                 self._team,
             )
             if self._weights.rescale():

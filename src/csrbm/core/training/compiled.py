@@ -56,22 +56,22 @@ def choose_route(
         down_gain=real(layer.down_gain / (1 - settings.dropout)),  # as in `DropoutLayer`
         momentum=real(settings.momentum),
         weight_decay=real(settings.weight_decay),
-        dropout=real(settings.dropout),
         batch_size=settings.batch_size,
         gibbs_steps=settings.gibbs_steps,
         sample_visible=settings.sample_visible,
         background=background,
     )
     centre = (offsets.visible, offsets.hidden) if settings.centered else None
+    dropout = real(settings.dropout) if settings.dropout else None
     if settings.batch_size <= FEW_ROWS or layer.is_small:
-        return RowByRow(training, centre)
+        return RowByRow(training, centre, dropout)
     weights = Packed(layer.weights, may_round=True)
     # The choice must outlast this call, in which the weights may come to be rounded or not.
     marks = np.abs(first_batch - background)
     is_sparse = Batch(marks).density <= products.MAX_SPARSE_DENSITY
     if settings.sample_visible and (weights.may_round or is_sparse):
         may_round_signals = is_sparse or not products.has_faint_columns(marks)
-        return LaidOut(training, weights, may_round_signals, centre)
+        return LaidOut(training, weights, may_round_signals, centre, dropout)
     return None
 
 
