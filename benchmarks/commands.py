@@ -35,7 +35,7 @@ COMMANDS = {
 
 
 def write_tables(n_rows: int, n_columns: int) -> None:
-    """Five factors lie behind the columns. A third are categories, and a tenth of cells are gaps."""
+    """The columns share five factors. A third are categories, and a tenth of cells are gaps."""
     rng = np.random.default_rng(0)
     shared = rng.normal(size=(n_rows, 5)) @ rng.normal(size=(5, n_columns))
     table = pd.DataFrame(shared + rng.normal(size=shared.shape)).round(2).add_prefix("x")

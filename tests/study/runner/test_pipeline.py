@@ -74,7 +74,7 @@ def test_the_table_tools_and_comments_rerun_nothing(project, file, addition):
 def test_the_papers_results_take_few_jobs_and_none_of_our_own(tmp_path):
     project = Project(tmp_path)
     jobs = project.planned("paper", "--config", "seeds=[0]")
-    assert jobs.total() <= 80 and jobs["train"] == 4 * 5 and jobs["fine_tune"] == 3
+    assert jobs.total() <= 80 and jobs["train"] == 4 * 5 and jobs["fine_tune"] == 4 * 2
     assert {"fig2", "fig3", "table1", "table2"} == set(jobs) & {*TARGETS, "write_report"}
     assert project.planned("figures/fig3.png").total() <= 15
 
