@@ -3,19 +3,15 @@
 Any run but the full one goes to a folder of its own name. The docs' figures are then redrawn, and
 their quotations refilled. The report holds every figure and typeset table, so one is kept as a
 file only if the docs show it.
-
-With `--split` in place of a folder, it publishes release 0.4.0's runs again, a trial at a time.
 """
 
 import shutil
 import sys
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import yaml
 from draw_figures import draw_all
 from quote_reference import REFERENCE, refill_pages, unshown
-from split_reference import split
 
 
 def publish(run: Path) -> None:
@@ -30,9 +26,7 @@ def publish(run: Path) -> None:
 
 
 if __name__ == "__main__":
-    with TemporaryDirectory() as scratch:
-        for run in split(Path(scratch)) if sys.argv[1] == "--split" else [Path(sys.argv[1])]:
-            publish(run)
+    publish(Path(sys.argv[1]))
     draw_all()
     refill_pages()
     for path in unshown():

@@ -12,6 +12,8 @@ from filelock import FileLock
 from csrbm import core
 from csrbm.core.kernels import panels
 
+pytestmark = pytest.mark.slow
+
 PROGRAM = """
 import numpy as np
 from csrbm.core import kernels

@@ -9,6 +9,8 @@ import pytest
 
 from csrbm.core.kernels import compiler, jit
 
+pytestmark = pytest.mark.slow
+
 OTHER_WIDTH = {"CSRBM_VECTOR_BITS": "256" if compiler.VECTOR_BITS == 512 else "512"}
 # Rounded weights, whose last strips fill one to four quarters, and then batches of one row.
 FITS = """

@@ -38,6 +38,7 @@ def test_the_own_data_example_is_a_valid_config(tmp_path, monkeypatch):
     assert config(example).run == "trees"
 
 
+@pytest.mark.slow
 def test_the_own_rule_page_goes_from_a_class_to_a_table(tmp_path):
     project = Project(tmp_path)
     for name, language in (("rules.py", "python"), ("mine.yaml", "yaml")):
@@ -47,6 +48,7 @@ def test_the_own_rule_page_goes_from_a_class_to_a_table(tmp_path):
         assert "Variance &" in (tmp_path / f"results/mine/tables/{table}.tex").read_text()
 
 
+@pytest.mark.slow
 def test_the_example_experiment_needs_only_what_the_page_says(tmp_path):
     project = Project(tmp_path, copy_sources=True)
     study = tmp_path / "src/csrbm/study"
@@ -96,6 +98,7 @@ def test_the_citation_names_this_version():
     assert citation["version"] == csrbm.__version__
 
 
+@pytest.mark.slow
 def test_the_catalogues_snakefile_plans_the_same_jobs(tmp_path):
     project = Project(tmp_path)
     jobs = project.planned(*TINY)

@@ -89,6 +89,7 @@ def test_a_rule_that_cannot_be_tried_is_refused(rules, rule, message):
         config(f"rule: '{rule}'")
 
 
+@pytest.mark.slow
 def test_a_rule_that_acts_on_the_weights_goes_through_every_claim(digits_run, tmp_path, rules):
     project = Project(tmp_path)
     (tmp_path / "results/digits").symlink_to(digits_run.results)

@@ -19,6 +19,7 @@ from csrbm.study.shared.store import Store
 from csrbm.study.shared.training import train
 
 
+@pytest.mark.slow
 def test_other_test_rows_alter_no_model_and_no_choice(tmp_path, digits, rng):
     project, found = Project(tmp_path), []
     test_rows = np.random.default_rng(0).permutation(600)[-100:]

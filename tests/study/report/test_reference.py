@@ -146,6 +146,7 @@ def test_verify_names_the_one_result_that_was_changed(tmp_path):
     assert summary.startswith("59 of 60") and "plain 500 rbf accuracy" in stray
 
 
+@pytest.mark.slow
 def test_redraw_needs_no_data_and_verify_needs_the_same_data(tmp_path):
     project = Project(tmp_path)
     project.run("redraw")

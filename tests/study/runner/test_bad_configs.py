@@ -13,6 +13,8 @@ from projects import TINY, Project
 from csrbm.study.runner import folder
 from csrbm.study.shared import locks
 
+pytestmark = pytest.mark.slow
+
 DISTORTED = "deep: {recipes: {standard: {distortion: {shift: 1}}}}"
 
 

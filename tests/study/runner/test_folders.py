@@ -11,6 +11,8 @@ from projects import TINY, Project
 
 from csrbm.study.runner import folder
 
+pytestmark = pytest.mark.slow
+
 EPOCHS = "--config", "training={epochs: 6}"
 
 
@@ -85,15 +87,8 @@ def test_one_target_under_new_settings_leaves_no_table_or_figure_of_the_old(proj
     assert "of an earlier config" in output.splitlines()[-2]
     assert yaml.safe_load((root / "provenance/config.yaml").read_bytes())["training"]["epochs"] == 6
     left = {path.stem for path in contents(root, *everything)}
-    assert left - {"deep_tuning"} == {
-        "fig2",
-        "lambdas",
-        "pixels",
-        "sweep",
-        "tuning",
-        "my notes",
-        "claims",
-    }
+    current = {"fig2", "lambdas", "pixels", "sweep", "tuning", "deep_tuning"}  # the last is empty
+    assert left == current | {"my notes", "claims"}
     jobs = project.planned(*TINY, *EPOCHS)
     assert (jobs["train"], jobs["pretrain"], jobs["fine_tune"]) == (0, 1, 1)
 

@@ -13,6 +13,8 @@ from projects import TINY, Project, collecting_job, wait_until
 
 from csrbm.study.runner import job
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):

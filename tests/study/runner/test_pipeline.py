@@ -10,6 +10,8 @@ from projects import DIGITS, Project
 
 from csrbm.study.experiments import TARGETS
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def project(digits_run, tmp_path_factory):

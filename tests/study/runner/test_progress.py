@@ -10,7 +10,10 @@ import sys
 import termios
 from contextlib import suppress
 
+import pytest
 from projects import TINY, Project
+
+pytestmark = pytest.mark.slow
 
 
 def on_a_terminal(project, *words):

@@ -9,6 +9,8 @@ import pytest
 import yaml
 from projects import TINY, Project
 
+pytestmark = pytest.mark.slow
+
 # Epochs, which retrain, and the SVM's C, which only rescores.
 CONFIGS = list(product([1, 4], [1, 30]))
 TABLES = ["tables/sweep.csv", "tables/fig2.csv"]

@@ -10,6 +10,8 @@ import yaml
 from filelock import FileLock
 from projects import TINY, Project, wait_until
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):

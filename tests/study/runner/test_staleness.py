@@ -18,6 +18,8 @@ from csrbm.study.shared.source_code import (
     without_prose,
 )
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):
@@ -50,7 +52,7 @@ def test_what_the_config_drops_leaves_the_current_results(project):
     stems = {path.stem for path in (root / "tables").iterdir()}
     assert (compute.to_dict(), stems) == (
         {"score": 1, "score_pixels": 1, "train": 1},
-        {"fig2", "lambdas", "pixels", "sweep", "tuning", "my notes"},
+        {"fig2", "lambdas", "pixels", "sweep", "tuning", "deep_tuning", "my notes"},
     )
     assert (root / "models/plain/h8/seed1.npz").exists()
 
