@@ -13,11 +13,20 @@ import pandas as pd
 from csrbm.reporting.typeset import listed, markdown, number
 from csrbm.study.paper.claims.verdicts import WORDS
 from csrbm.study.shared.collect import read_csv
+from csrbm.study.shared.published import DBM_ACCURACY
 
 ROOT = Path(__file__).parents[1]
 REFERENCE = ROOT / "results" / "reference"
 PAGES = [ROOT / "README.md", ROOT / "docs" / "results.md", ROOT / "docs" / "study.md"]
 _QUOTATION = re.compile(r"<!-- (\w+) -->\n.*?<!-- end -->", re.DOTALL)
+_STATEMENT = r"(?P<said>.*?)(?:, at (?P<size>\d+) units| \(recipe (?P<recipe>\w+)\))?$"
+_RECIPES = "standard", "descent"
+_ARMS = {
+    ("unpretrained", "plain"): "No pretraining",
+    ("dbm", "plain"): "Plain DBM",
+    ("dbm", "squared_error"): "Squared-error DBM",
+    ("dbm", "competitive"): "Competitive DBM",
+}
 _DERIVED = {".png", ".pdf", ".md", ".tex"}
 # The statements in verdicts.csv, reworded so that each can be read alone.
 _PLAINER = {
@@ -44,38 +53,53 @@ def _of_both_trials(reference: Path, table: str) -> list[pd.DataFrame]:
     return [read_csv(run / f"tables/{table}.csv") for run in (reference, reference / "tuned")]
 
 
-def _in_words(verdicts: pd.Series, sizes: pd.Series) -> str:
-    if sizes.isna().all():
-        return WORDS[verdicts.iloc[0]].capitalize()
-    groups = sizes.groupby(verdicts, sort=False)
-    return ". ".join(f"{WORDS[found].capitalize()} at {listed(own)}" for found, own in groups)
+def _in_words(own: pd.DataFrame) -> str:
+    if own["case"].isna().all():
+        return WORDS[own["verdict"].iloc[0]].capitalize()
+    word = "at" if own["case"].str.isdigit().all() else "under"
+    groups = own.groupby("verdict", sort=False)["case"]
+    return ". ".join(
+        f"{WORDS[found].capitalize()} {word} {listed(cases)}" for found, cases in groups
+    )
+
+
+def _by_statement(table: pd.DataFrame) -> dict[tuple[str, str], str]:
+    rows = table.query("origin == 'paper'")
+    parts = rows["statement"].str.extract(_STATEMENT)
+    rows = rows.assign(statement=parts["said"], case=parts["size"].fillna(parts["recipe"]))
+    return {key: _in_words(own) for key, own in rows.groupby(["claim", "statement"], sort=False)}
 
 
 def verdicts(run: Path) -> str:
-    """Give a row for each of the paper's statements, with its sizes gathered."""
-    matched, tuned = (
-        table.query("origin == 'paper'") for table in _of_both_trials(run, "verdicts")
-    )
-    rows = matched.merge(tuned, on=["claim", "statement"], suffixes=("_matched", "_tuned"))
-    rows["size"] = rows["statement"].str.extract(r", at (\d+) units$")
-    rows["statement"] = rows["statement"].str.replace(r", at \d+ units$", "", regex=True)
+    """Give a row for each of the paper's statements, with its sizes or its recipes gathered."""
+    matched, tuned = map(_by_statement, _of_both_trials(run, "verdicts"))
     table = [["Claim", "The paper says of the rule", "Matched trial", "Tuned trial"]]
-    for (claim, said), own in rows.groupby(["claim", "statement"], sort=False):
-        cells = [_in_words(own[f"verdict_{trial}"], own["size"]) for trial in ("matched", "tuned")]
-        table.append([claim, _PLAINER.get(said, said), *cells])
+    for (claim, said), verdict in matched.items():
+        table.append([claim, _PLAINER.get(said, said), verdict, tuned[claim, said]])
     return markdown(table)
+
+
+def _by_recipe(run: Path, name: str, measure: str, scale: int, digits: int) -> list[list[str]]:
+    """Give each of the matched trial's deep models a row, and each recipe a cell."""
+    table = read_csv(run / f"tables/{name}.csv").set_index(["model", "method", "recipe"])
+    cells = table.apply(
+        lambda row: number(row[measure], row[f"{measure}_ci95"], scale, digits), axis=1
+    )
+    return [[label, *(cells[*arm, recipe] for recipe in _RECIPES)] for arm, label in _ARMS.items()]
 
 
 def deep_accuracy(run: Path) -> str:
-    """Give the paper's Table 1, with both trials."""
-    table = [["DBM's accuracy (%)", "The paper", "Matched trial", "Tuned trial"]]
-    trials = _of_both_trials(run, "table1")
-    for method in ("plain", "squared_error", "competitive"):
-        rows = [t.query(f"model == 'dbm' and method == '{method}'").iloc[0] for t in trials]
-        ours = [number(row["accuracy"], row["accuracy_ci95"], 100, 2) for row in rows]
-        name = method.replace("_", " ").capitalize()
-        table.append([name, f"{100 * rows[0]['paper_accuracy']:.2f}", *ours])
-    return markdown(table)
+    rows = _by_recipe(run, "table1", "accuracy", 100, 2)
+    for row, (model, method) in zip(rows, _ARMS, strict=True):
+        derived = "" if method == "competitive" else " (derived)"
+        row.append(f"{100 * DBM_ACCURACY[method]:.2f}{derived}" if model == "dbm" else "")
+    return markdown([["Accuracy (%)", *_RECIPES, "The paper"], *rows])
+
+
+def deep_sparseness(run: Path) -> str:
+    return markdown(
+        [["Sparseness", *_RECIPES], *_by_recipe(run, "table2", "hoyer_fine_tuned", 1, 3)]
+    )
 
 
 def wall_times(reference: Path) -> str:
@@ -93,7 +117,7 @@ def wall_times(reference: Path) -> str:
     return markdown(table)
 
 
-_QUOTES = {function.__name__: function for function in (verdicts, deep_accuracy, wall_times)}
+_QUOTES = {f.__name__: f for f in (verdicts, deep_accuracy, deep_sparseness, wall_times)}
 
 
 def refilled(page: str, reference: Path = REFERENCE) -> str:

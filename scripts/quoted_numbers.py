@@ -8,7 +8,6 @@ from pathlib import Path
 
 import pandas as pd
 
-from csrbm.core.intervals import half_width
 from csrbm.reporting.typeset import number
 from csrbm.study.shared.collect import read_csv
 
@@ -51,42 +50,44 @@ def arm(name: str) -> pd.Series:
     return row("mechanism", arm=name)
 
 
-def deep_lead(
-    measure: str, method: str, rival: str, tables: tuple[str, str] = ("deep", "deep")
-) -> pd.Series:
-    """The paired difference between two DBMs, which may stand in different tables."""
-    ours, theirs = (
-        rows(table, model="dbm", method=name).set_index("seed")[measure]
-        for table, name in zip(tables, (method, rival), strict=True)
-    )
-    return pd.Series(
-        {"measured": (ours - theirs).mean(), "measured_ci95": half_width(ours - theirs)}
+def _on_fresh_seeds(against: str, updates: int) -> pd.Series:
+    """The specification that has the matched trial's settings."""
+    choices = {"data": "mnist", "hidden_units": 16, "visible_init": "zeros", "momentum": 0}
+    choices |= {"initial_spread": 0.01, "batch_size": 100, "updates": updates}
+    return row(
+        "specifications/specification_leads", method="competitive", against=against, **choices
     )
 
 
-def _sparser_in_points() -> list[str]:
-    """In the matched trial, and in the tuned one."""
-    return [
-        mean(deep_lead("hoyer_fine_tuned", "competitive", "plain", (table, table)))
-        for table in ("deep", "tuned/deep")
-    ]
+def dbm(method: str, run: str = "") -> pd.Series:
+    return row(f"{run}/table1", model="dbm", method=method, recipe="standard")
+
+
+def sparser(rival: str, recipe: str = "standard") -> pd.Series:
+    return part("dbm_sparseness_fine_tuned", rival=rival, recipe=recipe)
+
+
+def _sparser_in_points() -> str:
+    hoyer = rows("table2", model="dbm", recipe="standard").set_index("method")["hoyer_fine_tuned"]
+    return f"{100 * (hoyer['competitive'] - hoyer['plain']):.1f}"
 
 
 def readme() -> list[str]:
-    sparser = [
-        rows(f"{run}/verdicts", claim="C3", origin="paper")["verdict"] for run in ("", "tuned")
-    ]
+    c3 = [rows(f"{run}/verdicts", claim="C3", origin="paper")["verdict"] for run in ("", "tuned")]
     fewer = part("duplicates", quantity="Near-duplicates minus plain's")
     return [
         f"by {mean(lead('plain'), 'lead')} percentage points",
         f"gains {mean(arm('base_rates'), 'lead')} points",
         f"{mean(lead('cross_entropy'), 'lead')} points above",
         f"{mean(fewer, scale=-1)} fewer",
-        f"in {pd.concat(sparser).eq('supported').sum()} of our ten",
+        f"in {pd.concat(c3).eq('supported').sum()} of our ten",
         f"| {mean(part('dbm'), digits=2)}% |",
-        f"of {mean(part('dbm_lead', rival='plain'), digits=2)} points",
-        f"{mean(part('dbm_sparseness_fine_tuned', rival='plain'))}% sparser",
-        "only {} points ({} after".format(*_sparser_in_points()),
+        *(
+            f"{mean(part('dbm_lead', rival='plain', recipe=recipe), digits=2)} {words}"
+            for recipe, words in (("standard", "points"), ("descent", "under"))
+        ),
+        f"{mean(sparser('plain'))}% sparser",
+        f"only {_sparser_in_points()} points",
         f"rises by {mean(part('no_coefficient'), scale=1, digits=2)}",
         f"{interval(part('work', rival='cross_entropy'))} points for",
     ]
@@ -102,19 +103,10 @@ def _claims() -> list[str]:
         name: row("controls", method=name, hidden_units=16, kernel="rbf")
         for name in ("plain", "competitive")
     }
-    sparser = {t: part("dbm_sparseness_fine_tuned", t, rival="plain") for t in ("", "tuned")}
-    unpretrained = row("tuned/table1", model="unpretrained")
-    penalised = rows("tuned/deep_stand_in_runs")
-    ahead = deep_lead(
-        "accuracy", "squared_error", "competitive", ("tuned/deep_stand_in_runs", "tuned/deep")
-    )
+    wide = rows("sweep", hidden_units=200).groupby("method")["near_duplicates"].mean()
     return [
-        f"`lambda` = {penalised['strength'].iloc[0]:g}",
-        f"DBM scores {mean(penalised[['accuracy']].mean(), 'accuracy', digits=2)}%",
-        f"is {interval(ahead, digits=2)} points above",
-        f"pretraining scores {mean(unpretrained, 'accuracy', digits=2)}%",
-        "leads are {} and {}".format(*_sparser_in_points()),
-        f"reaches {mean(part('dbm'), digits=2)}%",
+        f"it is {interval(_on_fresh_seeds('best baseline', 6000), 'fresh_lead', digits=2)}",
+        f"{wide['competitive']:.1f}, against the plain RBM's {wide['plain']:.1f}",
         f"by {interval(lead('plain'), 'lead')} points",
         f"penalty by {interval(lead('cross_entropy'), 'lead')}",
         f"at most {100 * others.max(axis=None):.1f} points",
@@ -128,10 +120,30 @@ def _claims() -> list[str]:
         f"filters to {mean(duplicates['competitive'], 'near_duplicates', scale=1)}",
         f"by {mean(part('no_coefficient'), scale=1, digits=2)} at",
         f"by {mean(part('no_coefficient', 'tuned'), scale=1, digits=2)} in",
-        f"{interval(sparser[''])}% sparser",
-        f"{interval(sparser['tuned'])}% in the tuned",
-        f"become {interval(part('dbm_stand_in', rival='squared_error'))}%",
-        f"and {interval(part('dbm_stand_in', 'tuned', rival='squared_error'))}%",
+    ]
+
+
+def _deep() -> list[str]:
+    gains = {name: part("pretraining", recipe=name) for name in ("standard", "descent")}
+    slower = part("dbm_lead", rival="plain", recipe="descent")
+    chosen = row("deep_lambdas", recipe="standard", chosen=True)
+    strongest = row("deep_lambdas", recipe="standard", value=1)
+    leads = (mean(sparser(rival, "descent"), digits=0) for rival in ("plain", "squared_error"))
+    return [
+        f"reaches {mean(part('dbm'), digits=2)}%",
+        f"gains only {interval(gains['standard'], digits=2)}",
+        f"gains {interval(gains['descent'], digits=2)}",
+        f"loses {interval(slower, sign=-1, digits=2)}",
+        f"which is {chosen['value']:g}",
+        "from {}% to {}%".format(*(mean(dbm("plain"), x, digits=2) for x in ("lowest", "highest"))),
+        f"{interval(sparser('plain'))}% sparser than the plain",
+        f"{interval(sparser('squared_error'))}% sparser than the squared",
+        f"lead is {_sparser_in_points()}",
+        "leads are {}% and {}%".format(*leads),
+        f"sparseness of {strongest['hoyer_fine_tuned']:.3f}",
+        f"reaches {mean(dbm('competitive', 'tuned'), 'accuracy', digits=2)}%",
+        f"DBM's {mean(dbm('plain', 'tuned'), 'accuracy', digits=2)}%",
+        f"is {interval(part('dbm_sparseness_fine_tuned', 'tuned', rival='plain'))}% sparser",
     ]
 
 
@@ -143,7 +155,6 @@ def _further_results() -> list[str]:
     )
     gentle = row("specifications/specifications", method="competitive_product_linear")
     fashion = lead("plain", run="fashion")
-    centred = row("likelihood", variant="centred")
     return [
         f"reaches {mean(row('closest/table1', recipe='undistorted'), 'accuracy', digits=2)}%",
         f"reaches {mean(row('closest/table1', recipe='distorted'), 'accuracy', digits=2)}%",
@@ -155,16 +166,12 @@ def _further_results() -> list[str]:
         f"`product_linear` has {gentle['confirmed']} confirmed wins",
         f"has {control['confirmed']} confirmed wins",
         f"loses {interval(fashion, 'lead', sign=-1)}",
-        f"restores {mean(row('memory', noise=0.25), 'denoising')}%",
-        f"scores {number(centred['log_likelihood'], centred['log_likelihood_ci95'], 1, 1)}",
-        f"report {mean(centred, 'published', scale=1)}",
     ]
 
 
 def _cause() -> list[str]:
     share = row("mechanism_tests", statement="They carry most of the missing bias")
     both = row("mechanism_tests", statement="From the base rates, the rule adds nothing")
-    fashion = {name: row("fashion/mechanism", arm=name) for name in ("plain", "base_rates")}
     return [
         f"is {interval(lead('random_winner'), 'lead')} points",
         f"and {interval(lead('random_winner', kernel='rbf'), 'lead')}",
@@ -178,13 +185,30 @@ def _cause() -> list[str]:
         f"supply {mean(share, digits=0)}%",
         f"by {interval(arm('restart_others'), 'lead')}",
         f"by {interval(arm('smaller'), 'lead')}",
-        f"averages {mean(fashion['plain'], 'always_on', scale=1)} always-on",
-        f"loses {interval(fashion['base_rates'], 'lead', sign=-1)}",
+        f"leads by {interval(_on_fresh_seeds('own control', 1000), 'fresh_lead')}",
+    ]
+
+
+def _loss() -> list[str]:
+    arms = rows("fashion_mechanism/mechanism").set_index("arm").T
+    tests = rows("fashion_mechanism/mechanism_tests").set_index("statement").T
+    on_inputs = tests["The rule does so on the units' inputs"]
+    at_medians = tests["The rule does so with all thresholds at the medians"]
+    return [
+        f"averages {mean(arms['plain'], 'always_on', scale=1)} always-on",
+        f"loses {interval(arms['base_rates'], 'lead', sign=-1)}",
+        f"loses {interval(arms['competitive'], 'lead', sign=-1)}",
+        f"loses only {interval(on_inputs, sign=-1)}",
+        f"win {mean(arms['competitive'], 'winners_share')}% of",
+        f"against {mean(arms['plain'], 'winners_share', digits=0)}% in",
+        f"falls to {interval(arms['random_winner'], 'lead', sign=-1)}",
+        f"still loses {interval(at_medians, sign=-1)}",
+        f"it loses {interval(arms['plain_thresholds'], 'lead', sign=-1)}",
     ]
 
 
 def article() -> list[str]:
-    return [*_claims(), *_further_results(), *_cause()]
+    return [*_claims(), *_deep(), *_further_results(), *_cause(), *_loss()]
 
 
 if __name__ == "__main__":

@@ -89,7 +89,7 @@ def test_links_lead_to_files_and_headings(page):
 
 def test_the_docs_are_short():
     words = {page.name: len(page.read_text("utf-8").split()) for page in ROOT.glob("docs/*.md")}
-    assert words["results.md"] <= 3000 and sum(words.values()) < 20_500
+    assert words["results.md"] <= 3000 and sum(words.values()) < 21_500
     assert len((ROOT / "README.md").read_text("utf-8").split()) <= 700
 
 

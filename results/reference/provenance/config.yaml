@@ -259,10 +259,22 @@ deep:
     standard:
       epochs: 20
       learning_rate: 0.003
+      optimizer: adam
       batch_size: 100
       weight_decay: 0.0
       dropout: 0.2
       input_dropout: 0.2
+      label_smoothing: 0.0
+      adversarial: 0.0
+      distortion: null
+    descent:
+      epochs: 20
+      learning_rate: 0.3
+      optimizer: sgd
+      batch_size: 100
+      weight_decay: 0.0
+      dropout: 0.0
+      input_dropout: 0.0
       label_smoothing: 0.0
       adversarial: 0.0
       distortion: null
@@ -279,6 +291,26 @@ deep:
     model: dbm
     recipe: standard
     n_seeds: null
+  - method: plain
+    model: unpretrained
+    recipe: standard
+    n_seeds: null
+  - method: plain
+    model: dbm
+    recipe: descent
+    n_seeds: null
+  - method: squared_error
+    model: dbm
+    recipe: descent
+    n_seeds: null
+  - method: competitive
+    model: dbm
+    recipe: descent
+    n_seeds: null
+  - method: plain
+    model: unpretrained
+    recipe: descent
+    n_seeds: null
 claims:
   hidden_units: 100
   formulas:
@@ -292,12 +324,6 @@ specifications:
   formulas:
   - competitive_product_linear
   - competitive_dissimilar
-  - competitive_linear
-  - competitive_log
-  - competitive_absolute
-  - competitive_shared
-  - competitive_cosine
-  - competitive_cosine_log
   also_on: []
   choices:
     visible_init:

@@ -51,7 +51,7 @@ def test_every_measured_number_in_a_sentence_comes_from_a_table(page, name):
 
 
 def test_publishing_keeps_the_data_and_only_the_derived_files_that_the_docs_show(script, tmp_path):
-    kept = ["figures/fig2.png", "tables/sweep.csv", "tables/table1.md", "report.html"]
+    kept = ["figures/fig2.png", "tables/sweep.csv", "tuned/figures/fig2.png", "report.html"]
     dropped = ["control/figures/effects.png", "figures/effects.pdf", "tables/table1.tex"]
     for name in kept + dropped:
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
@@ -70,10 +70,12 @@ def test_the_quoted_verdicts_are_the_papers_and_keep_the_trials_apart(refilled, 
         'C1,paper,"Better, at 8 units"',
         'C1,paper,"Better, at 9 units"',
         "C2,paper,Cleaner",
+        "C5,paper,Deeper (recipe a)",
+        "C5,paper,Deeper (recipe b)",
     )
     trials = {
-        tmp_path: ["supported", "depends", "inconclusive"],
-        tmp_path / "tuned": ["contradicted", "contradicted", "untested"],
+        tmp_path: ["supported", "depends", "inconclusive", "supported", "supported"],
+        tmp_path / "tuned": ["contradicted", "contradicted", "untested", "untested", "supported"],
     }
     for run, verdicts in trials.items():
         (run / "tables").mkdir(parents=True)
@@ -88,6 +90,7 @@ def test_the_quoted_verdicts_are_the_papers_and_keep_the_trials_apart(refilled, 
         "| C1 | Better | Reproduced at 8. Depends on our formula at 9 "
         "| Not reproduced at 8 and 9 |",
         "| C2 | Cleaner | Inconclusive | Untested |",
+        "| C5 | Deeper | Reproduced under a and b | Untested under a. Reproduced under b |",
     ]
 
 
@@ -104,6 +107,10 @@ def test_the_verdicts_follow_from_the_per_seed_tables(name):
     tables["sweep"] = read_rbm_runs(folder / "sweep.csv", folder / "further_runs.csv")
     judged = claims.parts(context_of(folder.parent), tables)
     published = read_csv(folder / "claims.csv")
+    if "recipe" not in published:  # an older run, whose deep claims had other criteria
+        judged, published = (
+            t.query("claim not in ('C4', 'C5', 'C6')") for t in (judged, published)
+        )
     assert judged["verdict"].tolist() == published["verdict"].tolist()
     for column in ("measured", "measured_ci95", "least", "greatest"):
         expected = pytest.approx(published[column].tolist(), abs=1e-6, nan_ok=True)
@@ -115,9 +122,11 @@ def test_a_long_runs_preset_has_the_settings_of_its_published_run(name):
     now = config((ROOT / f"workflow/presets/{name}.yaml").read_bytes()).model_dump()
     then = context_of(REFERENCE / name).config
     assert then["training"].items() <= now["training"].items()
-    for arm, published in zip(now["deep"]["arms"], then["deep"]["arms"], strict=True):
+    for place, published in enumerate(then["deep"]["arms"]):
+        arm = now["deep"]["arms"][place]
         assert arm.items() <= published.items()
-        assert now["deep"]["recipes"][arm["recipe"]] == then["deep"]["recipes"][arm["recipe"]]
+        recipe = {"optimizer": "adam"} | then["deep"]["recipes"][arm["recipe"]]
+        assert now["deep"]["recipes"][arm["recipe"]] == recipe
         assert now["methods"][arm["method"]] == then["methods"][arm["method"]]
 
 
