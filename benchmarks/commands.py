@@ -7,16 +7,13 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Callable
 from contextlib import chdir
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from harness import Table, main
+from harness import Table, cpu_timed, main
 from PIL import Image
 
 from csrbm import RBMDensity, compare
@@ -56,29 +53,29 @@ def write_pictures(count: int, side: int) -> None:
             Image.fromarray(picture).save(f"{folder}/{number}.png")
 
 
+def _seconds_of_children() -> float:
+    times = os.times()
+    return times.children_user + times.children_system
+
+
 def command_seconds(name: str) -> float:
-    before = sum(os.times()[2:4])  # of child processes
+    before = _seconds_of_children()
     words = [sys.executable, "-m", "csrbm", name, *COMMANDS[name].split()]
     subprocess.run(words, check=True, capture_output=True)
-    return sum(os.times()[2:4]) - before
-
-
-def timed(run: Callable[[], Any]) -> tuple[Any, float]:
-    start = time.process_time()
-    return run(), time.process_time() - start
+    return _seconds_of_children() - before
 
 
 def python_seconds() -> dict[str, float]:
-    """The time of each of a density's methods includes its fit, as a command's does."""
+    """The times of impute, sample and outliers include the fit, as the commands' do."""
     table, labelled = pd.read_csv("table.csv"), pd.read_csv("labelled.csv")
-    model, fit = timed(partial(RBMDensity(random_state=0).fit, table))
+    model, fit = cpu_timed(partial(RBMDensity(random_state=0).fit, table))
     arguments = {"impute": table, "sample": 1000, "outliers": table}
     times = {
-        name: fit + timed(partial(getattr(model, name), x))[1] for name, x in arguments.items()
+        name: fit + cpu_timed(partial(getattr(model, name), x))[1] for name, x in arguments.items()
     }
     y = labelled.pop("x0")
-    result, times["compare"] = timed(partial(compare, labelled, y, n_jobs=1))
-    _, times["predict"] = timed(partial(result.best_estimator_.predict, labelled))
+    result, times["compare"] = cpu_timed(partial(compare, labelled, y, n_jobs=1))
+    _, times["predict"] = cpu_timed(partial(result.best_estimator_.predict, labelled))
     return times
 
 

@@ -4,17 +4,17 @@ FOLDER holds penguins.csv and credit.csv. docs/density.md has their sources, and
 """
 
 import argparse
-import time
 import tracemalloc
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import forest
 import joblib
 import numpy as np
 import pandas as pd
-from harness import WRITE_HELP, Table, show
+from harness import WRITE_HELP, Table, cpu_timed, show
 from sklearn.datasets import load_diabetes
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.model_selection import StratifiedKFold, cross_val_score, train_test_split
@@ -64,12 +64,6 @@ def told_apart(real: pd.DataFrame, synthetic: pd.DataFrame) -> float:
     folds = StratifiedKFold(5, shuffle=True, random_state=0)
     judge = HistGradientBoostingClassifier(random_state=0)
     return cross_val_score(judge, rows, labels, cv=folds, scoring="roc_auc").mean()
-
-
-def cpu_seconds(run: Callable[[], object]) -> float:
-    start = time.process_time()
-    run()
-    return time.process_time() - start
 
 
 @dataclass
@@ -127,7 +121,7 @@ class Benchmark:
         for name, table in self.tables.items():
             rows.append([name, f"{len(table):,}", str(table.shape[1])])
             for given in (table, holed(table, 0)):
-                seconds = cpu_seconds(lambda: RBMDensity(random_state=0).fit(given))  # noqa: B023
+                _, seconds = cpu_timed(partial(RBMDensity(random_state=0).fit, given))
                 rows[-1].append(f"{seconds:.0f}")
         return rows
 
@@ -143,7 +137,7 @@ class Benchmark:
             rows.append([f"{n_rows:,}"])
             for step in (model.fit, model.impute):
                 tracemalloc.start()
-                seconds = cpu_seconds(lambda: step(given))  # noqa: B023
+                _, seconds = cpu_timed(partial(step, given))
                 rows[-1] += [f"{seconds:.1f}", f"{tracemalloc.get_traced_memory()[1] / 1e6:.0f}"]
                 tracemalloc.stop()
         return rows

@@ -44,6 +44,12 @@ def seconds(run: Callable[[], Any]) -> float:
     return time.perf_counter() - start
 
 
+def cpu_timed(run: Callable[[], Any]) -> tuple[Any, float]:
+    """The call's result, and its CPU seconds."""
+    start = time.process_time()
+    return run(), time.process_time() - start
+
+
 def medians(runs: dict[Any, Callable[[], Any]], repeats: int) -> dict[Any, float]:
     """The contenders take turns, so that a slow spell of the machine hits them all."""
     rounds = [{name: seconds(run) for name, run in runs.items()} for _ in range(repeats)]

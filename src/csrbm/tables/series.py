@@ -63,7 +63,7 @@ def best(
 ) -> Interpolation | None:
     """Tries each time, alone and within each grouping. Returns None if the median does as well.
 
-    The model knows the usual values in the `learnt` groupings, so there the groups' medians count.
+    The model has `learnt` some groupings. Within those, a series must beat each group's median.
     """
     n_known = np.isfinite(values).sum()
     if n_known < _MIN_KNOWN:

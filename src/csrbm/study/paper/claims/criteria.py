@@ -37,7 +37,7 @@ class Evidence:
     filter_units: int
     n_folds: int
     coefficients: list[str]  # of the rule's penalty
-    # Its column `is_plain_model` marks a method that chose lambda = 0.
+    # In `sweep`, the column `is_plain_model` marks a method that chose lambda = 0.
     sweep: pd.DataFrame
     deep: pd.DataFrame
     epochs: pd.DataFrame

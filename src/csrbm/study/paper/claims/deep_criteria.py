@@ -7,7 +7,7 @@ from dataclasses import replace
 from pandas import DataFrame
 
 from csrbm.reporting.typeset import listed
-from csrbm.study.paper.claims import leads, verdicts
+from csrbm.study.paper.claims import leads
 from csrbm.study.paper.claims.leads import NAMES, by_seed, lead
 from csrbm.study.paper.claims.parts import ADDED, PAPER, Claim, Part
 from csrbm.study.shared import published
@@ -28,15 +28,10 @@ def _reaches(runs: DataFrame, method: str, is_mnist: bool) -> Claim:
     return Claim("C4", origin, test, statement, [part], note, is_mnist)
 
 
-def _lead_in_accuracy(runs: DataFrame, method: str, rival: str, quantity: str) -> Part:
-    margin = verdicts.accuracy_margin(by_seed(runs, rival, "accuracy").mean())
-    return Part(quantity, lead(runs, method, rival, "accuracy"), "points", margin, rival=rival)
-
-
 def _more_accurate(runs: DataFrame, method: str, is_mnist: bool) -> Claim:
     figures, parts = published.DBM_ACCURACY, []
     for rival in _BASELINES:
-        part = _lead_in_accuracy(runs, method, rival, f"DBM accuracy minus {NAMES[rival]}'s")
+        part = leads.accuracy_part(runs, method, rival, f"DBM accuracy minus {NAMES[rival]}'s")
         if is_mnist:
             part.margin, part.threshold = 0, figures["competitive"] - figures[rival]
         parts.append(part)
@@ -45,9 +40,9 @@ def _more_accurate(runs: DataFrame, method: str, is_mnist: bool) -> Claim:
 
 
 def _pretraining_gains(runs: DataFrame) -> Claim:
-    """A recipe under which it does not can hardly tell one penalty from another."""
+    """If pretraining gains nothing under a recipe, that recipe can hardly compare penalties."""
     by_model = runs[runs["method"] == "plain"].eval("method = model")
-    part = _lead_in_accuracy(by_model, "dbm", "unpretrained", "Accuracy minus no pretraining's")
+    part = leads.accuracy_part(by_model, "dbm", "unpretrained", "Accuracy minus no pretraining's")
     return Claim("C5", ADDED, "pretraining", "The plain DBM beats no pretraining", [part])
 
 

@@ -32,20 +32,22 @@ def lead(runs: pd.DataFrame, method: str, rival: str, measure: str) -> pd.Series
     return ours - theirs
 
 
+def accuracy_part(
+    runs: pd.DataFrame, method: str, rival: str, quantity: str, kernel: str = ""
+) -> Part:
+    margin = verdicts.accuracy_margin(by_seed(runs, rival, "accuracy").mean())
+    found = lead(runs, method, rival, "accuracy")
+    return Part(quantity, found, "points", margin, rival=rival, kernel=kernel)
+
+
 def in_accuracy(runs: pd.DataFrame, method: str, rivals: Iterable[str]) -> list[Part]:
     """Return a part for each SVM and rival. `runs` are of one size."""
-    return [
-        Part(
-            f"Accuracy minus {NAMES[rival]}'s, {_KERNELS[kernel]} SVM",
-            lead(scored, method, rival, "accuracy"),
-            "points",
-            verdicts.accuracy_margin(by_seed(scored, rival, "accuracy").mean()),
-            rival=rival,
-            kernel=kernel,
-        )
-        for kernel, scored in runs.groupby("kernel")
-        for rival in rivals
-    ]
+    parts = []
+    for kernel, scored in runs.groupby("kernel"):
+        for rival in rivals:
+            quantity = f"Accuracy minus {NAMES[rival]}'s, {_KERNELS[kernel]} SVM"
+            parts.append(accuracy_part(scored, method, rival, quantity, kernel))
+    return parts
 
 
 def in_sparseness(runs: pd.DataFrame, method: str, rival: str, measure: str = "hoyer") -> Part:

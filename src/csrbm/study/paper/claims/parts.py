@@ -44,7 +44,7 @@ class Claim:
     note: str = ""
     is_testable: bool = True
     hidden_units: int | None = None  # if each size gets a verdict
-    recipe: str = ""  # if each way to fine-tune does
+    recipe: str = ""  # if each recipe gets a verdict
 
     def verdicts(self, n_folds: int) -> list[str]:
         """Return the verdict on each part."""
