@@ -12,6 +12,7 @@ from csrbm.reporting.typeset import number
 from csrbm.study.shared.collect import read_csv
 
 REFERENCE = Path(__file__).parents[1] / "results" / "reference"
+RECIPES = "standard", "descent"
 
 
 def rows(table: str, **keys: object) -> pd.DataFrame:
@@ -59,12 +60,8 @@ def _on_fresh_seeds(against: str, updates: int) -> pd.Series:
     )
 
 
-def dbm(method: str, run: str = "") -> pd.Series:
-    return row(f"{run}/table1", model="dbm", method=method, recipe="standard")
-
-
-def sparser(rival: str, recipe: str = "standard") -> pd.Series:
-    return part("dbm_sparseness_fine_tuned", rival=rival, recipe=recipe)
+def sparser(rival: str, recipe: str = "standard", run: str = "") -> pd.Series:
+    return part("dbm_sparseness_fine_tuned", run, rival=rival, recipe=recipe)
 
 
 def _sparser_in_points() -> str:
@@ -124,7 +121,9 @@ def _claims() -> list[str]:
 
 
 def _deep() -> list[str]:
-    gains = {name: part("pretraining", recipe=name) for name in ("standard", "descent")}
+    gains = {name: part("pretraining", recipe=name) for name in RECIPES}
+    plain = row("table1", model="dbm", method="plain", recipe="standard")
+    tuned = (part("dbm_lead", "tuned", rival="plain", recipe=name) for name in RECIPES)
     slower = part("dbm_lead", rival="plain", recipe="descent")
     chosen = row("deep_lambdas", recipe="standard", chosen=True)
     strongest = row("deep_lambdas", recipe="standard", value=1)
@@ -135,15 +134,16 @@ def _deep() -> list[str]:
         f"gains {interval(gains['descent'], digits=2)}",
         f"loses {interval(slower, sign=-1, digits=2)}",
         f"which is {chosen['value']:g}",
-        "from {}% to {}%".format(*(mean(dbm("plain"), x, digits=2) for x in ("lowest", "highest"))),
+        "from {}% to {}%".format(*(mean(plain, x, digits=2) for x in ("lowest", "highest"))),
         f"{interval(sparser('plain'))}% sparser than the plain",
         f"{interval(sparser('squared_error'))}% sparser than the squared",
         f"lead is {_sparser_in_points()}",
         "leads are {}% and {}%".format(*leads),
         f"sparseness of {strongest['hoyer_fine_tuned']:.3f}",
-        f"reaches {mean(dbm('competitive', 'tuned'), 'accuracy', digits=2)}%",
-        f"DBM's {mean(dbm('plain', 'tuned'), 'accuracy', digits=2)}%",
-        f"is {interval(part('dbm_sparseness_fine_tuned', 'tuned', rival='plain'))}% sparser",
+        "is {} points under `standard`, and {}".format(*(interval(x, digits=2) for x in tuned)),
+        "is {}% and {}% sparser".format(
+            *(mean(sparser("plain", x, "tuned"), digits=0) for x in RECIPES)
+        ),
     ]
 
 
