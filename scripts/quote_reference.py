@@ -103,17 +103,13 @@ def deep_sparseness(run: Path) -> str:
 
 
 def wall_times(reference: Path) -> str:
-    """Every invocation counts. Trials that ran together share their invocations, and a row."""
-    names: dict[str, list[str]] = {}
-    for run in [reference, *sorted(path.parent for path in reference.glob("*/provenance"))]:
-        record = (run / "provenance/runs.json").read_text("utf-8")
-        names.setdefault(record, []).append("full" if run == reference else run.name)
+    """Every invocation counts."""
     table = [["Run", "Cores", "CPU", "Minutes"]]
-    for record, together in names.items():
-        invocations = json.loads(record)
+    for run in [reference, *sorted(path.parent for path in reference.glob("*/provenance"))]:
+        invocations = json.loads((run / "provenance/runs.json").read_bytes())
         minutes = sum(invocation["wall_seconds"] for invocation in invocations) / 60
-        last = invocations[-1]
-        table.append([listed(together), str(last["cores"]), last["cpu"], f"{minutes:.0f}"])
+        name, last = "full" if run == reference else run.name, invocations[-1]
+        table.append([name, str(last["cores"]), last["cpu"], f"{minutes:.0f}"])
     return markdown(table)
 
 

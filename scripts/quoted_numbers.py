@@ -190,8 +190,8 @@ def _cause() -> list[str]:
 
 
 def _loss() -> list[str]:
-    arms = rows("fashion_mechanism/mechanism").set_index("arm").T
-    tests = rows("fashion_mechanism/mechanism_tests").set_index("statement").T
+    arms = rows("fashion/mechanism").set_index("arm").T
+    tests = rows("fashion/mechanism_tests").set_index("statement").T
     on_inputs = tests["The rule does so on the units' inputs"]
     at_medians = tests["The rule does so with all thresholds at the medians"]
     return [

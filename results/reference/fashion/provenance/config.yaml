@@ -1,5 +1,5 @@
 run: fashion
-reuse: null
+reuse: fashion_mechanism
 rule: null
 targets:
 - fig2
@@ -255,10 +255,22 @@ deep:
     standard:
       epochs: 20
       learning_rate: 0.003
+      optimizer: adam
       batch_size: 100
       weight_decay: 0.0
       dropout: 0.2
       input_dropout: 0.2
+      label_smoothing: 0.0
+      adversarial: 0.0
+      distortion: null
+    descent:
+      epochs: 20
+      learning_rate: 0.3
+      optimizer: sgd
+      batch_size: 100
+      weight_decay: 0.0
+      dropout: 0.0
+      input_dropout: 0.0
       label_smoothing: 0.0
       adversarial: 0.0
       distortion: null
@@ -276,12 +288,6 @@ specifications:
   formulas:
   - competitive_product_linear
   - competitive_dissimilar
-  - competitive_linear
-  - competitive_log
-  - competitive_absolute
-  - competitive_shared
-  - competitive_cosine
-  - competitive_cosine_log
   also_on: []
   choices:
     visible_init:
