@@ -6,8 +6,9 @@ import shutil
 
 import pandas as pd
 import pytest
-from projects import DIGITS, Project
+from projects import DIGITS, TINY, Project
 
+from csrbm import SquaredError, load
 from csrbm.study.experiments import TARGETS
 
 pytestmark = pytest.mark.slow
@@ -79,6 +80,13 @@ def test_the_papers_results_take_few_jobs_and_none_of_our_own(tmp_path):
     assert jobs.total() <= 80 and jobs["train"] == 4 * 5 and jobs["fine_tune"] == 4 * 2
     assert {"fig2", "fig3", "table1", "table2"} == set(jobs) & {*TARGETS, "write_report"}
     assert project.planned("figures/fig3.png").total() <= 15
+
+
+def test_a_fixed_lambda_reaches_the_deep_model_with_no_search(tmp_path):
+    project, model = Project(tmp_path), "deep/dbm/squared_error/seed0.stack.npz"
+    fixed = "methods={squared_error: {options: {strength: 0.2}, tune: null, grid: []}}"
+    assert "rule tune_deep:" not in project.run(model, *TINY, "--config", fixed)
+    assert load(tmp_path / "results/tiny" / model).penalty == SquaredError(0.2)
 
 
 def test_figure_3s_setting_touches_no_other_result_of_the_paper(project):
