@@ -155,9 +155,12 @@ def _further_results() -> list[str]:
     )
     gentle = row("specifications/specifications", method="competitive_product_linear")
     fashion = lead("plain", run="fashion")
+    accuracy = rows("closest/table1").set_index(["method", "recipe"])["accuracy"]
+    closest = (100 * accuracy).map("{:.2f}".format)
     return [
-        f"reaches {mean(row('closest/table1', recipe='undistorted'), 'accuracy', digits=2)}%",
-        f"reaches {mean(row('closest/table1', recipe='distorted'), 'accuracy', digits=2)}%",
+        f"reaches {closest['competitive', 'undistorted']}% with the rule",
+        f"reaches {closest['competitive', 'distorted']}%",
+        f"and {closest['squared_error_weak', 'distorted']}% without",
         f"reaches {mean(row('control/table1', model='joint_dbm'), 'accuracy', digits=3)}%",
         f"of {interval(longest, 'lead', sign=-1)} points",
         f"In {best['specifications']} combinations",

@@ -122,8 +122,7 @@ def test_a_long_runs_preset_has_the_settings_of_its_published_run(name):
     now = config((ROOT / f"workflow/presets/{name}.yaml").read_bytes()).model_dump()
     then = context_of(REFERENCE / name).config
     assert then["training"].items() <= now["training"].items()
-    for place, published in enumerate(then["deep"]["arms"]):
-        arm = now["deep"]["arms"][place]
+    for arm, published in zip(now["deep"]["arms"], then["deep"]["arms"], strict=True):
         assert arm.items() <= published.items()
         recipe = {"optimizer": "adam"} | then["deep"]["recipes"][arm["recipe"]]
         assert now["deep"]["recipes"][arm["recipe"]] == recipe

@@ -1,9 +1,20 @@
 run: closest
+reuse: null
+rule: null
 targets:
 - table1
 seeds:
 - 0
+replicates:
+  by_size:
+    '16': 18
+  other_sizes: 6
+  deep: 4
+  checks: 3
+  tuning:
+    '16': 3
 tuning_seed: 100
+widen_grids: true
 checkpoint_seconds: 60.0
 data:
   name: mnist
@@ -22,9 +33,16 @@ data:
   encode: false
   ignore: []
   encoding: null
+  categorical: []
+  groups: null
+  header: true
+  decimal: null
+  na: null
+  missing: null
 training:
   learning_rate: 0.01
   momentum: 0.9
+  updates: null
   epochs: 20
   batch_size: 100
   gibbs_steps: 1
@@ -33,59 +51,52 @@ training:
   tol: 0.0
   visible_init: data
   centered: false
+  initial_spread: 0.01
 methods:
-  squared_error_weak:
-    label: Squared error, weak
+  random_winner:
+    label: Random winner
     model: rbm
-    penalty: SquaredError
+    penalty: Competitive
     options:
-      target: 0.01
-      strength: 0.03
+      winner: random
     tune: null
     grid: []
-  plain:
-    label: Plain
+  uniform_inhibition:
+    label: Uniform inhibition
     model: rbm
-    penalty: null
+    penalty: UniformInhibition
     options: {}
-    tune: null
-    grid: []
-  squared_error:
-    label: Squared error
-    model: rbm
-    penalty: SquaredError
-    options:
-      target: 0.01
     tune: strength
     grid:
+    - 0
     - 0.01
     - 0.03
     - 0.1
     - 0.3
-  cross_entropy:
-    label: Cross-entropy
-    model: rbm
-    penalty: CrossEntropy
-    options:
-      target: 0.01
-    tune: strength
-    grid:
-    - 0.001
-    - 0.003
-    - 0.01
-    - 0.03
-  competitive:
-    label: Competitive
+  competitive_product:
+    label: Our formula
     model: rbm
     penalty: Competitive
-    options: {}
-    tune: reading
-    grid:
-    - linear
-    - log
-    - absolute
-    - cosine
-    - cosine_log
+    options:
+      reading: product
+    tune: null
+    grid: []
+  competitive_product_linear:
+    label: Competitive (product linear)
+    model: rbm
+    penalty: Competitive
+    options:
+      reading: product_linear
+    tune: null
+    grid: []
+  competitive_dissimilar:
+    label: Competitive (dissimilar)
+    model: rbm
+    penalty: Competitive
+    options:
+      reading: dissimilar
+    tune: null
+    grid: []
   competitive_linear:
     label: Competitive (linear)
     model: rbm
@@ -108,6 +119,14 @@ methods:
     penalty: Competitive
     options:
       reading: absolute
+    tune: null
+    grid: []
+  competitive_shared:
+    label: Competitive (shared)
+    model: rbm
+    penalty: Competitive
+    options:
+      reading: shared
     tune: null
     grid: []
   competitive_cosine:
@@ -133,6 +152,7 @@ methods:
     options: {}
     tune: strength
     grid:
+    - 0
     - 0.003
     - 0.03
     - 0.3
@@ -143,6 +163,7 @@ methods:
     options: {}
     tune: dropout
     grid:
+    - 0
     - 0.05
     - 0.15
     - 0.5
@@ -156,136 +177,61 @@ methods:
     - 0.003
     - 0.01
     - 0.1
+  squared_error_weak:
+    label: Squared error, weak
+    model: rbm
+    penalty: SquaredError
+    options:
+      target: 0.01
+      strength: 0.03
+    tune: null
+    grid: []
+  plain:
+    label: Plain
+    model: rbm
+    penalty: null
+    options: {}
+    tune: null
+    grid: []
+  squared_error:
+    label: Squared error
+    model: rbm
+    penalty: SquaredError
+    options:
+      target: 0.01
+    tune: strength
+    grid:
+    - 0
+    - 0.03
+    - 0.1
+    - 0.3
+    - 1
+  cross_entropy:
+    label: Cross-entropy
+    model: rbm
+    penalty: CrossEntropy
+    options:
+      target: 0.01
+    tune: strength
+    grid:
+    - 0
+    - 0.003
+    - 0.01
+    - 0.03
+    - 0.1
+  competitive:
+    label: Competitive
+    model: rbm
+    penalty: Competitive
+    options: {}
+    tune: null
+    grid: []
 svm:
   kernels:
   - linear
   - rbf
   C: 1.0
   gamma: auto
-comparison:
-  hidden_units: 100
-  filter_units: 16
-  baselines:
-  - sparse_group
-  - dropout
-  - som
-  readings:
-  - competitive
-  further_readings:
-  - competitive_linear
-  - competitive_log
-  - competitive_absolute
-  - competitive_cosine
-  - competitive_cosine_log
-  frontier:
-    n_seeds: 5
-    values:
-      squared_error:
-      - 0.03
-      - 0.1
-      - 0.3
-      - 1.0
-      - 3.0
-      cross_entropy:
-      - 0.003
-      - 0.01
-      - 0.02
-      - 0.03
-      - 0.06
-ranking:
-  methods:
-  - raw
-  - pca
-  - nmf
-  - plain
-  - squared_error
-  - cross_entropy
-  - sparse_group
-  - competitive
-  hidden_units: null
-  updates: null
-  seed: 0
-  with_own_data: true
-setups:
-  definitions:
-    textbook:
-      visible_init: zeros
-      momentum: 0.0
-      centered: false
-      learning_rate: null
-      batch_size: null
-      sample_visible: null
-      standardise: false
-    tuned:
-      visible_init: data
-      momentum: 0.9
-      centered: false
-      learning_rate: null
-      batch_size: null
-      sample_visible: null
-      standardise: false
-    centred:
-      visible_init: data
-      momentum: 0.9
-      centered: true
-      learning_rate: null
-      batch_size: null
-      sample_visible: null
-      standardise: false
-  names:
-  - textbook
-  - tuned
-  - centred
-  methods:
-  - plain
-  - squared_error
-  - cross_entropy
-  - competitive_linear
-  - competitive_log
-  - competitive_absolute
-  - competitive_cosine
-  - competitive_cosine_log
-  hidden_units:
-  - 16
-  - 100
-  updates:
-  - 1000
-  - 3000
-  - 6000
-  - 12000
-  seeds: null
-  svm_rows: 10000
-  grids:
-    squared_error:
-    - 0.0
-    - 0.03
-    - 0.1
-    - 0.3
-    - 1.0
-    - 3.0
-    cross_entropy:
-    - 0.0
-    - 0.003
-    - 0.01
-    - 0.03
-    - 0.1
-    - 0.3
-matched:
-  setup: textbook
-  budgets:
-  - 1000
-  - 2000
-  - 3000
-  - 4000
-  - 5000
-  - 6000
-  - 7000
-  - 8000
-  - 9000
-  - 10000
-  - 11000
-  - 12000
-  n_seeds: 5
 sweep:
   methods:
   - plain
@@ -298,6 +244,8 @@ sweep:
   - 100
   - 200
   - 500
+filters:
+  hidden_units: 16
 deep:
   hidden_layer_sizes:
   - 500
@@ -312,6 +260,7 @@ deep:
     undistorted:
       epochs: 150
       learning_rate: 0.005
+      optimizer: adam
       batch_size: 100
       weight_decay: 0.05
       dropout: 0.2
@@ -322,6 +271,7 @@ deep:
     adversarial:
       epochs: 150
       learning_rate: 0.005
+      optimizer: adam
       batch_size: 100
       weight_decay: 0.05
       dropout: 0.1
@@ -332,6 +282,7 @@ deep:
     distorted:
       epochs: 150
       learning_rate: 0.008
+      optimizer: adam
       batch_size: 100
       weight_decay: 0.02
       dropout: 0.0
@@ -346,10 +297,22 @@ deep:
     standard:
       epochs: 20
       learning_rate: 0.003
+      optimizer: adam
       batch_size: 100
       weight_decay: 0.0
       dropout: 0.2
       input_dropout: 0.2
+      label_smoothing: 0.0
+      adversarial: 0.0
+      distortion: null
+    descent:
+      epochs: 20
+      learning_rate: 0.3
+      optimizer: sgd
+      batch_size: 100
+      weight_decay: 0.0
+      dropout: 0.0
+      input_dropout: 0.0
       label_smoothing: 0.0
       adversarial: 0.0
       distortion: null
@@ -366,6 +329,76 @@ deep:
     model: dbn
     recipe: distorted
     n_seeds: null
+  - method: competitive
+    model: dbm
+    recipe: undistorted
+    n_seeds: null
+  - method: competitive
+    model: dbm
+    recipe: adversarial
+    n_seeds: null
+  - method: competitive
+    model: dbm
+    recipe: distorted
+    n_seeds: null
+claims:
+  hidden_units: 100
+  formulas:
+  - competitive_product_linear
+  - competitive_dissimilar
+mechanism:
+  bias_rate_factor: 10.0
+  restart_at: 1000
+  svm_rows: 10000
+specifications:
+  formulas:
+  - competitive_product_linear
+  - competitive_dissimilar
+  also_on: []
+  choices:
+    visible_init:
+    - zeros
+    - data
+    momentum:
+    - 0.0
+    - 0.9
+    initial_spread:
+    - 0.01
+    - 0.1
+    batch_size:
+    - 100
+    - 1
+    hidden_units:
+    - 16
+    - 100
+  updates:
+    '100':
+    - 1000
+    - 6000
+    - 12000
+    '1':
+    - 1000
+    - 6000
+    - 50000
+  half: true
+  replicates: 5
+  fresh_replicates: 6
+  svm_rows: 5000
+budget:
+  updates:
+  - 1000
+  - 2000
+  - 3000
+  - 4000
+  - 5000
+  - 6000
+  - 7000
+  - 8000
+  - 9000
+  - 10000
+  - 11000
+  - 12000
+  n_seeds: 5
 likelihood:
   hidden_units: 16
   epochs: 100
