@@ -147,6 +147,10 @@ def _deep() -> list[str]:
     ]
 
 
+def _closest(method: str, recipe: str) -> str:
+    return mean(row("closest/table1", method=method, recipe=recipe), "accuracy", digits=2)
+
+
 def _further_results() -> list[str]:
     longest = row("schedule/setup_leads", against="plain", updates=600_000, method="competitive")
     best, control = (
@@ -155,12 +159,10 @@ def _further_results() -> list[str]:
     )
     gentle = row("specifications/specifications", method="competitive_product_linear")
     fashion = lead("plain", run="fashion")
-    accuracy = rows("closest/table1").set_index(["method", "recipe"])["accuracy"]
-    closest = (100 * accuracy).map("{:.2f}".format)
     return [
-        f"reaches {closest['competitive', 'undistorted']}% with the rule",
-        f"reaches {closest['competitive', 'distorted']}%",
-        f"and {closest['squared_error_weak', 'distorted']}% without",
+        f"reaches {_closest('competitive', 'undistorted')}% with the rule",
+        f"reaches {_closest('competitive', 'distorted')}%",
+        f"and {_closest('squared_error_weak', 'distorted')}% without",
         f"reaches {mean(row('control/table1', model='joint_dbm'), 'accuracy', digits=3)}%",
         f"of {interval(longest, 'lead', sign=-1)} points",
         f"In {best['specifications']} combinations",
