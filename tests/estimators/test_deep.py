@@ -61,8 +61,12 @@ def network(rng):
     return Network(*([rng.normal(size=shape) for shape in group] for group in shapes))
 
 
+def infer(rows):
+    return [rows, expit(rows[:, :3])]
+
+
 def gradients(network, *arguments):
-    loss, found = network.gradients(*arguments, network.parameters)
+    loss, found = network.gradients(*arguments, network.parameters, infer)
     return loss, [kernels.outer(item) if isinstance(item, list) else item for item in found]
 
 
@@ -77,17 +81,23 @@ def test_backpropagation_matches_finite_differences(rng, network, noise):
         assert_allclose(gradient, finite_differences(lambda: run()[0], parameter), atol=1e-8)
 
 
-def test_adversarial_rows_move_up_the_slope_of_the_loss(rng, network):
-    rows, marginals, labels = rng.random((7, 5)), rng.random((7, 3)), rng.integers(6, size=7)
+def test_adversarial_rows_move_up_the_slope_of_the_loss_and_their_marginals_follow(rng, network):
+    inputs, labels = infer(rng.random((7, 5))), rng.integers(6, size=7)
 
-    def run(rows, noise):
-        return gradients(network, [rows, marginals], labels, noise, rng)
+    def run(inputs, noise):
+        return gradients(network, inputs, labels, noise, rng)
 
-    slopes = finite_differences(lambda: run(rows, Noise())[0], rows)
-    moved = rows + 0.5 * slopes / np.linalg.norm(slopes, axis=1, keepdims=True)
-    found, expected = run(rows, Noise(adversarial=0.5))[1], run(moved, Noise())[1]
+    slopes = finite_differences(lambda: run(inputs, Noise())[0], inputs[0])
+    moved = inputs[0] + 0.5 * slopes / np.linalg.norm(slopes, axis=1, keepdims=True)
+    found, expected = run(inputs, Noise(adversarial=0.5))[1], run(infer(moved), Noise())[1]
     for gradient, at_moved_rows in zip(found, expected, strict=True):
         assert_allclose(gradient, at_moved_rows, atol=1e-6)
+
+
+def test_the_marginals_of_moved_rows_are_dropped_too(rng, network):
+    inputs, noise = infer(rng.random((1, 5))), Noise(input_dropout=0.25, adversarial=0.5)
+    of_feedback = [gradients(network, inputs, [0], noise, rng)[1][1] for _ in range(200)]
+    assert np.mean(~np.any(of_feedback, axis=2)) == pytest.approx(0.25, abs=0.06)
 
 
 def test_adam_matches_its_definition(rng):

@@ -61,13 +61,14 @@ def fine_tuned_by_the_textbook(classifier):
     """Full-batch Adam or gradient descent, along slopes from finite differences."""
     parameters = first_parameters(classifier)
     clean = X if classifier.distortion is None else X[:, ::-1]
-    marginals, rows = marginals_of(classifier, clean), clean.copy()
+    rows, marginals = clean.copy(), np.empty((len(X), 2))
     means, squares = ([np.zeros_like(p) for p in parameters] for _ in range(2))
     for t in range(1, classifier.n_iter + 1):
         rate = classifier.learning_rate * np.cos(np.pi / 2 * (t - 1) / classifier.n_iter) ** 2
-        rows[:] = clean
+        rows[:], marginals[:] = clean, marginals_of(classifier, clean)
         uphill = finite_differences(lambda: loss(parameters, rows, marginals, Y), rows)
         rows[:] += classifier.adversarial * uphill / np.linalg.norm(uphill, axis=1, keepdims=True)
+        marginals[:] = marginals_of(classifier, rows)
         smoothing = classifier.label_smoothing
         gradients = [
             finite_differences(lambda s=smoothing: loss(parameters, rows, marginals, Y, s), p)

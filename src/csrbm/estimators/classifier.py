@@ -104,7 +104,8 @@ class DeepClassifier(ClassifierMixin, EpochEstimator):
         The proportion of each target that is spread over all classes.
     adversarial : float, default=0.0
         Each training row moves this far, in Euclidean length, in the direction that raises its loss
-        fastest (Goodfellow, Shlens and Szegedy 2015; Miyato et al. 2016).
+        fastest (Goodfellow, Shlens and Szegedy 2015; Miyato et al. 2016). A DBM's marginals are
+        held fixed to find the direction, and then inferred from the moved row.
     distortion : Distortion, default=None
         For square images.
     n_jobs : int, default=None
@@ -257,7 +258,7 @@ class DeepClassifier(ClassifierMixin, EpochEstimator):
             self.network_ = self._unroll()
             if self.optimizer == "adam":
                 self._adam = Adam.start(self.network_.parameters)
-        # Without distortion the marginals never change, so they are inferred once.
+        # Without distortion the unmoved rows' marginals never change, so they are inferred once.
         cached = self._has_feedback and self.distortion is None
         marginals = self._map_rows(lambda rows: self._inputs(rows)[1], X) if cached else None
         while (rate := self._next_rate(y)) is not None:
@@ -350,7 +351,7 @@ class DeepClassifier(ClassifierMixin, EpochEstimator):
                 rows = self.distortion(rows, self._rng)
             inputs = self._inputs(rows) if marginals is None else [rows, marginals[index]]
             loss, gradients = self.network_.gradients(
-                inputs, y[index], noise, self._rng, parameters
+                inputs, y[index], noise, self._rng, parameters, self._inputs
             )
             if not math.isfinite(loss):
                 raise DivergenceError("the loss")

@@ -1,6 +1,6 @@
 """The feed-forward classifier that a pretrained stack unrolls into, and its gradients."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -80,13 +80,18 @@ class Network:
         noise: Noise,
         rng: np.random.Generator,
         parameters: Sequence[Weights],
+        infer: Callable[[Array], list[Array]],
     ) -> tuple[float, list[Gradient]]:
-        """The mean cross-entropy and its gradients. Pass `self.parameters` or `self.packed`."""
-        inputs = [_drop(x, noise.input_dropout, rng) for x in inputs]
+        """The mean cross-entropy and its gradients. Pass `self.parameters` or `self.packed`.
+
+        `infer` turns rows into `inputs`, so that a row's marginals follow its adversarial move.
+        """
+        noisy = [_drop(x, noise.input_dropout, rng) for x in inputs]
         if noise.adversarial:
-            direction = self.steepest_ascent(inputs, labels, rng, parameters)
-            inputs[0] = inputs[0] + noise.adversarial * direction
-        batches = [Batch(x) for x in inputs]
+            move = noise.adversarial * self.steepest_ascent(noisy, labels, rng, parameters)
+            _, *marginals = infer(inputs[0] + move)
+            noisy = [noisy[0] + move, *(_drop(x, noise.input_dropout, rng) for x in marginals)]
+        batches = [Batch(x) for x in noisy]
         loss, deltas, outputs = self._backward(batches, labels, noise, rng, parameters)
         of_inputs = [[Term(batch, deltas[0])] for batch in batches]
         of_weights = [[Term(Batch(x), delta)] for x, delta in zip(outputs, deltas[1:], strict=True)]

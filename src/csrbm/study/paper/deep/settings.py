@@ -120,7 +120,7 @@ class Settings(Section):
 
     def fine_tuning_work(self, name: str) -> Work:
         recipe = self.recipes[name]
-        passes = 1 + 2 * bool(recipe.distortion) + bool(recipe.adversarial)
+        passes = 1 + 2 * bool(recipe.distortion) + 3 * bool(recipe.adversarial)
         return Work(recipe.epochs * passes, sum(self.hidden_layer_sizes), holds_features=True)
 
     def search(self, config: Any, model: str, method: str) -> dict[str, Any]:
