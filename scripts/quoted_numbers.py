@@ -64,27 +64,32 @@ def sparser(rival: str, recipe: str = "standard", run: str = "") -> pd.Series:
     return part("dbm_sparseness_fine_tuned", run, rival=rival, recipe=recipe)
 
 
-def _sparser_in_points() -> str:
+def _sparseness_gap() -> str:
     hoyer = rows("table2", model="dbm", recipe="standard").set_index("method")["hoyer_fine_tuned"]
-    return f"{100 * (hoyer['competitive'] - hoyer['plain']):.1f}"
+    return f"{hoyer['competitive'] - hoyer['plain']:.3f}"
+
+
+def _sparser_than_both(origin: str) -> pd.Series:
+    """For each size in each trial, whether `product` clearly leads the penalty that is nearest."""
+    c3 = pd.concat(rows(f"{run}/verdicts", claim="C3", origin=origin) for run in ("", "tuned"))
+    return c3["measured"] > c3["measured_ci95"]
 
 
 def readme() -> list[str]:
-    c3 = [rows(f"{run}/verdicts", claim="C3", origin="paper")["verdict"] for run in ("", "tuned")]
     fewer = part("duplicates", quantity="Near-duplicates minus plain's")
     return [
         f"by {mean(lead('plain'), 'lead')} percentage points",
         f"gains {mean(arm('base_rates'), 'lead')} points",
         f"{mean(lead('cross_entropy'), 'lead')} points above",
         f"{mean(fewer, scale=-1)} fewer",
-        f"in {pd.concat(c3).eq('supported').sum()} of our ten",
+        f"in {_sparser_than_both('paper').sum()} of our ten",
         f"| {mean(part('dbm'), digits=2)}% |",
         *(
             f"{mean(part('dbm_lead', rival='plain', recipe=recipe), digits=2)} {words}"
             for recipe, words in (("standard", "points"), ("descent", "under"))
         ),
         f"{mean(sparser('plain'))}% sparser",
-        f"only {_sparser_in_points()} points",
+        f"(by {_sparseness_gap()})",
         f"rises by {mean(part('no_coefficient'), scale=1, digits=2)}",
         f"{interval(part('work', rival='cross_entropy'))} points for",
     ]
@@ -101,7 +106,9 @@ def _claims() -> list[str]:
         for name in ("plain", "competitive")
     }
     wide = rows("sweep", hidden_units=200).groupby("method")["near_duplicates"].mean()
+    at_equal_accuracy = _sparser_than_both("added")
     return [
+        f"only {at_equal_accuracy.sum()} of {len(at_equal_accuracy)} comparisons",
         f"it is {interval(_on_fresh_seeds('best baseline', 6000), 'fresh_lead', digits=2)}",
         f"{wide['competitive']:.1f}, against the plain RBM's {wide['plain']:.1f}",
         f"by {interval(lead('plain'), 'lead')} points",
@@ -137,7 +144,7 @@ def _deep() -> list[str]:
         "from {}% to {}%".format(*(mean(plain, x, digits=2) for x in ("lowest", "highest"))),
         f"{interval(sparser('plain'))}% sparser than the plain",
         f"{interval(sparser('squared_error'))}% sparser than the squared",
-        f"lead is {_sparser_in_points()}",
+        f"lead, {_sparseness_gap()},",
         "leads are {}% and {}%".format(*leads),
         f"sparseness of {strongest['hoyer_fine_tuned']:.3f}",
         "is {} points under `standard`, and {}".format(*(interval(x, digits=2) for x in tuned)),
@@ -162,7 +169,7 @@ def _further_results() -> list[str]:
     return [
         f"reaches {_closest('competitive', 'undistorted')}% with the rule",
         f"reaches {_closest('competitive', 'distorted')}%",
-        f"and {_closest('squared_error_weak', 'distorted')}% without",
+        f"network {_closest('squared_error_weak', 'distorted')}%",
         f"reaches {mean(row('control/table1', model='joint_dbm'), 'accuracy', digits=3)}%",
         f"of {interval(longest, 'lead', sign=-1)} points",
         f"In {best['specifications']} combinations",

@@ -13,6 +13,7 @@ replicates:
   tuning:
     '16': 3
 tuning_seed: 100
+widen_grids: true
 checkpoint_seconds: 60.0
 data:
   name: mnist
@@ -39,56 +40,18 @@ data:
   missing: null
 training:
   learning_rate: 0.01
-  momentum: 0.9
-  epochs: 20
+  momentum: 0.0
+  updates: 6000
+  epochs: null
   batch_size: 100
   gibbs_steps: 1
   sample_visible: true
   weight_decay: 0.0
   tol: 0.0
-  visible_init: data
+  visible_init: zeros
   centered: false
   initial_spread: 0.01
 methods:
-  plain:
-    label: Plain
-    model: rbm
-    penalty: null
-    options: {}
-    tune: null
-    grid: []
-  squared_error:
-    label: Squared error
-    model: rbm
-    penalty: SquaredError
-    options:
-      target: 0.01
-    tune: strength
-    grid:
-    - 0
-    - 0.01
-    - 0.03
-    - 0.1
-    - 0.3
-  cross_entropy:
-    label: Cross-entropy
-    model: rbm
-    penalty: CrossEntropy
-    options:
-      target: 0.01
-    tune: strength
-    grid:
-    - 0
-    - 0.001
-    - 0.003
-    - 0.01
-  competitive:
-    label: Competitive
-    model: rbm
-    penalty: Competitive
-    options: {}
-    tune: null
-    grid: []
   random_winner:
     label: Random winner
     model: rbm
@@ -105,10 +68,18 @@ methods:
     tune: strength
     grid:
     - 0
-    - 0.003
     - 0.01
     - 0.03
     - 0.1
+    - 0.3
+  competitive_product:
+    label: Our formula
+    model: rbm
+    penalty: Competitive
+    options:
+      reading: product
+    tune: null
+    grid: []
   competitive_product_linear:
     label: Competitive (product linear)
     model: rbm
@@ -205,53 +176,52 @@ methods:
     - 0.003
     - 0.01
     - 0.1
+  plain:
+    label: Plain
+    model: rbm
+    penalty: null
+    options: {}
+    tune: null
+    grid: []
+  squared_error:
+    label: Squared error
+    model: rbm
+    penalty: SquaredError
+    options:
+      target: 0.01
+    tune: strength
+    grid:
+    - 0
+    - 0.03
+    - 0.1
+    - 0.3
+    - 1
+  cross_entropy:
+    label: Cross-entropy
+    model: rbm
+    penalty: CrossEntropy
+    options:
+      target: 0.01
+    tune: strength
+    grid:
+    - 0
+    - 0.003
+    - 0.01
+    - 0.03
+    - 0.1
+  competitive:
+    label: Competitive
+    model: rbm
+    penalty: Competitive
+    options: {}
+    tune: null
+    grid: []
 svm:
   kernels:
   - linear
   - rbf
   C: 1.0
   gamma: auto
-comparison:
-  hidden_units: 100
-  filter_units: 16
-  baselines:
-  - sparse_group
-  - dropout
-  - som
-  readings:
-  - competitive
-  further_readings:
-  - competitive_product_linear
-  - competitive_dissimilar
-  frontier:
-    n_seeds: 5
-    values:
-      squared_error:
-      - 0.03
-      - 0.1
-      - 0.3
-      - 1.0
-      - 3.0
-      cross_entropy:
-      - 0.003
-      - 0.01
-      - 0.02
-      - 0.03
-      - 0.06
-ranking:
-  methods:
-  - raw
-  - pca
-  - nmf
-  - plain
-  - squared_error
-  - cross_entropy
-  - sparse_group
-  - competitive
-  hidden_units: null
-  updates: null
-  seed: 0
-  with_own_data: true
 sweep:
   methods:
   - plain
@@ -264,6 +234,8 @@ sweep:
   - 100
   - 200
   - 500
+filters:
+  hidden_units: 16
 deep:
   hidden_layer_sizes:
   - 500
@@ -278,10 +250,22 @@ deep:
     standard:
       epochs: 20
       learning_rate: 0.003
+      optimizer: adam
       batch_size: 100
       weight_decay: 0.0
       dropout: 0.2
       input_dropout: 0.2
+      label_smoothing: 0.0
+      adversarial: 0.0
+      distortion: null
+    descent:
+      epochs: 20
+      learning_rate: 0.3
+      optimizer: sgd
+      batch_size: 100
+      weight_decay: 0.0
+      dropout: 0.0
+      input_dropout: 0.0
       label_smoothing: 0.0
       adversarial: 0.0
       distortion: null
@@ -298,28 +282,39 @@ deep:
     model: dbm
     recipe: standard
     n_seeds: null
-  - method: competitive
-    model: dbn
-    recipe: standard
-    n_seeds: 3
   - method: plain
     model: unpretrained
     recipe: standard
-    n_seeds: 3
+    n_seeds: null
+  - method: plain
+    model: dbm
+    recipe: descent
+    n_seeds: null
+  - method: squared_error
+    model: dbm
+    recipe: descent
+    n_seeds: null
+  - method: competitive
+    model: dbm
+    recipe: descent
+    n_seeds: null
+  - method: plain
+    model: unpretrained
+    recipe: descent
+    n_seeds: null
+claims:
+  hidden_units: 100
+  formulas:
+  - competitive_product_linear
+  - competitive_dissimilar
 mechanism:
   bias_rate_factor: 10.0
   restart_at: 1000
   svm_rows: 10000
 specifications:
-  readings:
+  formulas:
   - competitive_product_linear
   - competitive_dissimilar
-  - competitive_linear
-  - competitive_log
-  - competitive_absolute
-  - competitive_shared
-  - competitive_cosine
-  - competitive_cosine_log
   also_on:
   - fashion-mnist
   choices:
@@ -351,78 +346,8 @@ specifications:
   replicates: 5
   fresh_replicates: 6
   svm_rows: 5000
-setups:
-  definitions:
-    textbook:
-      visible_init: zeros
-      momentum: 0.0
-      centered: false
-      learning_rate: null
-      batch_size: null
-      sample_visible: null
-      initial_spread: null
-      standardise: false
-    tuned:
-      visible_init: data
-      momentum: 0.9
-      centered: false
-      learning_rate: null
-      batch_size: null
-      sample_visible: null
-      initial_spread: null
-      standardise: false
-    centred:
-      visible_init: data
-      momentum: 0.9
-      centered: true
-      learning_rate: null
-      batch_size: null
-      sample_visible: null
-      initial_spread: null
-      standardise: false
-  names:
-  - textbook
-  - tuned
-  - centred
-  methods:
-  - plain
-  - squared_error
-  - cross_entropy
-  - competitive
-  - random_winner
-  - uniform_inhibition
-  hidden_units:
-  - 16
-  - 100
+budget:
   updates:
-  - 1000
-  - 3000
-  - 6000
-  - 12000
-  seeds: null
-  svm_rows: 10000
-  grids:
-    squared_error:
-    - 0.0
-    - 0.03
-    - 0.1
-    - 0.3
-    - 1.0
-    cross_entropy:
-    - 0.0
-    - 0.003
-    - 0.01
-    - 0.03
-    - 0.1
-    uniform_inhibition:
-    - 0.0
-    - 0.01
-    - 0.03
-    - 0.1
-    - 0.3
-matched:
-  setup: textbook
-  budgets:
   - 1000
   - 2000
   - 3000
