@@ -107,10 +107,6 @@ def test_the_verdicts_follow_from_the_per_seed_tables(name):
     tables["sweep"] = read_rbm_runs(folder / "sweep.csv", folder / "further_runs.csv")
     judged = claims.parts(context_of(folder.parent), tables)
     published = read_csv(folder / "claims.csv")
-    if "recipe" not in published:  # an older run, whose deep claims had other criteria
-        judged, published = (
-            t.query("claim not in ('C4', 'C5', 'C6')") for t in (judged, published)
-        )
     assert judged["verdict"].tolist() == published["verdict"].tolist()
     for column in ("measured", "measured_ci95", "least", "greatest"):
         expected = pytest.approx(published[column].tolist(), abs=1e-6, nan_ok=True)

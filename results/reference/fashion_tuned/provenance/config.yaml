@@ -180,13 +180,6 @@ methods:
     - 0.003
     - 0.01
     - 0.1
-  plain:
-    label: Plain
-    model: rbm
-    penalty: null
-    options: {}
-    tune: null
-    grid: []
   squared_error:
     label: Squared error
     model: rbm
@@ -212,6 +205,13 @@ methods:
     - 0.001
     - 0.003
     - 0.01
+  plain:
+    label: Plain
+    model: rbm
+    penalty: null
+    options: {}
+    tune: null
+    grid: []
   competitive:
     label: Competitive
     model: rbm
@@ -253,10 +253,22 @@ deep:
     standard:
       epochs: 20
       learning_rate: 0.003
+      optimizer: adam
       batch_size: 100
       weight_decay: 0.0
       dropout: 0.2
       input_dropout: 0.2
+      label_smoothing: 0.0
+      adversarial: 0.0
+      distortion: null
+    descent:
+      epochs: 20
+      learning_rate: 0.3
+      optimizer: sgd
+      batch_size: 100
+      weight_decay: 0.0
+      dropout: 0.0
+      input_dropout: 0.0
       label_smoothing: 0.0
       adversarial: 0.0
       distortion: null
@@ -274,12 +286,6 @@ specifications:
   formulas:
   - competitive_product_linear
   - competitive_dissimilar
-  - competitive_linear
-  - competitive_log
-  - competitive_absolute
-  - competitive_shared
-  - competitive_cosine
-  - competitive_cosine_log
   also_on: []
   choices:
     visible_init:
