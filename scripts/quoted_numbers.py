@@ -70,7 +70,7 @@ def _sparseness_gap() -> str:
 
 
 def _sparser_than_both(origin: str) -> pd.Series:
-    """For each size in each trial, whether `product` clearly leads the penalty that is nearest."""
+    """For each size in each trial, whether `product` is clearly sparser than both penalties."""
     c3 = pd.concat(rows(f"{run}/verdicts", claim="C3", origin=origin) for run in ("", "tuned"))
     return c3["measured"] > c3["measured_ci95"]
 
